@@ -70,7 +70,7 @@ export class Approvals {
     const decision = await this.policy.decide(call.effects, mode);
     if (decision.verdict === 'ask') return whenAsking(decision);
     if (decision.verdict === 'allow') return undefined;
-    return { text: decision.reason, summary: `refused in ${mode.plan ? 'plan' : mode.permission} mode` };
+    return { text: decision.reason, summary: decision.summary };
   }
 
   async #consult(ask: Ask, name: string, call: PreparedCall, decision: AskDecision): Promise<Refusal | undefined> {

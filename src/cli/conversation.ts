@@ -4,14 +4,14 @@ import type { Reply } from '../agent/reply.ts';
 import type { Feature } from '../core/feature.ts';
 import type { Usage } from '../core/model.ts';
 import type { Mode, PermissionMode, Policy } from '../core/permission.ts';
-import type { Ask } from '../core/question.ts';
+import type { Ask, Notify } from '../core/question.ts';
 import type { SessionEvent, Status } from '../core/session.ts';
 import { instructionsFeature } from '../features/instructions/index.ts';
 import { planCommands } from '../features/plan/commands.ts';
 import type { Journal } from '../history/journal.ts';
 import { currentBranch } from '../system/git-branch.ts';
 import { tildePath } from '../system/paths.ts';
-import { ownFolders, type Place, workspaceFile } from './place.ts';
+import type { Place } from './place.ts';
 
 export interface ConversationOptions {
   place: Place;
@@ -108,20 +108,12 @@ export class Conversation {
   }
 
   async #load(): Promise<{ agent: Agent; policy: Policy }> {
-    const [{ Agent }, { createPolicy }, { toolFeatures }] = await Promise.all([
-      import('../agent/agent.ts'),
-      import('../policy/policy.ts'),
-      import('./tool-features.ts'),
-    ]);
+    const [{ Agent }, { equip }] = await Promise.all([import('../agent/agent.ts'), import('./tool-features.ts')]);
     const { root, journal, features, mode, setMode } = this;
     const { place, ask, emit, model } = this.options;
-    features.unshift(...toolFeatures(place, journal, { mode, setMode, ask }));
-    const policy = createPolicy({
-      root,
-      rulesFile: workspaceFile(place, 'rules.json'),
-      readable: [place.store.outputFolderOf(journal.id)],
-      ownFolders: ownFolders(place),
-    });
+    const notify: Notify = (level, text) => emit({ type: 'notice', level, text });
+    const { policy, toolFeatures } = equip(place, journal, { mode, setMode, ask, notify });
+    features.unshift(...toolFeatures);
     this.agent = new Agent({
       root,
       journal,

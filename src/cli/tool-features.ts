@@ -1,5 +1,8 @@
-// The features that only a turn needs. They load with the first prompt, along with their schemas.
+// The features that only a turn needs, and the policy over them. They load with the first prompt.
+import path from 'node:path';
 import type { Feature } from '../core/feature.ts';
+import type { Policy } from '../core/permission.ts';
+import type { Notify } from '../core/question.ts';
 import { filesFeature } from '../features/files/index.ts';
 import { notesFeature } from '../features/notes/index.ts';
 import { type PlanOptions, planFeature } from '../features/plan/index.ts';
@@ -7,18 +10,46 @@ import { projectFeature } from '../features/project/index.ts';
 import { searchFeature } from '../features/search/index.ts';
 import { shellFeature } from '../features/shell/index.ts';
 import type { Journal } from '../history/journal.ts';
-import { ownFolders, type Place } from './place.ts';
+import { createPolicy } from '../policy/policy.ts';
+import { workspaceKey } from '../system/paths.ts';
+import { ownFolders, type Place, workspaceFile } from './place.ts';
 
-export function toolFeatures(place: Place, journal: Journal, plan: PlanOptions): Feature[] {
-  const { root, settings, store } = place;
-  const { secretEnvNames, ignore } = settings;
-  const shell = shellFeature({ root, outputDir: store.outputFolderOf(journal.id), ...settings.shell, secretEnvNames });
-  return [
+export interface Equipment {
+  toolFeatures: Feature[];
+  policy: Policy;
+}
+
+export function equip(place: Place, journal: Journal, session: PlanOptions & { notify: Notify }): Equipment {
+  const { root, settings, store, paths } = place;
+  const { secretEnvNames, ignore, addedFolders } = settings;
+  const outputDir = store.outputFolderOf(journal.id);
+  const own = ownFolders(place);
+  const shell = shellFeature({
+    root,
+    outputDir,
+    ...settings.shell,
+    secretEnvNames,
+    ownFolders: own,
+    cacheDir: path.join(paths.cache, 'sandbox', workspaceKey(root)),
+    notify: session.notify,
+  });
+  const policy = createPolicy({
+    root,
+    addedFolders,
+    rulesFile: workspaceFile(place, 'rules.json'),
+    configuredRules: settings.rules,
+    readable: [outputDir],
+    ownFolders: own,
+    hasSandbox: shell.hasSandbox,
+    uncovered: async (files) => files,
+  });
+  const toolFeatures = [
     filesFeature({ root, fact: journal.context.fact }),
     shell,
-    searchFeature({ root, ignore, ownFolders: ownFolders(place) }),
+    searchFeature({ root, ignore, ownFolders: own, hides: (file) => policy.hides(file, session.mode()) }),
     projectFeature({ root, prepareCommand: shell.prepareCommand }),
     notesFeature(),
-    planFeature(plan),
+    planFeature(session),
   ];
+  return { toolFeatures, policy };
 }

@@ -14,7 +14,9 @@ export const DEFAULTS = {
   max_steps: 200,
   max_retries: 5,
   ignore: [],
-  shell: { timeout_s: 300, pass_env: [] },
+  add_dirs: [],
+  permissions: { reviewer: false },
+  shell: { timeout_s: 300, sandbox: true, pass_env: [] },
 } satisfies Config;
 
 /** Tables merge key by key. Any other value of `over`, a list too, replaces that of `under`. */
@@ -43,6 +45,7 @@ export function anchorPaths(config: Config, folder: string): void {
     if (table.model && isModelFile(table.model)) table.model = absolute(table.model);
     const roles: Record<string, string | undefined> = ('roles' in table && table.roles) || {};
     for (const [role, name] of Object.entries(roles)) if (name && isModelFile(name)) roles[role] = absolute(name);
+    if ('add_dirs' in table) table.add_dirs = table.add_dirs?.map(absolute);
     if ('sessions_dir' in table && table.sessions_dir) table.sessions_dir = absolute(table.sessions_dir);
   }
 }

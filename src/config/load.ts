@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { UsageError } from '../core/errors.ts';
+import type { Rule } from '../core/permission.ts';
 import { inert } from '../core/text.ts';
 import { readHubVariablesFrom } from '../system/download-hub-variables.ts';
 import { type Paths, packagePath, tildePath } from '../system/paths.ts';
@@ -77,6 +78,12 @@ function promptLayers(paths: Paths): Layer[] {
   return [{ origin: tildePath(file), config: { system_prompt: text.replaceAll('\r\n', '\n') } }];
 }
 
+function rulesOf({ origin, config }: Layer): Rule[] {
+  return (['deny', 'ask', 'allow'] as const).flatMap((verdict) =>
+    (config.permissions?.[verdict] ?? []).map((text) => ({ verdict, text, origin })),
+  );
+}
+
 /** Returns the names of the variables that can hold one. */
 function registerKeys(providers: Map<string, ProviderSettings>, sources: Variables[]): string[] {
   const names = new Set([...QUICK_START_KEY_NAMES, 'HF_TOKEN']);
@@ -129,12 +136,15 @@ export async function loadSettings({ paths, root, env, flags }: LoadOptions): Pr
 
   return {
     permissionMode: config.permission_mode,
+    addedFolders: config.add_dirs,
+    rules: layers.flatMap(rulesOf),
+    usesReviewer: config.permissions.reviewer,
     maxSteps: config.max_steps,
     maxRetries: config.max_retries,
     ignore: config.ignore,
     sessionsDir: config.sessions_dir,
     systemPrompt: config.system_prompt,
-    shell: { timeoutS: config.shell.timeout_s, passEnv: config.shell.pass_env },
+    shell: { timeoutS: config.shell.timeout_s, usesSandbox: config.shell.sandbox, passEnv: config.shell.pass_env },
     secretEnvNames: registerKeys(providers, variables),
     warnings: [...partials.filter((warning) => warning !== undefined), ...workspace.warnings],
     untrusted: workspace.files.filter((file) => file.verdict !== 'trusted').map((file) => path.join(root, file.name)),

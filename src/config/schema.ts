@@ -76,6 +76,7 @@ const profileKeys = {
   model: key(text(), 'The model to start with.'),
   effort: key(oneOf(EFFORTS), 'How hard the model thinks. Unset, the server decides.'),
   permission_mode: key(oneOf(PERMISSION_MODES), 'What Oxbow may do unasked.'),
+  add_dirs: key(texts(), 'More folders that count as part of the workspace.'),
   max_steps: key(whole(1), 'The most model steps in one turn.'),
   max_retries: key(whole(0, 100), 'The most retries of one failed request.'),
   ignore: key(texts(), 'Patterns that searches skip, beyond `.gitignore`.'),
@@ -92,10 +93,22 @@ const profileKeys = {
       TABLE,
     ),
   ),
+  permissions: z.optional(
+    z.strictObject(
+      {
+        allow: key(texts(), 'Rules for what needs no approval, such as `run: npm test`.'),
+        ask: key(texts(), 'Rules for what always asks.'),
+        deny: key(texts(), 'Rules for what is refused in every mode.'),
+        reviewer: key(z.boolean('true or false'), 'The `reviewer` model answers in your place what would ask.'),
+      },
+      TABLE,
+    ),
+  ),
   shell: z.optional(
     z.strictObject(
       {
         timeout_s: key(whole(1, MAX_TIMEOUT_S), 'Seconds after which a command is stopped.'),
+        sandbox: key(z.boolean('true or false'), 'Whether commands may run in a sandbox. Without one, they ask.'),
         pass_env: key(texts(), 'Key variables of the environment that commands may see.'),
       },
       TABLE,

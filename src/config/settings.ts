@@ -1,5 +1,5 @@
 import type { Effort } from '../core/model.ts';
-import type { PermissionMode } from '../core/permission.ts';
+import type { PermissionMode, Rule } from '../core/permission.ts';
 import type { Paths } from '../system/paths.ts';
 import type { Variables } from './env-file.ts';
 import type { Layer } from './layers.ts';
@@ -23,6 +23,11 @@ export interface Flags {
 /** What is in force for one run in one workspace. It holds keys, so it is never logged or stored. */
 export interface Settings {
   permissionMode: PermissionMode;
+  /** Absolute. */
+  addedFolders: string[];
+  /** Those of every layer: a stronger layer adds to them, and takes none away. */
+  rules: Rule[];
+  usesReviewer: boolean;
   maxSteps: number;
   maxRetries: number;
   ignore: string[];
@@ -30,7 +35,7 @@ export interface Settings {
   sessionsDir: string;
   /** A template with `{tools_list}`. */
   systemPrompt: string;
-  shell: { timeoutS: number; passEnv: string[] };
+  shell: { timeoutS: number; usesSandbox: boolean; passEnv: string[] };
   /** Every variable that can hold a key that Oxbow knows. */
   secretEnvNames: string[];
   warnings: string[];

@@ -1,3 +1,4 @@
+import type { TurnChanges } from './changes.ts';
 import type { Effect } from './permission.ts';
 import type { Command } from './session.ts';
 import type { Facts, Tool } from './tool.ts';
@@ -8,13 +9,30 @@ export interface Addendum {
   facts?: Facts;
 }
 
+export interface TurnInfo {
+  /** Unique among all sessions. */
+  id: string;
+  prompt: string;
+}
+
 export interface Feature {
   tools?: Tool[];
   commands?: Command[];
   /** Appended to the system prompt, once, when the session starts. */
   promptSections?(): string[];
+  /** It must not delay the first request. */
+  beforeTurn?(turn: TurnInfo): void;
+  /** The model has begun to write a call that may change files. It may be told many times. */
+  expectChange?(): void;
+  /**
+   * Awaited before an allowed call that may change files; if it throws, the call does not run. The function that
+   * it gives is called when the call has ended, however it did.
+   */
+  beforeChange?(effects: readonly Effect[], signal: AbortSignal): Promise<() => void>;
   /** Asked when a call that ran is about to be logged, in call order. */
   afterCall?(effects: readonly Effect[]): Addendum | undefined;
+  /** Awaited before the turn is over, also when it failed or was interrupted. */
+  afterTurn?(turn: TurnInfo): Promise<TurnChanges | undefined>;
   /** Synchronous, since it also runs while the process exits. */
   dispose?(): void;
 }

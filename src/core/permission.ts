@@ -1,4 +1,4 @@
-export const PERMISSION_MODES = ['read-only', 'ask', 'full'] as const;
+export const PERMISSION_MODES = ['read-only', 'ask', 'auto', 'full'] as const;
 export type PermissionMode = (typeof PERMISSION_MODES)[number];
 
 export interface Mode {
@@ -6,9 +6,52 @@ export interface Mode {
   plan: boolean;
 }
 
-/** What a call would do. Paths are absolute, with every symlink resolved. */
+/** What a call would do. Paths are absolute, with every symlink resolved, except one that is itself removed. */
 export type Effect =
-  { kind: 'read'; path: string } | { kind: 'write'; path: string } | { kind: 'run'; command: string };
+  | { kind: 'read'; path: string }
+  /** Creates or changes a file or a folder, or with `removes` takes it away. */
+  | { kind: 'write'; path: string; removes?: boolean }
+  | { kind: 'run'; command: string }
+  | { kind: 'connect'; host: string };
+
+/** What a command needs beyond the sandbox. */
+export interface Access {
+  /** The machine's own network, its loopback included. */
+  network?: boolean;
+  /** Ports of the machine's loopback, and nothing else of its network. */
+  ports?: number[];
+  /** The repository's `.git`, except for what can run code: its hooks and its configuration. */
+  git?: boolean;
+  /** Files and folders that it may also write. */
+  write?: string[];
+  /** Hidden files, folders and sockets that it may use. */
+  reveal?: string[];
+}
+
+/** How the sandbox holds one command. Paths are absolute; patterns are absolute globs with forward slashes. */
+export interface Confinement {
+  /** The workspace, and the added folders after it. */
+  folders: string[];
+  /** Nothing outside the sandbox can be changed, and no job that runs in it can be reached. */
+  isReadOnly: boolean;
+  /** What the user's rules keep from being read, beyond credentials and secrets files. */
+  hiddenPatterns: string[];
+  /** What the user's rules keep from being changed, beyond the protected files. */
+  readOnlyPatterns: string[];
+  /** Secrets files that the user's rules allow. */
+  revealedPatterns: string[];
+  /** Folders that would be hidden, and that every command may read: the session's stored output. */
+  readable: string[];
+  access: Access;
+}
+
+/** How a call runs, once it is allowed or approved. */
+export interface Permit {
+  /** Without it, a command runs as the user. */
+  confinement?: Confinement;
+  /** False when it is known to change no file, so that it needs no checkpoint. */
+  mayChangeFiles: boolean;
+}
 
 /** What answering "always" would allow from then on. */
 export interface Grant {
@@ -18,16 +61,31 @@ export interface Grant {
 }
 
 export type Decision =
-  | { verdict: 'allow' }
-  /** `reason` goes to the model, and says what it can do instead. */
-  | { verdict: 'deny'; reason: string }
-  /** `warning` tells the user what is unusual, such as a path outside the workspace. */
-  | { verdict: 'ask'; warning?: string; grant?: Grant };
+  | { verdict: 'allow'; permit: Permit }
+  /** `reason` goes to the model, and says what it can do instead. `summary` is a few words for the user. */
+  | { verdict: 'deny'; reason: string; summary: string }
+  | {
+      verdict: 'ask';
+      permit: Permit;
+      /** What it asks for, or what is unusual, such as a path outside the workspace. */
+      warning?: string;
+      grant?: Grant;
+    };
+
+export interface Rule {
+  verdict: Decision['verdict'];
+  text: string;
+  /** For the user: "this session", "this workspace", or the settings file that holds it. */
+  origin: string;
+}
 
 export interface Policy {
   decide(effects: readonly Effect[], mode: Mode): Promise<Decision>;
+  /** Whether a search must leave a file's content out, since reading it would ask or be refused. It is quick. */
+  hides(file: string, mode: Mode): boolean;
   grant(grant: Grant): Promise<void>;
   /** Every rule in force. */
-  rules(): string[];
-  revoke(rule: string): Promise<void>;
+  rules(): Rule[];
+  /** Ends one of `rules()`. One from a settings file is dropped only here: the caller edits that file. */
+  revoke(rule: Rule): Promise<void>;
 }

@@ -8,7 +8,7 @@ export interface Choice {
   /** A letter that picks it. */
   key?: string;
   /** Picking it asks for a line of text. */
-  input?: { prompt: string; secret?: boolean };
+  input?: { prompt: string; secret?: boolean; initial?: string };
 }
 
 /** An approval, a picker or a set-up step. */

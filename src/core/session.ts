@@ -1,3 +1,4 @@
+import type { TurnChanges } from './changes.ts';
 import type { Display } from './display.ts';
 import type { JsonObject } from './json.ts';
 import type { Effort, Progress, Retry, Usage } from './model.ts';
@@ -89,7 +90,7 @@ export type SessionEvent =
   | { type: 'notice'; level: NoticeLevel; text: string }
   /** What a slash command returned. */
   | { type: 'display'; display: Display }
-  | { type: 'turn_end'; outcome: TurnOutcome; answer: string; error?: string };
+  | { type: 'turn_end'; outcome: TurnOutcome; answer: string; error?: string; changes?: TurnChanges };
 
 /** All that a front end sees of the engine. Ops and events are plain JSON. */
 export interface Session {

@@ -2,7 +2,7 @@ import type { ZodMiniType } from 'zod/mini';
 import type { Display } from './display.ts';
 import type { Json } from './json.ts';
 import type { Image } from './message.ts';
-import type { Effect } from './permission.ts';
+import type { Confinement, Effect } from './permission.ts';
 
 /**
  * What a session remembers by key, such as the version of a file that the model last saw. Facts are stored
@@ -32,6 +32,8 @@ export interface RunContext {
   maxChars: number;
   /** Live output, for the screen only. */
   onOutput(text: string): void;
+  /** The sandbox that a command must run in. */
+  confinement?: Confinement;
 }
 
 export interface PreparedCall {
@@ -40,6 +42,8 @@ export interface PreparedCall {
   effects: Effect[];
   /** Shown when the call needs approval. */
   preview?: Display;
+  /** The same call with the subject as the user has edited it. */
+  revise?(subject: string): Promise<PreparedCall>;
   run(context: RunContext): Promise<ToolOutput>;
 }
 

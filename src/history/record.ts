@@ -1,3 +1,4 @@
+import type { TurnChanges } from '../core/changes.ts';
 import { isJsonObject, type Json, type JsonObject } from '../core/json.ts';
 import type { Message } from '../core/message.ts';
 import type { ToolDefinition, Usage } from '../core/model.ts';
@@ -25,6 +26,8 @@ export interface MessageEntry {
   type: 'message';
   message: Message;
   facts?: Facts;
+  /** With the message that starts a turn: the turn's id. */
+  turn?: string;
   /** With a reply. */
   usage?: Usage;
   /** With a result. */
@@ -43,7 +46,7 @@ export type Entry =
   | { type: 'reset' }
   /** The context so far loses something that a server rejected. */
   | { type: 'omit'; what: Omission }
-  | { type: 'turn_end'; at: string; outcome: TurnOutcome; error?: string };
+  | { type: 'turn_end'; at: string; outcome: TurnOutcome; error?: string; changes?: TurnChanges };
 
 const hasStrings = (value: Json | undefined, ...keys: string[]): value is JsonObject =>
   isJsonObject(value) && keys.every((key) => typeof value[key] === 'string');

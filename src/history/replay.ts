@@ -46,7 +46,7 @@ export function replay(entries: readonly Entry[]): SessionEvent[] {
   return withLostResults(entries).flatMap((entry): SessionEvent[] => {
     if (entry.type === 'message') return eventsOf(entry);
     return entry.type === 'turn_end'
-      ? [{ type: 'turn_end', outcome: entry.outcome, error: entry.error, answer: '' }]
+      ? [{ type: 'turn_end', outcome: entry.outcome, error: entry.error, changes: entry.changes, answer: '' }]
       : [];
   });
 }

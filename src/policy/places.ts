@@ -4,6 +4,8 @@ import { resolvePath } from '../system/workspace-path.ts';
 
 export interface PlaceOptions {
   root: string;
+  /** They count as part of the workspace. */
+  addedFolders: string[];
   /** Folders outside the workspace that may be read unasked. */
   readable: string[];
   /** Oxbow's config and data folders. They count as outside even when they lie in the workspace. */

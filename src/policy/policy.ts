@@ -1,4 +1,4 @@
-import type { Decision, Effect, Mode, Policy } from '../core/permission.ts';
+import type { Decision, Effect, Mode, Policy, Rule } from '../core/permission.ts';
 import { tildePath } from '../system/paths.ts';
 import type { Need } from './need.ts';
 import { createPlaces, type PlaceOptions, type Places } from './places.ts';
@@ -6,12 +6,18 @@ import { createRuleStore } from './rule-store.ts';
 
 export interface PolicyOptions extends PlaceOptions {
   rulesFile: string;
+  /** The rules of the user's settings and of a trusted project's. */
+  configuredRules: Rule[];
+  /** Whether commands can be confined. The first call probes, so it is asked only when it matters. */
+  hasSandbox(): Promise<boolean>;
+  /** Those of `paths`, or of what lies in them, that no checkpoint could bring back. */
+  uncovered(paths: string[]): Promise<string[]>;
 }
 
-const ALLOW: Decision = { verdict: 'allow' };
+const ALLOW: Decision = { verdict: 'allow', permit: { mayChangeFiles: true } };
 const EDIT_RULE = 'edit files in the workspace';
 
-function fileNeeds({ kind, path }: Exclude<Effect, { kind: 'run' }>, places: Places): Need[] {
+function fileNeeds({ kind, path }: Extract<Effect, { path: string }>, places: Places): Need[] {
   if (kind === 'read') return places.isReadable(path) ? [] : [{ outside: path }];
   const change = 'Files cannot be changed.';
   if (!places.isInWorkspace(path)) return [{ change, outside: path }];
@@ -29,7 +35,7 @@ function refusal(change: string, mode: Mode): Decision {
   const reason = mode.plan
     ? `Plan mode is on. ${change} Keep to reading, then call exit_plan_mode with your plan.`
     : `The session is read-only. ${change} Keep to reading, and tell the user what you would change.`;
-  return { verdict: 'deny', reason };
+  return { verdict: 'deny', reason, summary: `refused in ${mode.plan ? 'plan' : mode.permission} mode` };
 }
 
 export function createPolicy(options: PolicyOptions): Policy {
@@ -38,6 +44,7 @@ export function createPolicy(options: PolicyOptions): Policy {
   const sessionRules = new Set<string>();
 
   async function needsOf(effect: Effect): Promise<Need[]> {
+    if (effect.kind === 'connect') return [{ warning: `It connects to ${effect.host}.` }];
     if (effect.kind !== 'run') return fileNeeds(effect, places);
     const { commandNeeds } = await import('./command/needs.ts');
     return commandNeeds(effect.command, places);
@@ -56,6 +63,7 @@ export function createPolicy(options: PolicyOptions): Policy {
     const scope = rules.includes(EDIT_RULE) ? 'session' : 'workspace';
     return {
       verdict: 'ask',
+      permit: { mayChangeFiles: true },
       ...(warnings.size > 0 && { warning: [...warnings].slice(0, 3).join(' ') }),
       ...(canGrant && { grant: { rules: [...new Set(rules)], scope } }),
     };
@@ -75,8 +83,12 @@ export function createPolicy(options: PolicyOptions): Policy {
       if (scope === 'workspace') await store.update((saved) => [...saved, ...rules]);
       else for (const rule of rules) sessionRules.add(rule);
     },
-    rules: () => [...new Set([...sessionRules, ...store.read().rules])],
-    async revoke(rule) {
+    hides: () => false,
+    rules: () => [
+      ...[...sessionRules].map((text): Rule => ({ verdict: 'allow', text, origin: 'this session' })),
+      ...store.read().rules.map((text): Rule => ({ verdict: 'allow', text, origin: 'this workspace' })),
+    ],
+    async revoke({ text: rule }) {
       sessionRules.delete(rule);
       if (store.read().rules.includes(rule)) await store.update((saved) => saved.filter((other) => other !== rule));
     },

@@ -41,6 +41,7 @@ function cwdCommand(bench: Workbench): Command {
 const MODE_MEANINGS: Record<PermissionMode, string> = {
   'read-only': 'nothing can be changed',
   ask: 'edits and commands ask first',
+  auto: 'edits apply and commands run in a sandbox; what needs more asks',
   full: 'nothing asks',
 };
 
@@ -54,7 +55,7 @@ function permissionsCommand(bench: Workbench): Command {
         label: id,
         detail: MODE_MEANINGS[id] + (id === current ? ' (in use)' : ''),
       })),
-      ...policy.rules().map((rule) => ({ id: ` ${rule}`, label: 'Remove the rule', detail: rule })),
+      ...policy.rules().map(({ text }) => ({ id: ` ${text}`, label: 'Remove the rule', detail: text })),
     ];
     return (await bench.ask({ title: 'Permissions', choices, selected: current }))?.choice;
   }
@@ -67,7 +68,7 @@ function permissionsCommand(bench: Workbench): Command {
       const choice = argument.toLowerCase() || (await pick());
       if (!choice) return undefined;
       if (choice.startsWith(' ')) {
-        await (await bench.conversation.load()).policy.revoke(choice.slice(1));
+        await (await bench.conversation.load()).policy.revoke({ verdict: 'allow', text: choice.slice(1), origin: '' });
         return { kind: 'text', text: `Removed the rule${choice}` };
       }
       const permission = PERMISSION_MODES.find((mode) => mode === choice);

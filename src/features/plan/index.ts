@@ -13,6 +13,7 @@ export interface PlanOptions {
 
 const HOW_IT_ACTS: Record<Exclude<PermissionMode, 'read-only'>, string> = {
   ask: 'ask before each change',
+  auto: 'edit, and run commands in the sandbox',
   full: 'act without asking',
 };
 

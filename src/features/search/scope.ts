@@ -14,6 +14,8 @@ export interface SearchSettings {
   ignore: string[];
   /** Oxbow's own, which hold keys and sessions: a search of a folder above them skips them. */
   ownFolders?: string[];
+  /** Whether the policy keeps a file's content from the model. */
+  hides?(file: string): boolean;
   /** In the place of the one that suits the platform. */
   ripgrep?: Ripgrep;
 }

@@ -14,7 +14,14 @@ const SHELL_NOTES: Record<Shell['kind'], string[]> = {
   powershell: ['The bash tool runs Windows PowerShell 5 here: use its syntax (; for &&, $null for /dev/null).'],
 };
 
-export function shellFeature(options: ShellOptions): Feature & { prepareCommand: PrepareCommand } {
+export interface ShellFeature extends Feature {
+  prepareCommand: PrepareCommand;
+  /** Whether a probe has shown that commands can be confined. If not, the user is told why, once. */
+  hasSandbox(): Promise<boolean>;
+  hasBackgroundJobs(): boolean;
+}
+
+export function shellFeature(options: ShellOptions): ShellFeature {
   let runner: Runner | undefined;
 
   async function load(): Promise<Runner> {
@@ -56,6 +63,8 @@ export function shellFeature(options: ShellOptions): Feature & { prepareCommand:
     tools: [bash],
     promptSections: () => SHELL_NOTES[findShell().kind],
     prepareCommand: async (command, conclude) => (await load()).prepareCommand(command, conclude),
+    hasSandbox: async () => false,
+    hasBackgroundJobs: () => runner?.hasJobs() ?? false,
     dispose: () => runner?.dispose(),
   };
 }

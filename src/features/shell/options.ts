@@ -1,3 +1,4 @@
+import type { Notify } from '../../core/question.ts';
 import type { EnvironmentFilter } from '../../system/process-environment.ts';
 
 export interface ShellOptions extends EnvironmentFilter {
@@ -5,6 +6,12 @@ export interface ShellOptions extends EnvironmentFilter {
   /** Where output that is too long for a result is kept. */
   outputDir: string;
   timeoutS: number;
+  usesSandbox: boolean;
+  /** Oxbow's config and data folders, which the sandbox hides. */
+  ownFolders: string[];
+  /** A folder of this workspace's own, for what sandboxed builds keep between sessions. */
+  cacheDir: string;
+  notify: Notify;
 }
 
 export interface BashInput {

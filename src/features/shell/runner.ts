@@ -13,6 +13,7 @@ import { describeExit, type Outcome, report } from './report.ts';
 export interface Runner {
   prepare(input: BashInput): PreparedCall;
   prepareCommand: PrepareCommand;
+  hasJobs(): boolean;
   dispose(): void;
 }
 
@@ -98,6 +99,7 @@ export function createRunner(options: ShellOptions): Runner {
     },
     prepareCommand: async (command, word) =>
       callOf(command, async (context) => word(await runToEnd(command, context), context.maxChars)),
+    hasJobs: () => alive.size > 0,
     dispose() {
       for (const job of alive) void job.group.stop();
     },

@@ -118,7 +118,7 @@ export class QuestionCard {
   #pick(choice: Choice | undefined): void {
     if (choice?.input) {
       this.#asking = choice;
-      this.#editor.set('');
+      this.#editor.set(choice.input.initial ?? '');
     } else if (choice) this.settle({ choice: choice.id });
   }
 
