@@ -72,12 +72,19 @@ export function createPolicy(options: PolicyOptions): Policy {
   return {
     async decide(effects, mode) {
       if (mode.permission === 'full' && !mode.plan) return ALLOW;
+      const isAuto = mode.permission === 'auto' && !mode.plan;
+      if (isAuto && effects.some(({ kind }) => kind === 'run') && (await options.hasSandbox())) {
+        const patterns = { hiddenPatterns: [], readOnlyPatterns: [], revealedPatterns: [] };
+        const folders = [places.root, ...options.addedFolders];
+        const confinement = { folders, isReadOnly: false, ...patterns, readable: options.readable, access: {} };
+        return { verdict: 'allow', permit: { confinement, mayChangeFiles: true } };
+      }
       const needs: Need[] = [];
       for (const effect of effects) needs.push(...(await needsOf(effect)));
-      if (needs.length === 0) return ALLOW;
+      if (needs.length === 0) return { verdict: 'allow', permit: { mayChangeFiles: false } };
       const change = needs.find((need) => need.change)?.change;
       if (change && (mode.plan || mode.permission === 'read-only')) return refusal(change, mode);
-      return askUnlessAllowed(needs);
+      return askUnlessAllowed(isAuto ? needs.filter(({ rule }) => rule !== EDIT_RULE) : needs);
     },
     async grant({ rules, scope }) {
       if (scope === 'workspace') await store.update((saved) => [...saved, ...rules]);

@@ -4,7 +4,10 @@ import { describe, expect, test } from 'vitest';
 import { writeFiles } from '../support/folders.ts';
 import { ASK, FULL, PLANS, READ_ONLY, setUpPolicy } from './support.ts';
 
-const ALLOW = { verdict: 'allow' };
+const permit = expect.any(Object);
+const ALLOW = { verdict: 'allow', permit };
+
+const texts = (policy) => policy.rules().map(({ text }) => text);
 
 describe('files', () => {
   test.each([ASK, READ_ONLY, ...PLANS])('reads are free inside, and ask outside, in %o', async (mode) => {
@@ -12,7 +15,11 @@ describe('files', () => {
     for (const name of ['.', 'a.txt', '..a', '../output/bash-1.log'])
       expect(await file('read', name, mode)).toEqual(ALLOW);
     for (const name of ['../outside/secret.txt', '../work-2/a.txt']) {
-      expect(await file('read', name, mode)).toEqual({ verdict: 'ask', warning: expect.stringContaining('outside') });
+      expect(await file('read', name, mode)).toEqual({
+        verdict: 'ask',
+        permit,
+        warning: expect.stringContaining('outside'),
+      });
     }
   });
 
@@ -37,7 +44,7 @@ describe('files', () => {
       '.envrc',
     ];
     for (const name of [...guarded, 'ours/trust.json', '../outside/x', '../output/x']) {
-      expect(await file('write', name), name).toEqual({ verdict: 'ask', warning: expect.any(String) });
+      expect(await file('write', name), name).toEqual({ verdict: 'ask', permit, warning: expect.any(String) });
     }
     expect(another().rules()).toEqual([]);
     await policy.revoke(policy.rules()[0]);
@@ -97,7 +104,7 @@ describe('"always" on a command', () => {
     'for f in a; do rm $f; done',
     'make && rm *.o',
   ])('is not offered for %s, whose meaning can change', async (command) => {
-    expect(await setUpPolicy().run(command)).toEqual({ verdict: 'ask' });
+    expect(await setUpPolicy().run(command)).toEqual({ verdict: 'ask', permit });
   });
 
   test('allows those parts in any combination, and nothing more', async () => {
@@ -136,9 +143,9 @@ describe('the rules file', () => {
       another().grant(grantOf('run: b')),
       elsewhere.grant(grantOf('run: c')),
     ]);
-    expect([policy.rules().sort(), elsewhere.rules()]).toEqual([['run: a', 'run: b'], ['run: c']]);
-    await another().revoke('run: a');
-    expect(policy.rules()).toEqual(['run: b']);
+    expect([texts(policy).sort(), texts(elsewhere)]).toEqual([['run: a', 'run: b'], ['run: c']]);
+    await another().revoke({ verdict: 'allow', text: 'run: a', origin: 'this workspace' });
+    expect(texts(policy)).toEqual(['run: b']);
     expect(fs.statSync(rulesFile).mode & 0o777).toBe(0o600);
   });
 
@@ -154,7 +161,7 @@ describe('the rules file', () => {
     async (text) => {
       const { policy, run, base, rulesFile } = setUpPolicy();
       writeFiles(base, { 'config/rules.json': text });
-      expect(await run('make')).toEqual({ verdict: 'ask', warning: expect.stringContaining(rulesFile) });
+      expect(await run('make')).toEqual({ verdict: 'ask', permit, warning: expect.stringContaining(rulesFile) });
       await expect(policy.grant(grantOf('run: make'))).rejects.toThrow(rulesFile);
       expect(fs.readFileSync(rulesFile, 'utf8')).toBe(text);
     },

@@ -24,7 +24,7 @@ const FILES = {
 };
 
 /** A workspace beside a folder `outside`, with links from `traps` to there. */
-export function setUpPolicy({ own = 'config' } = {}) {
+export function setUpPolicy({ own = 'config', sandbox = false } = {}) {
   const base = tempFolder(FILES);
   const root = path.join(base, 'work');
   fs.symlinkSync('../../outside', path.join(root, 'traps/folder'));
@@ -33,7 +33,16 @@ export function setUpPolicy({ own = 'config' } = {}) {
   vi.stubEnv('XDG_CONFIG_HOME', undefined);
   onTestFinished(() => void vi.unstubAllEnvs());
   const rulesFile = path.join(base, 'config/rules.json');
-  const options = { root, rulesFile, readable: [path.join(base, 'output')], ownFolders: [path.join(base, own)] };
+  const options = {
+    root,
+    rulesFile,
+    readable: [path.join(base, 'output')],
+    ownFolders: [path.join(base, own)],
+    addedFolders: [],
+    configuredRules: [],
+    hasSandbox: async () => sandbox,
+    uncovered: async () => [],
+  };
   const policy = createPolicy(options);
   const git = (...args) => execFileSync('git', args, { cwd: root, stdio: 'pipe' });
   return {
