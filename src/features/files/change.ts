@@ -1,6 +1,7 @@
 // What every tool that changes a file shares: freshness, the preview, and the save.
 import { isUtf8 } from 'node:buffer';
 import fs from 'node:fs';
+import { limitDiff } from '../../core/diff.ts';
 import { ExpectedError } from '../../core/errors.ts';
 import { formatBytes } from '../../core/text.ts';
 import type { PreparedCall } from '../../core/tool.ts';
@@ -8,7 +9,7 @@ import { type CallPath, callPath, fileError } from '../../system/call-path.ts';
 import { isInside } from '../../system/paths.ts';
 import { applySplices, type Splice } from './byte-string.ts';
 import type { Content } from './edit-engine.ts';
-import { diffOf, limitDiff, PREVIEW_LIMITS, STORED_LIMITS } from './file-diff.ts';
+import { diffOf, PREVIEW_LIMITS, STORED_LIMITS } from './file-diff.ts';
 import { isBinary } from './file-kind.ts';
 import { saveFile } from './save.ts';
 import { MAX_EDITABLE_BYTES, type Seen, seenFacts, seenOf, versionOf, type Workspace } from './seen.ts';

@@ -1,18 +1,10 @@
-import { structuredPatch } from 'diff';
-import type { DiffDisplay, DiffHunk } from '../../core/display.ts';
+import { CONTEXT_LINES, type DiffLimits, hunksBetween } from '../../core/diff.ts';
+import type { DiffDisplay } from '../../core/display.ts';
 import { applySplices, type ByteString, decode, lineCounter, type Splice } from './byte-string.ts';
-import { MAX_DIFF_EDITS } from './rewrite.ts';
 
-const CONTEXT_LINES = 3;
 /** Context ends here even inside a line, so a change to minified code shows the change. */
 const CONTEXT_BYTES = 600;
 const MAX_SPLICES_PER_WINDOW = 100;
-
-export interface DiffLimits {
-  lines: number;
-  chars: number;
-  lineChars: number;
-}
 
 export const PREVIEW_LIMITS: DiffLimits = { lines: 10_000, chars: 1e6, lineChars: Number.POSITIVE_INFINITY };
 export const STORED_LIMITS: DiffLimits = { lines: 100, chars: 4000, lineChars: 1000 };
@@ -55,20 +47,6 @@ function windowsOf(source: ByteString, splices: Splice[]): Window[] {
   return windows;
 }
 
-function hunksBetween(before: string, after: string): DiffHunk[] {
-  const options = { context: CONTEXT_LINES, maxEditLength: MAX_DIFF_EDITS };
-  const patch = before && after ? structuredPatch('', '', before, after, '', '', options) : undefined;
-  if (patch) return patch.hunks;
-  const marked = (mark: string, text: string): string[] =>
-    text
-      ? text
-          .replace(/\n$/, '')
-          .split('\n')
-          .map((line) => mark + line)
-      : [];
-  return [{ oldStart: 1, newStart: 1, lines: [...marked('-', before), ...marked('+', after)] }];
-}
-
 /** The whole difference that `splices` make to `source`. */
 export function diffOf(path: string, source: ByteString, splices: Splice[]): DiffDisplay {
   const diff: DiffDisplay = { kind: 'diff', path, hunks: [], added: 0, removed: 0 };
@@ -80,29 +58,11 @@ export function diffOf(path: string, source: ByteString, splices: Splice[]): Dif
     const oldShift = lineAt(start) - 1;
     const newShift = oldShift + diff.added - diff.removed;
     for (const hunk of hunksBetween(textOf(source.slice(start, end)), textOf(applySplices(source, own, start, end)))) {
-      const lines = hunk.lines.filter((line) => line[0] !== '\\').map((line) => line.replace(/\r$/, ''));
+      const { lines } = hunk;
       diff.added += lines.filter((line) => line[0] === '+').length;
       diff.removed += lines.filter((line) => line[0] === '-').length;
       diff.hunks.push({ oldStart: hunk.oldStart + oldShift, newStart: hunk.newStart + newShift, lines });
     }
   }
   return diff;
-}
-
-/** The start of `diff`, with a count of the lines left out. */
-export function limitDiff(diff: DiffDisplay, limits: DiffLimits): DiffDisplay {
-  const hunks: DiffHunk[] = [];
-  let [linesLeft, charsLeft, omitted] = [limits.lines, limits.chars, 0];
-  for (const hunk of diff.hunks) {
-    const lines: string[] = [];
-    for (const line of hunk.lines) {
-      const shown = line.length > limits.lineChars ? `${line.slice(0, limits.lineChars).toWellFormed()}…` : line;
-      charsLeft -= shown.length;
-      if (--linesLeft < 0 || charsLeft < 0) break;
-      lines.push(shown);
-    }
-    omitted += hunk.lines.length - lines.length;
-    if (lines.length > 0) hunks.push({ ...hunk, lines });
-  }
-  return omitted > 0 ? { ...diff, hunks, omitted } : { ...diff, hunks };
 }

@@ -1,8 +1,6 @@
 import { diffArrays } from 'diff';
+import { MAX_DIFF_EDITS } from '../../core/diff.ts';
 import { type ByteString, isBlank } from './byte-string.ts';
-
-/** Past this many changed lines, working out which ones stayed takes too long, and all count as new. */
-export const MAX_DIFF_EDITS = 1000;
 
 /** The file's own bytes for one line of the model's text. */
 export interface FileLine {
