@@ -22,7 +22,13 @@ const built = await esbuild.build({
 const { schema, DEFAULTS } = await import(`data:text/javascript,${encodeURIComponent(built.outputFiles[0].text)}`);
 
 const code = (text) => `\`${text}\``;
-const TYPE_NAMES = { string: 'text', integer: 'whole number', array: 'list of text', object: 'table' };
+const TYPE_NAMES = {
+  string: 'text',
+  integer: 'whole number',
+  array: 'list of text',
+  object: 'table',
+  boolean: 'true or false',
+};
 
 /** With aligned columns, as Biome formats a table. */
 function table([heading, ...rows]) {

@@ -1,33 +1,31 @@
-import type { Feature } from '../core/feature.ts';
+import type { TurnChanges } from '../core/changes.ts';
+import { ExpectedError } from '../core/errors.ts';
+import type { Feature, TurnInfo } from '../core/feature.ts';
+import { subjectOf } from '../core/message.ts';
 import type { ModelRequest, Progress } from '../core/model.ts';
-import type { Mode, Policy } from '../core/permission.ts';
-import type { Ask } from '../core/question.ts';
 import type { PendingMessage, SessionEvent, TurnOutcome } from '../core/session.ts';
 import type { Journal } from '../history/journal.ts';
 import type { Setup } from '../history/record.ts';
+import { newId } from '../history/store.ts';
 import { describeError } from '../system/log.ts';
 import type { ActiveModel } from './active-model.ts';
-import { Approvals } from './approval.ts';
+import { type ApprovalOptions, Approvals } from './approval.ts';
 import { changedSections, systemPrompt, templateFor } from './briefing.ts';
 import { Pipeline } from './pipeline.ts';
 import type { Reply } from './reply.ts';
 import { Toolbox } from './toolbox.ts';
-import { Turn } from './turn.ts';
+import { type Retry, Turn } from './turn.ts';
 
-export interface AgentOptions {
+export interface AgentOptions extends ApprovalOptions {
   root: string;
   journal: Journal;
   features: readonly Feature[];
-  policy: Policy;
   promptTemplate: string;
   /** The tools that the lean set sends. The rest go through one more. */
   leanTools: readonly string[];
   maxSteps: number;
-  /** Missing when there is nobody to ask. */
-  ask?: Ask;
   emit(event: SessionEvent): void;
   model(): ActiveModel;
-  mode(): Mode;
   onReply(reply: Reply): void;
 }
 
@@ -40,7 +38,7 @@ export class Agent {
 
   constructor(private readonly options: AgentOptions) {
     this.#toolbox = new Toolbox(options.features.flatMap((feature) => feature.tools ?? []));
-    this.#pipeline = new Pipeline(this.#toolbox, new Approvals(options.policy, options.mode, options.ask));
+    this.#pipeline = new Pipeline(this.#toolbox, new Approvals(options), options.features);
   }
 
   get isBusy(): boolean {
@@ -59,19 +57,30 @@ export class Agent {
     if (!this.isBusy) provider.warmUp?.({ ...opening, messages: this.options.journal.context.messages }, onProgress);
   }
 
+  /** Starts a turn with the call that was last denied. One from an earlier turn than the last is shown again first. */
+  retryDenied(): void {
+    const { denied, turns } = this.options.journal.context;
+    if (!denied) throw new ExpectedError('No call has been denied in this session.');
+    const { name, args } = this.#toolbox.unwrap(denied.call);
+    const how = denied.turns === turns.length ? 'approved' : 'ask';
+    void this.#runTurn(`I approve the call that was denied: ${name} ${subjectOf(args)}`, { call: denied.call, how });
+  }
+
   cancel(): void {
     this.#returnPending();
     this.#running?.abort();
   }
 
-  async #runTurn(prompt: string): Promise<void> {
-    const { journal, emit } = this.options;
+  async #runTurn(prompt: string, retry?: Retry): Promise<void> {
+    const { journal, features, emit } = this.options;
+    const info = { id: newId(), prompt };
     this.#running = new AbortController();
     const { signal } = this.#running;
     let turn: Turn | undefined;
     let error: string | undefined;
     emit({ type: 'turn_start' });
     try {
+      for (const feature of features) feature.beforeTurn?.(info);
       const sections = this.#sections();
       const setup = await this.#setup(sections, signal);
       if (JSON.stringify(setup) !== JSON.stringify(journal.context.setup)) journal.append({ type: 'setup', ...setup });
@@ -83,20 +92,33 @@ export class Agent {
         signal,
         takeSteering,
       });
-      await turn.run(prompt, changedSections(journal.context, sections));
+      await turn.run(info, changedSections(journal.context, sections), retry);
     } catch (thrown) {
       error = describeError(thrown);
       this.#returnPending();
     }
     const outcome: TurnOutcome = error ? 'failed' : signal.aborted ? 'cancelled' : 'completed';
-    journal.append({ type: 'turn_end', at: new Date().toISOString(), outcome, error });
+    const changes = await this.#afterTurn(info);
+    journal.append({ type: 'turn_end', at: new Date().toISOString(), outcome, error, changes });
     this.#running = undefined;
-    emit({ type: 'turn_end', outcome, answer: turn?.answer ?? '', error });
+    emit({ type: 'turn_end', outcome, answer: turn?.answer ?? '', error, changes });
 
     const [next, ...rest] = this.#pending;
     if (!next) return;
     this.#setPending(rest);
     this.submit(next);
+  }
+
+  async #afterTurn(info: TurnInfo): Promise<TurnChanges | undefined> {
+    let changes: TurnChanges | undefined;
+    for (const feature of this.options.features) {
+      try {
+        changes = (await feature.afterTurn?.(info)) ?? changes;
+      } catch (error) {
+        this.options.emit({ type: 'notice', level: 'warning', text: describeError(error) });
+      }
+    }
+    return changes;
   }
 
   /** The system prompt and the tools suit the model at hand until one has replied. From then on they are fixed. */

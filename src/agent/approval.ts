@@ -1,4 +1,4 @@
-import type { Decision, Mode, Policy } from '../core/permission.ts';
+import type { Decision, Mode, Permit, Policy } from '../core/permission.ts';
 import type { Ask, Choice, Question } from '../core/question.ts';
 import type { PreparedCall } from '../core/tool.ts';
 
@@ -10,6 +10,31 @@ export interface Refusal {
   neededApproval?: boolean;
 }
 
+/** `call` differs from the one that was checked when the user has edited it. */
+export type Ruling = { call: PreparedCall; permit: Permit } | { refusal: Refusal };
+
+/** Undefined when it gives no clear answer, so that the user is asked after all. */
+export type Reviewer = (
+  request: { name: string; call: PreparedCall; warning?: string },
+  signal: AbortSignal,
+) => Promise<{ allows: boolean; why: string } | undefined>;
+
+export interface ApprovalOptions {
+  policy: Policy;
+  mode(): Mode;
+  /** Missing when there is nobody to ask. */
+  ask?: Ask;
+  reviewer?: Reviewer;
+}
+
+export interface ApprovalScope {
+  signal: AbortSignal;
+  /** Nobody is asked before it settles. */
+  ready: Promise<void>;
+  /** The user has asked for this call again, and has either approved it or wants to be the one who is asked. */
+  retry?: 'approved' | 'ask';
+}
+
 type AskDecision = Extract<Decision, { verdict: 'ask' }>;
 
 const NOBODY_TO_ASK: Refusal = {
@@ -18,11 +43,22 @@ const NOBODY_TO_ASK: Refusal = {
   neededApproval: true,
 };
 
-function questionFor(name: string, { subject, preview }: PreparedCall, { warning, grant }: AskDecision): Question {
+function declined(reason?: string): Ruling {
+  const refusal = reason
+    ? { text: `The user declined this call, and says: ${reason}`, summary: `declined: ${reason}` }
+    : { text: 'The user declined this call. Do not repeat it; take another way, or ask.', summary: 'declined' };
+  return { refusal };
+}
+
+function questionFor(name: string, call: PreparedCall, { warning, grant }: AskDecision): Question {
+  const { subject, preview } = call;
   const choices: Choice[] = [{ id: 'yes', label: 'Yes', key: 'y' }];
   if (grant) {
     const label = `Always in this ${grant.scope}`;
     choices.push({ id: 'always', label, detail: grant.rules.join('\n'), key: 'a' });
+  }
+  if (call.revise) {
+    choices.push({ id: 'edit', label: 'Edit it first', key: 'e', input: { prompt: 'Run this:', initial: subject } });
   }
   choices.push(
     { id: 'no', label: 'No', key: 'n' },
@@ -32,55 +68,60 @@ function questionFor(name: string, { subject, preview }: PreparedCall, { warning
   return { title, warning, body: preview, choices, stopsTurn: true };
 }
 
-/** Decides on calls by the policy, and by the user where the policy asks. */
+/** Decides on calls by the policy, and where the policy asks, by the reviewer or the user. */
 export class Approvals {
   #lastQuestion: Promise<unknown> = Promise.resolve();
 
-  constructor(
-    private readonly policy: Policy,
-    private readonly mode: () => Mode,
-    private readonly ask: Ask | undefined,
-  ) {}
+  constructor(private readonly options: ApprovalOptions) {}
 
-  /** Undefined when the call may run. Nobody is asked before `ready`. */
-  async check(
-    name: string,
-    call: PreparedCall,
-    ready: Promise<void>,
-    signal: AbortSignal,
-  ): Promise<Refusal | undefined> {
-    const { ask } = this;
-    return this.#decide(call, async () => {
-      if (!ask) return NOBODY_TO_ASK;
-      await ready;
+  check(name: string, call: PreparedCall, scope: ApprovalScope): Promise<Ruling> {
+    return this.#decide(call, async ({ permit }) => {
+      if (scope.retry === 'approved') return { call, permit };
+      await scope.ready;
       // Decided again in its turn, since an "always" just before it may cover it.
-      const refusal = this.#lastQuestion.then(() =>
-        this.#decide(call, async (decision) => (signal.aborted ? undefined : this.#consult(ask, name, call, decision))),
+      const ruling = this.#lastQuestion.then(() =>
+        this.#decide(call, (decision) => this.#consult(name, call, decision, scope)),
       );
-      this.#lastQuestion = refusal.catch(() => {});
-      return refusal;
+      this.#lastQuestion = ruling.catch(() => {});
+      return ruling;
     });
   }
 
-  async #decide(
-    call: PreparedCall,
-    whenAsking: (decision: AskDecision) => Promise<Refusal | undefined>,
-  ): Promise<Refusal | undefined> {
-    const mode = this.mode();
-    const decision = await this.policy.decide(call.effects, mode);
+  async #decide(call: PreparedCall, whenAsking: (decision: AskDecision) => Promise<Ruling>): Promise<Ruling> {
+    const decision = await this.options.policy.decide(call.effects, this.options.mode());
     if (decision.verdict === 'ask') return whenAsking(decision);
-    if (decision.verdict === 'allow') return undefined;
-    return { text: decision.reason, summary: decision.summary };
+    if (decision.verdict === 'allow') return { call, permit: decision.permit };
+    return { refusal: { text: decision.reason, summary: decision.summary } };
   }
 
-  async #consult(ask: Ask, name: string, call: PreparedCall, decision: AskDecision): Promise<Refusal | undefined> {
+  async #consult(name: string, call: PreparedCall, decision: AskDecision, scope: ApprovalScope): Promise<Ruling> {
+    const { signal, retry } = scope;
+    const reviewer = retry || signal.aborted ? undefined : this.options.reviewer;
+    const review = await reviewer?.({ name, call, warning: decision.warning }, signal);
+    if (signal.aborted) return declined();
+    if (!review) return this.#askUser(name, call, decision);
+    if (review.allows) return this.#approved(name, call, decision);
+    const text = `The reviewer declined this call: ${review.why} Do not get round it; take a safer way, or tell the user.`;
+    return { refusal: { text, summary: `declined by the reviewer: ${review.why}` } };
+  }
+
+  async #askUser(name: string, call: PreparedCall, decision: AskDecision): Promise<Ruling> {
+    const { ask, policy } = this.options;
+    if (!ask) return { refusal: NOBODY_TO_ASK };
     const answer = await ask(questionFor(name, call, decision));
-    if (answer?.choice === 'always' && decision.grant) await this.policy.grant(decision.grant);
-    // The mode may have become stricter while the question was open.
-    if (answer?.choice === 'yes' || answer?.choice === 'always') return this.#decide(call, async () => undefined);
-    const reason = answer?.text?.trim();
-    return reason
-      ? { text: `The user declined this call, and says: ${reason}`, summary: `declined: ${reason}` }
-      : { text: 'The user declined this call. Do not repeat it; take another way, or ask.', summary: 'declined' };
+    const text = answer?.text?.trim();
+    if (answer?.choice === 'always' && decision.grant) await policy.grant(decision.grant);
+    if (answer?.choice === 'yes' || answer?.choice === 'always') return this.#approved(name, call, decision);
+    if (answer?.choice !== 'edit' || !text || !call.revise) return declined(text);
+    return this.#approved(name, text === call.subject.trim() ? call : await call.revise(text), decision);
+  }
+
+  /** An edit, or a change of mode while the question was open, can bring a refusal or a warning not yet seen. */
+  #approved(name: string, call: PreparedCall, seen: AskDecision): Promise<Ruling> {
+    return this.#decide(call, async (decision) =>
+      decision.warning && decision.warning !== seen.warning
+        ? this.#askUser(name, call, decision)
+        : { call, permit: decision.permit },
+    );
   }
 }

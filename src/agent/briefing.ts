@@ -40,9 +40,9 @@ function today(): string {
   return new Date(now.getTime() - now.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
 }
 
-/** What the model has not yet been told of the date and the mode. */
-export function news({ fact }: Context, mode: Mode): { notes: string[]; facts: Facts } {
-  const notes: string[] = [];
+/** What the model has not yet been told: the notes that wait, the date and the mode. */
+export function news({ fact, notes: waiting }: Context, mode: Mode): { notes: string[]; facts: Facts } {
+  const notes = [...waiting];
   const facts: Facts = {};
   const date = today();
   if (fact('told:date') !== date) {

@@ -1,11 +1,12 @@
+import type { Feature } from '../core/feature.ts';
 import { type CallPart, MAX_SUBJECT_CHARS, subjectOf } from '../core/message.ts';
-import type { Effect } from '../core/permission.ts';
+import type { Effect, Permit } from '../core/permission.ts';
 import type { CallReport, SessionEvent } from '../core/session.ts';
 import { keepEnds, oneLine } from '../core/text.ts';
-import type { ToolOutput } from '../core/tool.ts';
+import type { PreparedCall, RunContext, ToolOutput } from '../core/tool.ts';
 import { debug, describeError } from '../system/log.ts';
 import { redact } from '../system/secrets.ts';
-import type { Approvals } from './approval.ts';
+import type { ApprovalScope, Approvals } from './approval.ts';
 import type { Toolbox } from './toolbox.ts';
 
 export interface Call {
@@ -21,29 +22,34 @@ export interface CallResult {
   effects: readonly Effect[];
 }
 
-export interface CallScope {
-  signal: AbortSignal;
+export interface CallScope extends ApprovalScope {
   maxChars: number;
-  /** Settles once the reply that holds the call is stored. */
-  ready: Promise<void>;
   emit(event: SessionEvent): void;
 }
 
 /** Room for a tool that fills `maxChars` to say how to get the rest. */
 const CAP_SLACK_CHARS = 500;
 
-/** The one way that any call runs: validate, prepare, decide, run, cap. It gives one result and never throws. */
+/** The one way that any call runs: validate, prepare, decide, checkpoint, run, cap. It gives one result and never throws. */
 export class Pipeline {
   constructor(
     private readonly toolbox: Toolbox,
     private readonly approvals: Approvals,
+    private readonly features: readonly Feature[],
   ) {}
+
+  /** The model has begun to write a call of this tool. */
+  expect(name: string): void {
+    const tool = this.toolbox.find(name);
+    if (tool && !tool.readOnly) for (const feature of this.features) feature.expectChange?.();
+  }
 
   isReadOnly({ part }: Call): boolean {
     return this.toolbox.find(this.toolbox.unwrap(part).name)?.readOnly ?? false;
   }
 
-  async run({ part, problem }: Call, { signal, maxChars, ready, emit }: CallScope): Promise<CallResult> {
+  async run({ part, problem }: Call, scope: CallScope): Promise<CallResult> {
+    const { signal, maxChars, emit } = scope;
     const { id } = part;
     const { name, args } = this.toolbox.unwrap(part);
     let subject = subjectOf(args);
@@ -68,20 +74,36 @@ export class Pipeline {
       const { tool, input, ignored } = this.toolbox.resolve(name, args);
       const prepared = await tool.prepare(input);
       subject = oneLine(prepared.subject, MAX_SUBJECT_CHARS);
-      const refusal = await this.approvals.check(name, prepared, ready, signal);
+      const ruling = await this.approvals.check(name, prepared, scope);
       if (signal.aborted) return cancelled();
-      if (refusal) {
-        const { neededApproval, ...output } = refusal;
+      if ('refusal' in ruling) {
+        const { neededApproval, ...output } = ruling.refusal;
         return result({ ...output, isError: true }, { outcome: 'denied', neededApproval });
       }
+      const { call, permit } = ruling;
+      subject = oneLine(call.subject, MAX_SUBJECT_CHARS);
       emit({ type: 'call_start', id, name, subject, args });
       const onOutput = (text: string): void => emit({ type: 'call_output', id, text: redact(text) });
-      const output = await prepared.run({ signal, maxChars, onOutput });
+      const output = await this.#runGuarded(call, permit, { signal, maxChars, onOutput });
+      if (call !== prepared) output.text = `The user changed the call to: ${call.subject}\n${output.text}`;
       if (ignored.length > 0) output.text += `\n[Ignored, as ${name} has no such argument: ${ignored.join(', ')}]`;
       const outcome = !output.isError ? 'ok' : signal.aborted ? 'cancelled' : 'error';
-      return { ...result(output, { outcome }), effects: prepared.effects };
+      return { ...result(output, { outcome }), effects: call.effects };
     } catch (error) {
       return signal.aborted ? cancelled() : failed(describeError(error));
+    }
+  }
+
+  async #runGuarded(call: PreparedCall, permit: Permit, context: RunContext): Promise<ToolOutput> {
+    const endings: (() => void)[] = [];
+    try {
+      for (const feature of permit.mayChangeFiles && call.effects.length > 0 ? this.features : []) {
+        if (feature.beforeChange) endings.push(await feature.beforeChange(call.effects, context.signal));
+      }
+      context.signal.throwIfAborted();
+      return await call.run({ ...context, confinement: permit.confinement });
+    } finally {
+      for (const end of endings) end();
     }
   }
 }

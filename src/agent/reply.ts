@@ -19,6 +19,7 @@ export interface ReplyScope {
   signal: AbortSignal;
   emit(event: SessionEvent): void;
   newScheduler(): Scheduler;
+  onCalling(name: string): void;
   isCallIdTaken(id: string): boolean;
 }
 
@@ -72,6 +73,9 @@ export async function receiveReply(events: AsyncIterable<ModelEvent>, scope: Rep
           emit(event);
           break;
         case 'calling':
+          scope.onCalling(event.name);
+          emit(event);
+          break;
         case 'notice':
           emit(event);
           break;

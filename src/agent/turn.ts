@@ -1,13 +1,15 @@
 import { ExpectedError, ProviderError } from '../core/errors.ts';
-import type { Feature } from '../core/feature.ts';
-import { type AssistantMessage, assistantText, callsOf } from '../core/message.ts';
+import type { Feature, TurnInfo } from '../core/feature.ts';
+import { type AssistantMessage, assistantText, type CallPart, callsOf } from '../core/message.ts';
 import type { ModelRequest } from '../core/model.ts';
 import type { Mode } from '../core/permission.ts';
 import type { SessionEvent } from '../core/session.ts';
+import type { Facts } from '../core/tool.ts';
 import type { Journal } from '../history/journal.ts';
 import type { Omission } from '../history/record.ts';
 import { debug } from '../system/log.ts';
 import type { ActiveModel } from './active-model.ts';
+import type { ApprovalScope } from './approval.ts';
 import { news } from './briefing.ts';
 import type { CallResult, Pipeline } from './pipeline.ts';
 import { RepetitionGuard } from './repetition.ts';
@@ -31,6 +33,12 @@ export interface TurnScope {
   onReply(reply: Reply): void;
 }
 
+/** A denied call that the user wants run after all. */
+export interface Retry {
+  call: CallPart;
+  how: ApprovalScope['retry'];
+}
+
 const MAX_EMPTY_REPLIES = 3;
 const MAX_RESULT_CHARS = 50_000;
 const EMPTY_NUDGE = 'Your reply held no call and no answer. End your thinking first, then call a tool or answer.';
@@ -49,10 +57,11 @@ export class Turn {
   constructor(private readonly scope: TurnScope) {}
 
   /** Returns when the model has answered or the user has interrupted. Throws when the turn fails. */
-  async run(prompt: string, notes: string[]): Promise<void> {
+  async run({ id, prompt }: TurnInfo, notes: string[], retry?: Retry): Promise<void> {
     const { signal, maxSteps, takeSteering } = this.scope;
     let emptyReplies = 0;
-    this.#tell(prompt, notes);
+    this.#tell(prompt, notes, id);
+    if (retry) await this.#retry(retry);
     for (let step = 1; !signal.aborted; step++) {
       const reply = await this.#ask();
       const message = this.#store(reply);
@@ -80,14 +89,26 @@ export class Turn {
   }
 
   /** Adds the user's words, `notes` and any news to the context. */
-  #tell(text: string, extraNotes: string[] = []): void {
+  #tell(text: string, extraNotes: string[] = [], turn?: string): void {
     const { journal, mode, emit } = this.scope;
     const { notes, facts } = news(journal.context, mode());
     notes.push(...extraNotes);
     if (!text && notes.length === 0) return;
     const message = { role: 'user', text, notes: notes.length > 0 ? notes : undefined } as const;
-    journal.append({ type: 'message', message, facts: notes.length > 0 ? facts : undefined });
+    journal.append({ type: 'message', message, facts: notes.length > 0 ? facts : undefined, turn });
     if (text) emit({ type: 'user', text });
+  }
+
+  /** The call has its result already, so the new one goes in a note. */
+  async #retry({ call, how }: Retry): Promise<void> {
+    const { journal, pipeline, signal, emit, model } = this.scope;
+    const scope = { signal, emit, maxChars: resultChars(model().window), ready: Promise.resolve(), retry: how };
+    const result = await pipeline.run({ part: call }, scope);
+    const { report } = result;
+    const { text, facts } = this.#withAddenda(result);
+    const notes = [`Oxbow made that call again. Its result:\n${text}`];
+    journal.append({ type: 'message', message: { role: 'user', text: '', notes }, facts, report });
+    emit({ type: 'call_end', ...report, text });
   }
 
   /** One reply. When the server rejects the history, it is offered again without what may have offended. */
@@ -105,6 +126,7 @@ export class Turn {
         signal,
         emit,
         newScheduler: () => new Scheduler(pipeline, { signal, emit, maxChars: resultChars(window) }),
+        onCalling: (name) => pipeline.expect(name),
         isCallIdTaken: (id) => context.hasCallId(id),
       });
       const what = suspects(reply.error).find((suspect) => context.holds(suspect));
@@ -147,15 +169,21 @@ export class Turn {
       throw new ExpectedError('Stopped: the model kept making the same calls with the same results. Give it a hint.');
   }
 
-  #storeResult({ output, report, effects }: CallResult, calledAs: string): void {
-    const { journal, features, emit } = this.scope;
+  #withAddenda({ output, effects }: CallResult): { text: string; facts?: Facts } {
     let { text, facts } = output;
-    for (const feature of effects.length > 0 ? features : []) {
+    for (const feature of effects.length > 0 ? this.scope.features : []) {
       const addendum = feature.afterCall?.(effects);
       if (!addendum) continue;
       text += `\n\n${addendum.text}`;
       facts = { ...facts, ...addendum.facts };
     }
+    return { text, facts };
+  }
+
+  #storeResult(result: CallResult, calledAs: string): void {
+    const { journal, emit } = this.scope;
+    const { output, report } = result;
+    const { text, facts } = this.#withAddenda(result);
     const { isError, images } = output;
     const message = { role: 'tool', callId: report.id, name: calledAs, text, isError, images } as const;
     journal.append({ type: 'message', message, facts, report });

@@ -48,7 +48,7 @@ export class Conversation {
     const instructions = instructionsFeature({
       root: place.root,
       configDir: place.paths.config,
-      fact: journal.context.fact,
+      fact: journal.fact,
     });
     this.root = place.root;
     this.journal = journal;
@@ -70,6 +70,11 @@ export class Conversation {
     if (plan !== undefined && plan !== this.journal.context.plan) this.journal.append({ type: 'plan', on: plan });
     this.announce();
   };
+
+  /** Tells the model something with the next message. */
+  tell(text: string): void {
+    this.journal.append({ type: 'note', text });
+  }
 
   status(): Status {
     const { root } = this;

@@ -44,7 +44,7 @@ export function equip(place: Place, journal: Journal, session: PlanOptions & { n
     uncovered: async (files) => files,
   });
   const toolFeatures = [
-    filesFeature({ root, fact: journal.context.fact }),
+    filesFeature({ root, fact: journal.fact }),
     shell,
     searchFeature({ root, ignore, ownFolders: own, hides: (file) => policy.hides(file, session.mode()) }),
     projectFeature({ root, prepareCommand: shell.prepareCommand }),

@@ -1,3 +1,4 @@
+import type { TurnInfo } from '../core/feature.ts';
 import type { Json } from '../core/json.ts';
 import { type CallPart, callsOf, type Message } from '../core/message.ts';
 import type { Entry, MessageEntry, Omission, Setup } from './record.ts';
@@ -26,9 +27,18 @@ export class Context {
   messages: Message[] = [];
   /** The size of the last request and its reply. */
   tokens = 0;
+  turns: TurnInfo[] = [];
+  /** They wait for the next message. */
+  notes: string[] = [];
+  /** The latest call that was denied, unless it has run since, and how many turns there were then. */
+  denied?: { call: CallPart; turns: number };
   readonly #facts = new Map<string, Json>();
   readonly #callIds = new Set<string>();
   #unanswered: CallPart[] = [];
+
+  constructor(entries: readonly Entry[] = []) {
+    for (const entry of entries) this.apply(entry);
+  }
 
   readonly fact = (key: string): Json | undefined => this.#facts.get(key);
 
@@ -54,6 +64,9 @@ export class Context {
       case 'message':
         this.#add(entry);
         break;
+      case 'note':
+        this.notes.push(entry.text);
+        break;
       case 'reset':
         this.messages = [];
         this.tokens = 0;
@@ -63,15 +76,22 @@ export class Context {
       case 'omit':
         this.messages = this.messages.map((message) => without(message, entry.what));
         break;
+      case 'rewind':
+      case 'redo':
       case 'turn_end':
         break;
     }
   }
 
-  #add({ message, facts = {}, usage }: MessageEntry): void {
+  #add({ message, facts = {}, usage, turn, report }: MessageEntry): void {
+    if (turn && message.role === 'user') this.turns.push({ id: turn, prompt: message.text });
+    if (message.role === 'user') this.notes = this.notes.filter((note) => !message.notes?.includes(note));
+    if (report?.id === this.denied?.call.id && report?.outcome !== 'denied') this.denied = undefined;
     if (message.role === 'tool') {
       const at = this.#unanswered.findIndex((call) => call.id === message.callId);
       if (at < 0) return;
+      if (report?.outcome === 'denied')
+        this.denied = { call: this.#unanswered[at] as CallPart, turns: this.turns.length };
       this.#giveUp(this.#unanswered.splice(0, at + 1).slice(0, -1));
     } else {
       this.#giveUp(this.#unanswered.splice(0));

@@ -1,25 +1,30 @@
 import { messageOf } from '../core/errors.ts';
+import type { TurnInfo } from '../core/feature.ts';
+import type { Json } from '../core/json.ts';
 import type { Notify } from '../core/question.ts';
 import { oneLine, plural } from '../core/text.ts';
 import { Context } from './context.ts';
 import { type Entry, FORMAT_VERSION, type Header } from './record.ts';
+import { timelineOf } from './rewind.ts';
 import { readSession, type SessionContent, SessionWriter } from './session-file.ts';
-import { newSessionId, type SessionStore } from './store.ts';
+import { newId, type SessionStore } from './store.ts';
 
 const MAX_TITLE_CHARS = 200;
 
 /** One open session: each entry goes to its file and into its context. The file appears with the first prompt. */
 export class Journal {
-  readonly context = new Context();
+  /** A rewind puts another in its place. */
+  context = new Context();
   readonly #writer: SessionWriter;
   /** Entries that wait for the file to exist. */
   #early?: Entry[] = [];
   #isFailing = false;
+  #reversible: string[] = [];
 
   constructor(
     private readonly store: SessionStore,
     private readonly notify: Notify,
-    readonly id: string = newSessionId(),
+    readonly id: string = newId(),
   ) {
     this.#writer = new SessionWriter(store.fileOf(id));
   }
@@ -45,9 +50,10 @@ export class Journal {
       journal.#early = [...entries];
       notify('warning', `Session ${id} is open in another Oxbow process, so this one goes on in a copy: ${journal.id}`);
     }
-    for (const entry of entries) journal.context.apply(entry);
-    return { journal, entries };
+    return { journal, entries: journal.#project(entries) };
   }
+
+  readonly fact = (key: string): Json | undefined => this.context.fact(key);
 
   get file(): string {
     return this.#writer.file;
@@ -57,8 +63,40 @@ export class Journal {
     return this.#early === undefined;
   }
 
+  /** Those still in the conversation, oldest first. */
+  turns(): TurnInfo[] {
+    return this.context.turns;
+  }
+
+  /** The id of the latest rewind, unless a turn has followed it. */
+  lastRewind(): string | undefined {
+    return this.#reversible.at(-1);
+  }
+
   append(entry: Entry): void {
-    this.context.apply(entry);
+    const log = entry.type === 'rewind' || entry.type === 'redo' ? this.#log() : undefined;
+    if (log) this.#project([...log, entry]);
+    else this.context.apply(entry);
+    if (entry.type === 'message' && entry.turn) this.#reversible = [];
+    this.#write(entry);
+  }
+
+  close(): void {
+    this.#writer.close();
+  }
+
+  #log(): Entry[] {
+    return this.#early ?? this.#writer.read().entries;
+  }
+
+  #project(log: Entry[]): Entry[] {
+    const { entries, reversible } = timelineOf(log);
+    this.context = new Context(entries);
+    this.#reversible = reversible;
+    return entries;
+  }
+
+  #write(entry: Entry): void {
     let records: (Header | Entry)[] = [entry];
     if (this.#early) {
       this.#early.push(entry);
@@ -75,10 +113,6 @@ export class Journal {
       }
       this.#isFailing = true;
     }
-  }
-
-  close(): void {
-    this.#writer.close();
   }
 
   #header(entries: Entry[]): Header {

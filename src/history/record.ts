@@ -30,7 +30,7 @@ export interface MessageEntry {
   turn?: string;
   /** With a reply. */
   usage?: Usage;
-  /** With a result. */
+  /** With a result, or with the message that tells of a call that the user had run again. */
   report?: CallReport;
 }
 
@@ -46,6 +46,12 @@ export type Entry =
   | { type: 'reset' }
   /** The context so far loses something that a server rejected. */
   | { type: 'omit'; what: Omission }
+  /** For the model, with the next message. */
+  | { type: 'note'; text: string }
+  /** The conversation goes back to just before a turn. */
+  | { type: 'rewind'; id: string; turn: string }
+  /** Reverses the latest rewind. */
+  | { type: 'redo'; rewind: string }
   | { type: 'turn_end'; at: string; outcome: TurnOutcome; error?: string; changes?: TurnChanges };
 
 const hasStrings = (value: Json | undefined, ...keys: string[]): value is JsonObject =>
@@ -90,7 +96,11 @@ export function isEntry(value: Json | undefined): value is Entry & JsonObject {
       return isListOf(value.tools, (tool) => hasStrings(tool, 'name')) && hasStrings(value, 'system');
     case 'model':
       return hasStrings(value, 'name');
+    case 'note':
+      return hasStrings(value, 'text');
+    case 'rewind':
+      return hasStrings(value, 'id', 'turn');
     default:
-      return ['plan', 'reset', 'omit', 'turn_end'].includes(value.type as string);
+      return ['redo', 'plan', 'reset', 'omit', 'turn_end'].includes(value.type as string);
   }
 }

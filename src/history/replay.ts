@@ -6,6 +6,7 @@ import type { Entry, MessageEntry } from './record.ts';
 function eventsOf({ message, report, usage }: MessageEntry): SessionEvent[] {
   switch (message.role) {
     case 'user':
+      if (report) return [{ type: 'call_end', ...report, text: message.notes?.at(-1) ?? '' }];
       return message.text ? [{ type: 'user', text: message.text }] : [];
     case 'assistant':
       return [

@@ -72,6 +72,12 @@ export class SessionWriter {
     }
   }
 
+  /** All that was appended, written or not. */
+  read(): SessionContent {
+    const written = fs.existsSync(this.file) ? fs.readFileSync(this.file) : Buffer.alloc(0);
+    return parseSession(Buffer.concat([written, this.#unwritten]), this.file);
+  }
+
   close(): void {
     if (this.#descriptor !== undefined) fs.closeSync(this.#descriptor);
     this.#release?.();

@@ -19,7 +19,7 @@ export interface SessionInfo {
   bytes: number;
 }
 
-export function newSessionId(): string {
+export function newId(): string {
   return Array.from({ length: 10 }, () => Math.floor(Math.random() * 36).toString(36)).join('');
 }
 

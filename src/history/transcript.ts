@@ -3,6 +3,7 @@ import type { DiffDisplay } from '../core/display.ts';
 import type { Message } from '../core/message.ts';
 import type { Entry, MessageEntry } from './record.ts';
 import { withLostResults } from './replay.ts';
+import { timelineOf } from './rewind.ts';
 
 const SPEAKER = /^##[ \u00a0](User|Assistant)[ \t]*$/im;
 
@@ -40,7 +41,7 @@ function blocksOf({ message, report }: MessageEntry): string[] {
 export function toMarkdown(title: string, entries: readonly Entry[]): string {
   const blocks = [`# ${title || 'Session'}`];
   let speaker = '';
-  for (const entry of withLostResults(entries)) {
+  for (const entry of withLostResults(timelineOf(entries).entries)) {
     if (entry.type !== 'message') continue;
     const own = blocksOf(entry).filter(Boolean);
     const name = entry.message.role === 'user' ? 'User' : 'Assistant';

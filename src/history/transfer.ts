@@ -4,7 +4,7 @@ import { isJsonObject, parseJson } from '../core/json.ts';
 import { writePrivateFile } from '../system/private-file.ts';
 import { type Entry, FORMAT_VERSION, type Header, isEntry, isHeader } from './record.ts';
 import { checkVersion, parseSession, readSession, type SessionContent, toLine } from './session-file.ts';
-import { newSessionId, type SessionInfo, type SessionStore } from './store.ts';
+import { newId, type SessionInfo, type SessionStore } from './store.ts';
 import { fromMarkdown } from './transcript.ts';
 
 export interface SessionDocument extends Header {
@@ -42,7 +42,7 @@ export function importSession(store: SessionStore, text: string, source: string)
   if (!entries.some((entry) => entry.type === 'message')) {
     throw refusal(source, 'it has no messages');
   }
-  const id = newSessionId();
+  const id = newId();
   const createdAt = header?.createdAt ?? new Date().toISOString();
   const first: Header = { type: 'session', version: FORMAT_VERSION, id, cwd: store.root, createdAt, title };
   // A model's name can hold a server's URL, and somebody else's file must not choose where the user's code goes.
