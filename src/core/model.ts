@@ -31,6 +31,8 @@ export interface HttpModel extends ModelBase {
   /** No trailing slash. `/chat/completions` (chat) or `/v1/messages` (anthropic) is appended to it. */
   baseUrl: string;
   apiKey?: string;
+  /** In the place of `apiKey`, for a key that has yet to be fetched from the system's credential store. */
+  fetchKey?(signal: AbortSignal): Promise<string>;
   auth: 'bearer' | 'x-api-key';
   headers?: Record<string, string>;
   /** What a short name such as `ollama:ID` expects at `baseUrl`, and where else such a server may be. */
