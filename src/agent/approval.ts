@@ -37,11 +37,11 @@ export interface ApprovalScope {
 
 type AskDecision = Extract<Decision, { verdict: 'ask' }>;
 
-const NOBODY_TO_ASK: Refusal = {
-  text: 'Denied: this needs approval, and nobody is here to give it. Do not try again; go on without it, or say what is needed.',
-  summary: 'needs approval',
-  neededApproval: true,
-};
+function nobodyToAsk({ warning }: AskDecision): Ruling {
+  const text =
+    'Denied: this needs approval, and nobody is here to give it. Do not try again; go on without it, or say what is needed.';
+  return { refusal: { text: warning ? `${warning}\n${text}` : text, summary: 'needs approval', neededApproval: true } };
+}
 
 function declined(reason?: string): Ruling {
   const refusal = reason
@@ -107,7 +107,7 @@ export class Approvals {
 
   async #askUser(name: string, call: PreparedCall, decision: AskDecision): Promise<Ruling> {
     const { ask, policy } = this.options;
-    if (!ask) return { refusal: NOBODY_TO_ASK };
+    if (!ask) return nobodyToAsk(decision);
     const answer = await ask(questionFor(name, call, decision));
     const text = answer?.text?.trim();
     if (answer?.choice === 'always' && decision.grant) await policy.grant(decision.grant);

@@ -1,6 +1,8 @@
 import type { ActiveModel } from '../agent/active-model.ts';
 import type { Agent } from '../agent/agent.ts';
+import type { Reviewer } from '../agent/approval.ts';
 import type { Reply } from '../agent/reply.ts';
+import type { Role } from '../config/roles.ts';
 import type { Feature } from '../core/feature.ts';
 import type { Usage } from '../core/model.ts';
 import type { Mode, PermissionMode, Policy } from '../core/permission.ts';
@@ -22,6 +24,7 @@ export interface ConversationOptions {
   /** Sends a message as if the user had typed it. */
   say(text: string): void;
   model(): ActiveModel | undefined;
+  modelFor(role: Role): ActiveModel;
 }
 
 const LEAN_TOOLS = ['read', 'write', 'edit', 'bash', 'grep', 'glob'];
@@ -128,6 +131,7 @@ export class Conversation {
       leanTools: LEAN_TOOLS,
       maxSteps: place.settings.maxSteps,
       ask,
+      reviewer: place.settings.usesReviewer ? await this.#reviewer(notify) : undefined,
       emit: (event) => {
         emit(event);
         // The first message gives the session its file.
@@ -138,6 +142,17 @@ export class Conversation {
       onReply: (reply) => this.#count(reply),
     });
     return { agent: this.agent, policy };
+  }
+
+  async #reviewer(notify: Notify): Promise<Reviewer> {
+    const { createReviewer } = await import('../agent/reviewer.ts');
+    const { root, journal, options } = this;
+    return createReviewer({
+      root,
+      notify,
+      model: () => options.modelFor('reviewer'),
+      messages: () => journal.context.messages,
+    });
   }
 
   #count({ finish, streamedMs }: Reply): void {

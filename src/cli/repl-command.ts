@@ -5,6 +5,7 @@ import { PromptHistoryFile } from '../history/prompt-history.ts';
 import { doctorCommand } from './commands/doctor.ts';
 import { modelCommand, setUpModel } from './commands/model.ts';
 import { modelStateCommands } from './commands/model-state.ts';
+import { permissionCommands } from './commands/permissions.ts';
 import { pickSession, sessionCommands } from './commands/sessions.ts';
 import { settleTrust, workspaceCommands } from './commands/workspace.ts';
 import { fail } from './exit.ts';
@@ -29,6 +30,7 @@ export async function runRepl(prompt: string, options: Options): Promise<void> {
       modelCommand(own),
       ...modelStateCommands(own),
       ...sessionCommands(own),
+      ...permissionCommands(own),
       ...workspaceCommands(own),
       doctorCommand(own),
     ],

@@ -1,6 +1,7 @@
 import { ActiveModel } from '../agent/active-model.ts';
 import { Questions } from '../agent/questions.ts';
 import { defaultModel, resolveModel } from '../config/models.ts';
+import type { Role } from '../config/roles.ts';
 import { Channel } from '../core/channel.ts';
 import { ExpectedError, messageOf, UsageError } from '../core/errors.ts';
 import type { ModelSpec } from '../core/model.ts';
@@ -13,6 +14,7 @@ import { describeError } from '../system/log.ts';
 import { Conversation } from './conversation.ts';
 import { loadPlace, type Place } from './place.ts';
 import { loadProvider } from './providers.ts';
+import { RoleModels } from './role-models.ts';
 
 export interface WorkbenchOptions {
   place: Place;
@@ -33,6 +35,7 @@ export class Workbench implements Session {
   readonly notify: Notify = (level, text) => this.emit({ type: 'notice', level, text });
   readonly #questions = new Questions(this.emit);
   readonly ask: Ask = this.#questions.ask;
+  readonly #roleModels = new RoleModels();
   #conversation?: Conversation;
   #commands: Command[] = [];
   #warming?: NodeJS.Timeout;
@@ -52,6 +55,11 @@ export class Workbench implements Session {
   get signal(): AbortSignal {
     return this.#taskControl.signal;
   }
+
+  readonly modelFor = (role: Role): ActiveModel => {
+    if (!this.model) throw new ExpectedError('No model is chosen yet. /model chooses one.');
+    return this.#roleModels.of(role, this.model, this.place);
+  };
 
   events(): AsyncIterable<SessionEvent> {
     return this.#events;
@@ -101,7 +109,16 @@ export class Workbench implements Session {
     const permission = previous?.mode().permission ?? place.settings.permissionMode;
     const ask = this.options.isInteractive ? this.ask : undefined;
     const say = (text: string): void => this.send({ type: 'steer', text });
-    const conversation = new Conversation({ place, journal, permission, ask, emit, say, model: () => this.model });
+    const conversation = new Conversation({
+      place,
+      journal,
+      permission,
+      ask,
+      emit,
+      say,
+      model: () => this.model,
+      modelFor: this.modelFor,
+    });
     this.#conversation?.dispose();
     this.#conversation = conversation;
     const featureCommands = conversation.features.flatMap((feature) => feature.commands ?? []);
@@ -133,6 +150,7 @@ export class Workbench implements Session {
   dispose(): void {
     this.#conversation?.dispose();
     this.model?.dispose();
+    this.#roleModels.dispose();
   }
 
   /** An embedded model loads while the user types: after the screen is drawn, and once for several switches. */

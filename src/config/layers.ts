@@ -10,7 +10,7 @@ export interface Layer {
 }
 
 export const DEFAULTS = {
-  permission_mode: 'ask',
+  permission_mode: 'auto',
   max_steps: 200,
   max_retries: 5,
   ignore: [],

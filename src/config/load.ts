@@ -4,8 +4,9 @@ import { UsageError } from '../core/errors.ts';
 import type { Rule } from '../core/permission.ts';
 import { inert } from '../core/text.ts';
 import { readHubVariablesFrom } from '../system/download-hub-variables.ts';
-import { type Paths, packagePath, tildePath } from '../system/paths.ts';
+import { isInside, type Paths, packagePath, tildePath } from '../system/paths.ts';
 import { registerSecret } from '../system/secrets.ts';
+import { resolvePath } from '../system/workspace-path.ts';
 import { offerDefaultConfig, parseConfig, userConfigFile, WORKSPACE_CONFIG } from './config-file.ts';
 import { readUserVariables, type Variables, valueIn } from './env-file.ts';
 import { anchorPaths, DEFAULTS, type Layer, mergeLayers } from './layers.ts';
@@ -114,6 +115,8 @@ export async function loadSettings({ paths, root, env, flags }: LoadOptions): Pr
 
   const defaults = {
     ...DEFAULTS,
+    // A home folder, or one above it, is far more than a project.
+    ...((isInside(root, resolvePath(root, '~')) || root === path.dirname(root)) && { permission_mode: 'ask' as const }),
     sessions_dir: path.join(paths.data, 'sessions'),
     system_prompt: fs.readFileSync(packagePath('config', 'system-prompt.md'), 'utf8'),
   };

@@ -75,7 +75,10 @@ const namedModel = () =>
 const profileKeys = {
   model: key(text(), 'The model to start with.'),
   effort: key(oneOf(EFFORTS), 'How hard the model thinks. Unset, the server decides.'),
-  permission_mode: key(oneOf(PERMISSION_MODES), 'What Oxbow may do unasked.'),
+  permission_mode: key(
+    oneOf(PERMISSION_MODES),
+    'What Oxbow may do unasked. In a home or root folder the default is `ask`.',
+  ),
   add_dirs: key(texts(), 'More folders that count as part of the workspace.'),
   max_steps: key(whole(1), 'The most model steps in one turn.'),
   max_retries: key(whole(0, 100), 'The most retries of one failed request.'),

@@ -17,7 +17,7 @@ describe('the first run', () => {
   test('writes config.toml and uses the defaults', async () => {
     const { home, load } = place();
     expect(await load()).toMatchObject({
-      permissionMode: 'ask',
+      permissionMode: 'auto',
       shell: { timeoutS: 300, passEnv: [] },
       sessionsDir: path.join(home, 'sessions'),
       systemPrompt: expect.stringContaining('{tools_list}'),

@@ -16,7 +16,7 @@ const YES = { choice: 'trust' };
 test("a cloned repository's settings are ignored until one question has shown them", async () => {
   const { home, root, load } = place({ files: FILES });
   const before = await load();
-  expect(before.permissionMode).toBe('ask');
+  expect(before.permissionMode).toBe('auto');
   expect(untrustedIn(before)).toEqual(BOTH);
   expect(defaultModel(before)).toBeUndefined();
 
@@ -60,7 +60,7 @@ test('a refusal is remembered until the file changes, and a dismissal is not', a
   const { ask, questions } = answering(undefined, { choice: 'refuse' });
   for (let run = 0; run < 3; run++) expect(await askForTrust(await load(), ask)).toBe(false);
   expect(questions).toHaveLength(2);
-  expect((await load()).permissionMode).toBe('ask');
+  expect((await load()).permissionMode).toBe('auto');
   writeFiles(root, { '.oxbow/config.toml': 'max_steps = 2' });
   await askForTrust(await load(), ask);
   expect(questions[2].body.text).toBe('.oxbow/config.toml\n  max_steps = 2');

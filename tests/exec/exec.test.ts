@@ -84,10 +84,10 @@ test('what would ask is denied, named on stderr with the flag, and told to the m
     ['bash', { command: 'touch other.txt' }],
   ];
   const { run, cwd, model } = await setUp({ steps: [{ calls }, { text: 'I could not.' }] });
-  const { code, stderr } = await run(['exec', 'task']);
+  const { code, stderr } = await run(['exec', '--permission-mode', 'ask', 'task']);
   expect(code).toBe(0);
-  expect(stderr).toMatch(/write new\.txt \(--permission-mode full/);
-  expect(stderr).toMatch(/bash touch other\.txt \(--permission-mode full/);
+  expect(stderr).toMatch(/write new\.txt \(.*--permission-mode full/);
+  expect(stderr).toMatch(/bash touch other\.txt \(.*--permission-mode full/);
   expect(model.results()).toEqual([
     expect.stringContaining('needs approval'),
     expect.stringContaining('needs approval'),
@@ -98,7 +98,7 @@ test('what would ask is denied, named on stderr with the flag, and told to the m
 test.each([
   [['exec'], 'no task'],
   [['exec', '--nope', 'x'], "unknown option '--nope'"],
-  [['exec', '--permission-mode', 'yolo', 'x'], 'read-only, ask, full'],
+  [['exec', '--permission-mode', 'yolo', 'x'], 'read-only, ask, auto, full'],
   [['exec', '-C', 'nowhere', 'x'], 'no folder'],
   [['exec', '-c', 'x'], 'no session to continue'],
   [['exec', '-r', 'abc', 'x'], 'no session "abc"'],
@@ -192,4 +192,13 @@ test('a file that cannot be written is named in plain words', async () => {
   await run(['exec', 'task']);
   const { stderr } = await run(['sessions', 'export', '-o', 'no/such.json']);
   expect(stderr).toBe('oxbow: Cannot use no/such.json: no such file or directory.\n');
+});
+
+test('edits apply unasked by default, except in the home folder', async () => {
+  const write = { calls: [['write', { path: 'new.txt', content: 'x' }]] };
+  const { run, cwd, model } = await setUp({ steps: [write, { text: 'One.' }, write, { text: 'Two.' }] });
+  await run(['exec', 'task'], { env: { HOME: cwd } });
+  expect([readTree(cwd), model.results()]).toEqual([{}, [expect.stringContaining('needs approval')]]);
+  await run(['exec', 'task']);
+  expect(readTree(cwd)).toEqual({ 'new.txt': 'x' });
 });

@@ -9,8 +9,10 @@ const DONE = { text: 'All done.' };
 const FILES = { 'a.txt': 'before\n' };
 const EDIT = ['edit', { path: 'a.txt', old_text: 'before', new_text: 'after' }];
 
-async function asking(steps, title, options = {}) {
-  const world = await repl({ files: FILES, steps, ...options });
+const ASK = ['--permission-mode', 'ask'];
+
+async function asking(steps, title, { args = [], ...options } = {}) {
+  const world = await repl({ files: FILES, steps, args: [...ASK, ...args], ...options });
   world.tty.send('task');
   await world.tty.asked(title);
   return world;
@@ -55,8 +57,8 @@ test('"always" shows its rule, spares the next question, and can be taken back',
   await tty.waitFor('All done.');
   await tty.idle();
   tty.send('/permissions');
-  await tty.asked('Remove the rule');
-  tty.type('4');
+  await tty.asked('Remove the allow rule');
+  tty.type('5');
   await tty.waitFor('Removed the rule');
   tty.send('again');
   await tty.asked('Run this command?');
@@ -79,7 +81,11 @@ test('a file that changes during the approval is not overwritten', async () => {
 
 test('keys in flight cannot answer an approval, and the draft survives', async () => {
   const { closed, open } = gate();
-  const { tty, cwd } = await repl({ files: FILES, steps: [{ text: ['Wait.', closed], calls: [EDIT] }, DONE] });
+  const { tty, cwd } = await repl({
+    files: FILES,
+    args: ASK,
+    steps: [{ text: ['Wait.', closed], calls: [EDIT] }, DONE],
+  });
   tty.send('task');
   await tty.waitFor('Wait.');
   const typing = setInterval(() => tty.type('y'), 40);
@@ -98,16 +104,18 @@ test('keys in flight cannot answer an approval, and the draft survives', async (
 
 const PLAN = { calls: [['exit_plan_mode', { plan: '# The plan\n\n1. Edit **a.txt**' }]] };
 
-test('Shift+Tab, /plan and /act switch the mode', async () => {
+test('Shift+Tab, /plan, /act and /auto switch the mode', async () => {
   const { tty } = await repl();
   for (const [act, mode] of [
     [() => tty.type(KEYS.shiftTab), 'plan'],
-    [() => tty.type(KEYS.shiftTab), 'ask'],
+    [() => tty.type(KEYS.shiftTab), 'auto'],
     [() => tty.send('/plan'), 'plan'],
-    [() => tty.send('/act'), 'ask'],
+    [() => tty.send('/act'), 'auto'],
+    [() => tty.send('/auto off'), 'ask'],
+    [() => tty.send('/auto'), 'auto'],
   ]) {
     act();
-    await tty.waitFor(`  ${mode} · test-model`);
+    await tty.waitUntil(() => tty.screen().includes(`  ${mode} · test-model`));
   }
 });
 
@@ -136,7 +144,7 @@ test('an approved plan can start in a fresh context, under the level just chosen
   });
   tty.type('4');
   await tty.waitFor('All done.');
-  await tty.waitFor('  full · test-model');
+  await tty.waitFor('  auto · test-model');
   expect(readTree(cwd)).toEqual({ 'a.txt': 'after\n' });
   expect(model.requests[1].body.messages.slice(1)).toEqual([
     { role: 'user', content: expect.stringContaining('# The plan') },
@@ -153,6 +161,62 @@ test('/plan sends its message in plan mode', async () => {
 test('a tiny window shows every choice, and the whole rule above them', async () => {
   const calls = [['bash', { command: 'touch a-file-with-a-long-name.txt' }]];
   const { tty } = await asking([{ calls }, DONE], 'Run this command?', { cols: 40, rows: 10 });
-  expect(tty.screen()).toMatch(/y Yes\n.*a Always.*\n.*n No\n.*t No, and/);
+  expect(tty.screen()).toMatch(/y Yes\n.*a Always.*\n.*e Edit it first\n.*n No\n.*t No, and/);
   expect(tty.all()).toMatch(/run: touch\s+a-file-with-a-long-name\.txt/);
+});
+
+const TOUCH = { calls: [['bash', { command: 'touch one.txt' }]] };
+
+test('a command can be edited before it runs, and the model is told', async () => {
+  const { tty, cwd, model } = await asking([TOUCH, DONE], 'Run this command?');
+  tty.type('e');
+  await tty.waitFor('❯ touch one.txt');
+  tty.send('.bak');
+  await tty.waitFor('All done.');
+  expect(Object.keys(readTree(cwd)).sort()).toEqual(['a.txt', 'one.txt.bak']);
+  expect(model.results()[0]).toContain('The user changed the call to: touch one.txt.bak');
+});
+
+test('/approve runs the call that was declined, once, and the model gets its result', async () => {
+  const { tty, cwd, model } = await asking([{ calls: [EDIT] }, DONE, { text: 'Noted.' }], 'Allow edit');
+  tty.type('n');
+  await tty.waitFor('All done.');
+  await tty.idle();
+  tty.send('/approve');
+  await tty.waitFor('Noted.');
+  expect(readTree(cwd)).toEqual({ 'a.txt': 'after\n' });
+  expect(model.requests.at(-1).body.messages.at(-1).content).toMatch(/I approve.*edit a\.txt[\s\S]*Its result/);
+  await tty.idle();
+  tty.send('/approve');
+  await tty.waitFor('No call has been denied');
+});
+
+test('/approve shows a call from an earlier turn again, and cannot get past plan mode', async () => {
+  const steps = [{ calls: [EDIT] }, DONE, { text: 'Second.' }, { text: 'Third.' }, { text: 'Fourth.' }];
+  const { tty, cwd } = await asking(steps, 'Allow edit');
+  tty.type('n');
+  await tty.waitFor('All done.');
+  await tty.idle();
+  tty.send('/plan something else');
+  await tty.waitFor('Second.');
+  await tty.idle();
+  tty.send('/approve');
+  await tty.waitFor('Third.');
+  expect(readTree(cwd)).toEqual(FILES);
+  await tty.idle();
+  tty.send('/act');
+  tty.send('/approve');
+  await tty.asked('Allow edit a.txt?');
+});
+
+test('/permissions removes a rule from the user’s settings, a deny rule after a second question', async () => {
+  const homeFiles = { 'config.toml': '# Mine\n[permissions]\ndeny = ["run: git push *", "read: private/**"]\n' };
+  const { tty, home } = await repl({ homeFiles });
+  tty.send('/permissions');
+  await tty.asked('Remove the deny rule');
+  tty.type('5');
+  await tty.asked('Remove this deny rule?');
+  tty.type('y');
+  await tty.waitFor('Removed the rule run: git push *');
+  expect(fs.readFileSync(path.join(home, 'config.toml'), 'utf8')).toMatch(/^# Mine\n[\s\S]*deny = \[ ?"read: private/);
 });

@@ -86,7 +86,7 @@ test('/model switches wire in mid-session with a valid history, and a resume kee
   tty.send('/model');
   await tty.asked('Choose a model');
   tty.send('second');
-  await tty.waitFor('ask · second');
+  await tty.waitFor('auto · second');
   await say(tty, 'two', 'From the other.');
   const blocks = other.requests[0].body.messages.map(
     ({ role, content }) => `${role} ${content.map(({ type }) => type)}`,
@@ -116,7 +116,7 @@ test('a workspace’s .env takes effect after one question, which is not asked a
   expect(tty.all()).not.toContain(KEY);
   tty.type('y');
   await tty.waitFor('Trusted.');
-  await startRepl(world).waitFor('ask · from-env-file');
+  await startRepl(world).waitFor('auto · from-env-file');
 });
 
 test('at first run, Enter takes the key that was found, and the choice is remembered', async () => {
@@ -125,8 +125,8 @@ test('at first run, Enter takes the key that was found, and the choice is rememb
   await tty.asked('Choose a model');
   expect(tty.screen()).toMatch(/❯ 1 Anthropic[\s\S]*\d GB download[\s\S]*Paste an API key/);
   tty.type(KEYS.enter);
-  await tty.waitFor('ask · anthropic:claude');
-  await startRepl(world).waitFor('ask · anthropic:claude');
+  await tty.waitFor('auto · anthropic:claude');
+  await startRepl(world).waitFor('auto · anthropic:claude');
 });
 
 test('a pasted key is never shown, and is stored in one private file', async () => {
@@ -137,7 +137,7 @@ test('a pasted key is never shown, and is stored in one private file', async () 
   tty.type(/(\d) Paste an API key/.exec(tty.screen())[1]);
   await tty.waitFor('enter to confirm');
   tty.send(key);
-  await tty.waitFor('ask · anthropic:claude');
+  await tty.waitFor('auto · anthropic:claude');
   expect(tty.raw()).not.toContain('pasted-0123');
   const holders = Object.entries(readTree(world.home)).filter(([, text]) => text.includes(key));
   expect(holders.map(([name]) => name)).toEqual(['.env']);

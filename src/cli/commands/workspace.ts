@@ -1,10 +1,9 @@
-import { UsageError } from '../../core/errors.ts';
-import { PERMISSION_MODES, type PermissionMode } from '../../core/permission.ts';
 import type { Command } from '../../core/session.ts';
 import { formatCount } from '../../core/text.ts';
 import { tildePath } from '../../system/paths.ts';
 import { loadPlace, workspaceRoot } from '../place.ts';
 import type { Workbench } from '../workbench.ts';
+import { MODE_MEANINGS } from './permissions.ts';
 
 /** Asks the one trust question, where the workspace has settings of its own. */
 export async function settleTrust(bench: Workbench): Promise<void> {
@@ -38,47 +37,6 @@ function cwdCommand(bench: Workbench): Command {
   };
 }
 
-const MODE_MEANINGS: Record<PermissionMode, string> = {
-  'read-only': 'nothing can be changed',
-  ask: 'edits and commands ask first',
-  auto: 'edits apply and commands run in a sandbox; what needs more asks',
-  full: 'nothing asks',
-};
-
-function permissionsCommand(bench: Workbench): Command {
-  async function pick(): Promise<string | undefined> {
-    const { policy } = await bench.conversation.load();
-    const current = bench.conversation.mode().permission;
-    const choices = [
-      ...PERMISSION_MODES.map((id) => ({
-        id,
-        label: id,
-        detail: MODE_MEANINGS[id] + (id === current ? ' (in use)' : ''),
-      })),
-      ...policy.rules().map(({ text }) => ({ id: ` ${text}`, label: 'Remove the rule', detail: text })),
-    ];
-    return (await bench.ask({ title: 'Permissions', choices, selected: current }))?.choice;
-  }
-  return {
-    name: 'permissions',
-    usage: '[MODE]',
-    description: 'Choose what asks first, or remove a rule',
-    duringTurn: true,
-    async run(argument) {
-      const choice = argument.toLowerCase() || (await pick());
-      if (!choice) return undefined;
-      if (choice.startsWith(' ')) {
-        await (await bench.conversation.load()).policy.revoke({ verdict: 'allow', text: choice.slice(1), origin: '' });
-        return { kind: 'text', text: `Removed the rule${choice}` };
-      }
-      const permission = PERMISSION_MODES.find((mode) => mode === choice);
-      if (!permission) throw new UsageError(`The modes are ${PERMISSION_MODES.join(', ')}.`);
-      bench.conversation.setMode({ permission });
-      return { kind: 'text', text: `Mode ${permission}: ${MODE_MEANINGS[permission]}.` };
-    },
-  };
-}
-
 function statusCommand(bench: Workbench): Command {
   return {
     name: 'status',
@@ -107,5 +65,5 @@ function statusCommand(bench: Workbench): Command {
 }
 
 export function workspaceCommands(bench: Workbench): Command[] {
-  return [permissionsCommand(bench), cwdCommand(bench), statusCommand(bench)];
+  return [cwdCommand(bench), statusCommand(bench)];
 }

@@ -19,7 +19,8 @@ const HOW_IT_ACTS: Record<Exclude<PermissionMode, 'read-only'>, string> = {
 
 /** The level in force comes first, so that Enter never widens it. */
 function choicesFor(current: PermissionMode): Choice[] {
-  const levels = (Object.keys(HOW_IT_ACTS) as (keyof typeof HOW_IT_ACTS)[]).sort((a) => (a === current ? -1 : 0));
+  const first = current === 'read-only' ? 'ask' : current;
+  const levels = [first, first === 'auto' ? 'ask' : 'auto'] as const;
   return [
     ...levels.map((level) => ({ id: level, label: `Yes, ${HOW_IT_ACTS[level]}` })),
     ...levels.map((level) => ({ id: `${level} fresh`, label: `Yes, in a fresh context, ${HOW_IT_ACTS[level]}` })),

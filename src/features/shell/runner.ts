@@ -95,7 +95,8 @@ export function createRunner(options: ShellOptions): Runner {
       const request = parseJobRequest(command);
       if (request)
         return { subject: command, effects: [], run: (context) => background.answer(request, timeoutS, context) };
-      return callOf(command, (context) => run(command, input.background ? undefined : timeoutS, context));
+      const call = callOf(command, (context) => run(command, input.background ? undefined : timeoutS, context));
+      return { ...call, revise: async (edited) => this.prepare({ ...input, command: edited }) };
     },
     prepareCommand: async (command, word) =>
       callOf(command, async (context) => word(await runToEnd(command, context), context.maxChars)),

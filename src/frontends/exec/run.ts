@@ -1,8 +1,20 @@
+import type { TurnChanges } from '../../core/changes.ts';
 import type { Progress } from '../../core/model.ts';
 import type { Session, SessionEvent, TurnOutcome } from '../../core/session.ts';
 import { formatBytes, inert } from '../../core/text.ts';
 
 const say = (text: string): void => void process.stderr.write(`${inert(text)}\n`);
+
+const HOW_TO_ALLOW = 'an allow rule or --permission-mode full allows it';
+const NAMED_FILES = 10;
+
+function describeChanges({ files, count, uncovered }: TurnChanges): string {
+  const names = files.slice(0, NAMED_FILES).map(({ path, kind }) => (kind === 'changed' ? path : `${path} (${kind})`));
+  if (count > names.length) names.push(`${count - names.length} more`);
+  const covered = count > 0 ? [`changed ${names.join(', ')}; \`oxbow undo\` takes that back`] : [];
+  const rest = uncovered.length > 0 ? [`undo does not cover ${uncovered.slice(0, NAMED_FILES).join(', ')}`] : [];
+  return [...covered, ...rest].join('; ');
+}
 
 /** Tells of a download at its start and at each tenth, and of nothing shorter. */
 export function progressReporter(): (progress: Progress) => void {
@@ -28,11 +40,12 @@ function report(event: SessionEvent, isWatched: boolean): void {
       break;
     case 'call_end':
       if (event.neededApproval) {
-        say(`oxbow: denied, as it needs approval: ${event.name} ${event.subject} (--permission-mode full allows it)`);
+        say(`oxbow: denied, as it needs approval: ${event.name} ${event.subject} (${HOW_TO_ALLOW})`);
       } else if (event.outcome === 'denied') say(`oxbow: ${event.summary}: ${event.name} ${event.subject}`);
       else if (isWatched) say(`· ${event.name} ${event.subject}${event.summary ? ` (${event.summary})` : ''}`);
       break;
     case 'turn_end':
+      if (event.changes && isWatched) say(`oxbow: ${describeChanges(event.changes)}`);
       if (event.error) say(`oxbow: ${event.error}`);
       break;
   }

@@ -30,7 +30,12 @@ export function bannerRows(instructionFiles: string[], width: number): string[] 
 
 function modeLabel({ mode }: Status): string {
   if (mode.plan) return theme.plan(theme.strong('plan'));
-  const styles: Record<string, Style> = { 'read-only': theme.accent, ask: theme.good, full: theme.warning };
+  const styles: Record<string, Style> = {
+    'read-only': theme.accent,
+    ask: theme.good,
+    auto: theme.good,
+    full: theme.warning,
+  };
   return (styles[mode.permission] ?? theme.accent)(mode.permission);
 }
 

@@ -1,0 +1,19 @@
+import { ExpectedError } from '../core/errors.ts';
+import type { ModelRequest, Usage } from '../core/model.ts';
+import type { ActiveModel } from './active-model.ts';
+
+export interface Advice {
+  text: string;
+  usage?: Usage;
+}
+
+/** One request that is no step of the conversation. Only its text counts: nothing is shown, and no call runs. */
+export async function consult(model: ActiveModel, request: ModelRequest, signal: AbortSignal): Promise<Advice> {
+  let text = '';
+  for await (const event of (await model.provider()).stream(request, signal)) {
+    if (event.type === 'text') text += event.text;
+    else if (event.type === 'retry' || event.type === 'retract') text = '';
+    else if (event.type === 'finish') return { text: text.trim(), usage: event.usage };
+  }
+  throw new ExpectedError('The reply ended before it was finished.');
+}

@@ -1,0 +1,48 @@
+// A model that answers approvals. It reads the user's words and the call, but no tool output, which could steer it.
+import fs from 'node:fs';
+import type { Message } from '../core/message.ts';
+import type { Notify } from '../core/question.ts';
+import { keepEnds, oneLine } from '../core/text.ts';
+import { describeError } from '../system/log.ts';
+import { packagePath } from '../system/paths.ts';
+import { redact } from '../system/secrets.ts';
+import type { ActiveModel } from './active-model.ts';
+import type { Reviewer } from './approval.ts';
+import { consult } from './consult.ts';
+
+export interface ReviewerOptions {
+  root: string;
+  model(): ActiveModel;
+  messages(): readonly Message[];
+  notify: Notify;
+}
+
+const MAX_USER_MESSAGES = 6;
+const MAX_MESSAGE_CHARS = 2000;
+/** What it cannot read whole, it must not approve. */
+const MAX_CALL_CHARS = 20_000;
+const VERDICT = /^\W*(ALLOW|DENY)\b\W*(.*)$/s;
+
+export function createReviewer({ root, model, messages, notify }: ReviewerOptions): Reviewer {
+  const system = fs.readFileSync(packagePath('config', 'reviewer-prompt.md'), 'utf8').trim();
+  return async ({ name, call: { subject, effects, preview }, warning }, signal) => {
+    const call = { tool: name, subject, workspace: root, effects, preview, warning };
+    const isCut = preview?.kind === 'diff' && preview.omitted;
+    if (isCut || JSON.stringify(call).length > MAX_CALL_CHARS) return undefined;
+    const user_messages = messages()
+      .flatMap((message) => (message.role === 'user' && message.text ? keepEnds(message.text, MAX_MESSAGE_CHARS) : []))
+      .slice(-MAX_USER_MESSAGES);
+    const text = redact(JSON.stringify({ user_messages, call }));
+    try {
+      const advice = await consult(model(), { system, tools: [], messages: [{ role: 'user', text }] }, signal);
+      const [, verdict, reason = ''] = VERDICT.exec(advice.text) ?? [];
+      const why = oneLine(reason, 300);
+      if (verdict === 'ALLOW') notify('info', `The reviewer allowed ${name} ${oneLine(subject, 80)}: ${why}`);
+      if (verdict) return { allows: verdict === 'ALLOW', why };
+      notify('warning', 'The reviewer gave no clear answer.');
+    } catch (error) {
+      if (!signal.aborted) notify('warning', `The reviewer could not answer. ${describeError(error)}`);
+    }
+    return undefined;
+  };
+}

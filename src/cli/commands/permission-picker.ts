@@ -1,0 +1,56 @@
+import { userConfigFile } from '../../config/config-file.ts';
+import type { Display } from '../../core/display.ts';
+import { ExpectedError } from '../../core/errors.ts';
+import { PERMISSION_MODES, type PermissionMode, type Rule } from '../../core/permission.ts';
+import { tildePath } from '../../system/paths.ts';
+import type { Workbench } from '../workbench.ts';
+
+/** A project's settings are shared, and trusted by their content, so only the user's own file is edited. */
+async function removeFromSettings(bench: Workbench, { verdict, text, origin }: Rule): Promise<void> {
+  const { paths, settings } = bench.place;
+  const layer = settings.layers.find((candidate) => candidate.origin === origin);
+  if (!layer) return;
+  if (origin !== tildePath(userConfigFile(paths))) {
+    throw new ExpectedError(`That rule comes from ${origin}. Remove it there, and start Oxbow again.`);
+  }
+  const kept = layer.config.permissions?.[verdict]?.filter((other) => other !== text) ?? [];
+  const { editConfig } = await import('../../config/edit.ts');
+  await editConfig(paths, { keys: ['permissions', verdict], value: kept.length > 0 ? kept : undefined });
+  await bench.reloadSettings();
+}
+
+async function confirmsRemoval(bench: Workbench, { verdict, text }: Rule): Promise<boolean> {
+  if (verdict === 'allow') return true;
+  const choices = [
+    { id: 'keep', label: 'Keep it', key: 'n' },
+    { id: 'remove', label: 'Remove it', key: 'y' },
+  ];
+  const answer = await bench.ask({ title: `Remove this ${verdict} rule?`, body: { kind: 'text', text }, choices });
+  return answer?.choice === 'remove';
+}
+
+export async function pickPermissions(
+  bench: Workbench,
+  meanings: Record<PermissionMode, string>,
+  switchTo: (mode: PermissionMode) => Promise<Display | undefined>,
+): Promise<Display | undefined> {
+  const { policy } = await bench.conversation.load();
+  const current = bench.conversation.mode().permission;
+  const rules = policy.rules();
+  const choices = [
+    ...PERMISSION_MODES.map((id) => ({ id, label: id, detail: meanings[id] + (id === current ? ' (in use)' : '') })),
+    ...rules.map(({ verdict, text, origin }, at) => ({
+      id: String(at),
+      label: `Remove the ${verdict} rule`,
+      detail: `${text} (${origin})`,
+    })),
+  ];
+  const choice = (await bench.ask({ title: 'Permissions', choices, selected: current }))?.choice;
+  const mode = PERMISSION_MODES.find((id) => id === choice);
+  if (mode) return switchTo(mode);
+  const rule = rules[Number(choice)];
+  if (!rule || !(await confirmsRemoval(bench, rule))) return undefined;
+  await removeFromSettings(bench, rule);
+  await policy.revoke(rule);
+  return { kind: 'text', text: `Removed the rule ${rule.text}` };
+}
