@@ -1,3 +1,5 @@
+import type { FileChange } from './changes.ts';
+
 export interface DiffHunk {
   oldStart: number;
   newStart: number;
@@ -20,6 +22,28 @@ export interface TodoItem {
   status: 'pending' | 'in_progress' | 'done';
 }
 
+/** `kind` says what restoring does to the file. */
+export interface RestoreRow extends FileChange {
+  diff?: DiffDisplay;
+}
+
+export interface LeftFile {
+  path: string;
+  why: string;
+}
+
+/** What an undo or a redo would do to files or, with a `headline`, what it did. */
+export interface RestoreDisplay {
+  kind: 'restore';
+  headline?: string;
+  files: RestoreRow[];
+  /** Files left out of `files` to keep it small. */
+  omitted: number;
+  left: LeftFile[];
+  warnings: string[];
+  hint?: string;
+}
+
 /** What the user sees of a call, a question or a command. Plain JSON; its text is untrusted. */
 export type Display =
   | { kind: 'text'; text: string }
@@ -29,4 +53,7 @@ export type Display =
   | { kind: 'output'; text: string }
   | { kind: 'table'; rows: string[][] }
   | { kind: 'todos'; items: TodoItem[] }
+  /** A break in the conversation. */
+  | { kind: 'divider'; title: string; text: string }
+  | RestoreDisplay
   | DiffDisplay;

@@ -27,7 +27,11 @@ export function App({ frame, finished, output, onKey, onPaste, onReady }: AppPro
   const { write } = useStdout();
   const { suspendTerminal } = useApp();
   useCursor().setCursorPosition(frame.caret);
-  useInput((input, key) => onKey(pressOf(input, key)));
+  useInput((input, key) => {
+    // Two quick presses of Esc arrive together, and look like one with Alt.
+    if (key.escape && key.meta) onKey({ name: 'esc' });
+    onKey(pressOf(input, key));
+  });
   usePaste(onPaste);
 
   // After the frame, which no longer holds these lines, so that the screen scrolls no further than it must.

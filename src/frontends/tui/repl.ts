@@ -49,7 +49,11 @@ const COMPOSER_ROWS = 10;
 const TAIL_ROWS = 8;
 /** Text that comes from an input method, which needs the real cursor at the caret. */
 const COMPOSED_TEXT = /[\u1100-\u11ff\u2e80-\ud7ff]/;
-const QUIT_WINDOW_MS = 2000;
+const SECOND_PRESS_MS = 2000;
+const SECOND_PRESS_HINTS = {
+  'ctrl+c': theme.warning('  Press ctrl+c again to quit'),
+  esc: theme.faint('  Press esc again to go back to a turn'),
+};
 /** A question that opens by itself takes no answer for this long, */
 const ARM_MS = 250;
 /** nor until the user has stopped typing for this long. */
@@ -65,7 +69,8 @@ export class Repl {
   readonly #composer: Composer;
   #open?: { card: QuestionCard; isBodyPrinted: boolean };
   #arming?: NodeJS.Timeout;
-  #quitting?: NodeJS.Timeout;
+  /** The key whose second press is waited for. */
+  #awaited?: { key: keyof typeof SECOND_PRESS_HINTS; timer: NodeJS.Timeout };
   #typedAt = 0;
   #usesInputMethod = false;
 
@@ -156,7 +161,7 @@ export class Repl {
       drawsCaret: isParked,
     });
     let below = this.#composer.menuRows(width, Math.max(1, maxRows - 6));
-    if (this.#quitting) below = [theme.warning(truncate('  Press ctrl+c again to quit', width))];
+    if (this.#awaited) below = [truncate(SECOND_PRESS_HINTS[this.#awaited.key], width)];
     else if (below.length === 0 && this.status) below = footerRows(this.status, width);
     return { ...panel, rows: [...panel.rows, ...below] };
   }
@@ -233,9 +238,9 @@ export class Repl {
   }
 
   #pressInComposer(press: Press, name: string): void {
-    const wasQuitting = this.#quitting !== undefined;
-    clearTimeout(this.#quitting);
-    this.#quitting = undefined;
+    const isSecond = this.#awaited?.key === name;
+    clearTimeout(this.#awaited?.timer);
+    this.#awaited = undefined;
     const isEmpty = this.#composer.editor.text === '';
     if (name === 'ctrl+d' && isEmpty) this.host.quit();
     else if (this.#composer.press(press)) this.#typedAt = Date.now();
@@ -243,19 +248,30 @@ export class Repl {
     else if (name === 'tab' && this.#activity.isInTurn) this.#submit('prompt');
     else if (name === 'shift+tab')
       this.session.send({ type: 'command', line: this.status?.mode.plan ? '/act' : '/plan' });
-    else if (name === 'esc') this.session.send({ type: 'cancel' });
-    else if (name === 'ctrl+c') this.#interrupt(isEmpty, wasQuitting);
+    else if (name === 'esc') this.#escape(isEmpty, isSecond);
+    else if (name === 'ctrl+c') this.#interrupt(isEmpty, isSecond);
   }
 
-  #interrupt(isDraftEmpty: boolean, wasQuitting: boolean): void {
-    if (wasQuitting) this.host.quit();
+  #escape(isDraftEmpty: boolean, isSecond: boolean): void {
+    const isIdle = isDraftEmpty && !this.#activity.isInterruptible;
+    this.session.send(isIdle && isSecond ? { type: 'command', line: '/rewind' } : { type: 'cancel' });
+    if (isIdle && !isSecond) this.#awaitSecond('esc');
+  }
+
+  #awaitSecond(key: keyof typeof SECOND_PRESS_HINTS): void {
+    const timer = setTimeout(() => {
+      this.#awaited = undefined;
+      this.host.redraw();
+    }, SECOND_PRESS_MS);
+    this.#awaited = { key, timer };
+  }
+
+  #interrupt(isDraftEmpty: boolean, isSecond: boolean): void {
+    if (isSecond) this.host.quit();
     else if (!isDraftEmpty) this.#composer.take();
     else {
       this.session.send({ type: 'cancel' });
-      this.#quitting = setTimeout(() => {
-        this.#quitting = undefined;
-        this.host.redraw();
-      }, QUIT_WINDOW_MS);
+      this.#awaitSecond('ctrl+c');
     }
   }
 

@@ -1,4 +1,5 @@
 import type { CommandInfo } from '../../../core/session.ts';
+import { rule } from '../terminal/layout.ts';
 import { type Style, theme } from '../terminal/theme.ts';
 import { listRows } from '../view/list.ts';
 import { Editor } from './editor.ts';
@@ -18,10 +19,6 @@ export interface Panel {
 
 const MENU_ROWS = 7;
 const NEW_LINE_KEYS = ['ctrl+j', 'shift+enter', 'alt+enter', 'ctrl+enter'];
-
-export function rule(width: number, label = ''): string {
-  return `${label && `── ${label} `}`.padEnd(width, '─').slice(0, width);
-}
 
 /** The draft, with its history and the slash menu. */
 export class Composer {

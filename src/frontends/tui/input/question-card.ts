@@ -1,10 +1,10 @@
 import type { Answer, Choice, Question } from '../../../core/question.ts';
 import { oneLine } from '../../../core/text.ts';
-import { hangLines, printable, truncate } from '../terminal/layout.ts';
+import { hangLines, printable, rule, truncate } from '../terminal/layout.ts';
 import { theme } from '../terminal/theme.ts';
 import { indented } from '../view/displays.ts';
 import { choiceRows, type ListItem, listRows } from '../view/list.ts';
-import { type Panel, rule } from './composer.ts';
+import type { Panel } from './composer.ts';
 import { Editor } from './editor.ts';
 import type { Press } from './keys.ts';
 

@@ -16,6 +16,10 @@ export function padEnd(row: string, width: number): string {
   return row + ' '.repeat(Math.max(0, width - widthOf(row)));
 }
 
+export function rule(width: number, label = ''): string {
+  return `${label && `── ${label} `}`.padEnd(width, '─').slice(0, width);
+}
+
 /** One line as rows of at most `width` cells, broken between words where there are any. */
 export function wrap(line: string, width: number): string[] {
   return widthOf(line) <= width ? [line] : wrapAnsi(line, Math.max(2, width), { hard: true }).split('\n');

@@ -41,6 +41,11 @@ export class Activity {
     return this.isInTurn || this.#progress !== undefined;
   }
 
+  /** Esc has something to stop. */
+  get isInterruptible(): boolean {
+    return this.isInTurn || (this.#progress !== undefined && !this.#progress.isBackground);
+  }
+
   apply(event: SessionEvent): void {
     switch (event.type) {
       case 'turn_start':

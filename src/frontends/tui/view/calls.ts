@@ -1,6 +1,7 @@
 import type { CallOutcome, CallReport } from '../../../core/session.ts';
 import { printable, truncate, widthOf } from '../terminal/layout.ts';
 import { theme } from '../terminal/theme.ts';
+import { lineCounts } from './changes.ts';
 
 const MARKS: Record<CallOutcome, string> = {
   ok: theme.good('✓'),
@@ -19,12 +20,6 @@ export function callRow(mark: string, name: string, subject: string, note: strin
 
 export function finishedCallRow({ name, subject, outcome, summary, display }: CallReport, width: number): string {
   let note = theme.faint(printable(summary ?? (outcome === 'cancelled' ? 'interrupted' : '')).replaceAll('\n', ' '));
-  if (display?.kind === 'diff' && outcome === 'ok') {
-    const counts = [
-      display.added && theme.good(`+${display.added}`),
-      display.removed && theme.bad(`−${display.removed}`),
-    ];
-    note = counts.filter(Boolean).join(' ') || note;
-  }
+  if (display?.kind === 'diff' && outcome === 'ok') note = lineCounts(display) || note;
   return callRow(MARKS[outcome], name, subject, note, width);
 }

@@ -70,6 +70,7 @@ const KEYS = [
   ['tab', 'Complete a command. During a turn: queue for afterwards'],
   ['ctrl+j', 'New line; also shift+enter, alt+enter, or \\ then enter'],
   ['esc', 'Interrupt'],
+  ['esc esc', 'Go back to an earlier turn, as /rewind does'],
   ['shift+tab', 'Switch between plan and act'],
   ['↑ ↓', 'Earlier messages'],
   ['ctrl+l', 'Clear the screen'],

@@ -1,8 +1,9 @@
 import type { DiffDisplay, Display, TodoItem } from '../../../core/display.ts';
 import { plural } from '../../../core/text.ts';
 import { fitColumns, layOutRow } from '../terminal/columns.ts';
-import { breakAnywhere, hang, hangLines, printable } from '../terminal/layout.ts';
+import { breakAnywhere, hang, hangLines, printable, rule } from '../terminal/layout.ts';
 import { type Style, theme } from '../terminal/theme.ts';
+import { restoreRows } from './changes.ts';
 
 const same: Style = (text) => text;
 
@@ -54,6 +55,10 @@ export function displayRows(display: Exclude<Display, { kind: 'markdown' }>, wid
       return display.text.trim() ? codeRows(display.text, width, ['│', '│'], same) : [];
     case 'diff':
       return diffRows(display, width);
+    case 'restore':
+      return restoreRows(display, width, diffRows);
+    case 'divider':
+      return [theme.accent(rule(width, printable(display.title))), ...hangLines('', printable(display.text), width)];
     case 'todos':
       return display.items.flatMap(({ text, status }) => {
         const [mark, style] = TODO_LOOKS[status];

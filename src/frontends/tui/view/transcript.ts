@@ -7,6 +7,7 @@ import type { MarkdownStream } from '../markdown/stream.ts';
 import { hangLines, printable, truncate, wrap } from '../terminal/layout.ts';
 import { hasColour, type Style, theme } from '../terminal/theme.ts';
 import { callRow, finishedCallRow } from './calls.ts';
+import { turnChangesRows } from './changes.ts';
 import { displayRows, indented } from './displays.ts';
 import type { Scrollback } from './scrollback.ts';
 
@@ -90,6 +91,7 @@ export class Transcript {
       case 'turn_end':
         if (event.error) this.notice('error', event.error);
         else if (event.outcome === 'cancelled') this.notice('info', 'Interrupted.');
+        if (event.changes) this.printBlock(turnChangesRows(event.changes, this.scrollback.width));
         break;
     }
   }
