@@ -1,0 +1,123 @@
+// Follows the whole workspace through a turn that runs commands, and tells their changes from the user's: it looks
+// before each command and after it, so what a look finds belongs to whoever could act since the one before.
+import fs from 'node:fs';
+import os from 'node:os';
+import { type Change, type Entry, tickMs } from './entry.ts';
+import { Follower } from './follower.ts';
+import type { Layout } from './layout.ts';
+import { BULK_FILE_BYTES, HOME_LIMITS, type Limits, WORKSPACE_LIMITS } from './limits.ts';
+import { isWithin } from './names.ts';
+import type { Tree } from './tree.ts';
+import type { TurnFolder } from './turn-folder.ts';
+import { Watcher } from './watch.ts';
+import type { Work } from './work.ts';
+
+export const WORKSPACE_TREE = 0;
+
+export function limitsFor(folders: readonly string[]): Limits {
+  const home = fs.existsSync(os.homedir()) ? fs.realpathSync.native(os.homedir()) : os.homedir();
+  return folders.some((folder) => isWithin(folder, home)) ? HOME_LIMITS : WORKSPACE_LIMITS;
+}
+
+export class CommandFollower {
+  readonly #follower: Follower;
+  readonly #watcher: Watcher;
+  /** Whether file times come from this machine's clock, which a file server's do not. */
+  readonly #trustsTimes: boolean;
+  /** When commands could change files. */
+  readonly #windows: { fromMs: number; toMs: number }[] = [];
+  /** What calls that name their paths have left there since the last look. They report it themselves. */
+  readonly #reported = new Map<string, Entry | undefined>();
+  #running = 0;
+  #hasRun = false;
+  /** Until when a command that no look has followed yet could change files. */
+  #busyUntilMs?: number;
+  #lookedMs = Date.now();
+
+  constructor(
+    private readonly layout: Layout,
+    private readonly folder: TurnFolder,
+    private readonly hasBackgroundJobs: () => boolean,
+    limits = limitsFor(layout.folders),
+  ) {
+    this.#follower = new Follower(folder, WORKSPACE_TREE, layout.folders, { limits, hidden: layout.hidden });
+    this.#watcher = new Watcher(this.tree.roots);
+    const deviceOf = (file: string): number | undefined => fs.statSync(file, { throwIfNoEntry: false })?.dev;
+    this.#trustsTimes =
+      this.#watcher.isActive || this.tree.roots.every((root) => deviceOf(root) === deviceOf(folder.dir));
+  }
+
+  get tree(): Tree {
+    return this.#follower.tree;
+  }
+
+  /** Whether a look costs only as much as has changed. */
+  get isWatching(): boolean {
+    return this.#watcher.isActive;
+  }
+
+  get hasRun(): boolean {
+    return this.#hasRun;
+  }
+
+  get isBusy(): boolean {
+    return this.#busyUntilMs !== undefined;
+  }
+
+  *start(): Work {
+    yield* this.#follower.startFromBaseline(this.layout.baseline, this.#watcher);
+  }
+
+  begin(): void {
+    this.folder.log({ began: WORKSPACE_TREE });
+    this.#running++;
+    this.#hasRun = true;
+    this.#busyUntilMs = Infinity;
+  }
+
+  end(): void {
+    // `Date.now` rounds down.
+    if (--this.#running === 0 && !this.hasBackgroundJobs()) this.#busyUntilMs = Date.now() + 1;
+  }
+
+  reportedElsewhere({ path, after }: Change): void {
+    this.#reported.set(path, after);
+  }
+
+  *look(): Work {
+    const untilMs = this.#busyUntilMs;
+    const staysBusy = this.#running > 0 || (this.#hasRun && this.hasBackgroundJobs());
+    this.#busyUntilMs = staysBusy ? Infinity : undefined;
+    const nowMs = Date.now();
+    if (untilMs !== undefined) this.#windows.push({ fromMs: this.#lookedMs, toMs: Math.min(untilMs, nowMs + 1) });
+    this.#lookedMs = nowMs;
+    const isTurns = ({ path, after }: Change): boolean => {
+      if (untilMs === undefined) return false;
+      if (this.#reported.has(path) && this.#reported.get(path)?.ctimeMs === after?.ctimeMs) return false;
+      return !after || !this.#trustsTimes || after.ctimeMs <= untilMs;
+    };
+    const touched = yield* this.#watcher.drain();
+    const fileBytes = untilMs === undefined ? undefined : BULK_FILE_BYTES;
+    if (touched?.size !== 0) yield* this.#follower.look({ touched, watcher: this.#watcher, isTurns, fileBytes });
+    this.#reported.clear();
+    if (untilMs !== undefined && !this.isBusy) this.folder.log({ ended: WORKSPACE_TREE });
+  }
+
+  /** A watcher hears nothing of a write through a memory map or through a hard link elsewhere, so a walk ends the turn. */
+  *finish(): Work {
+    const wasWatching = this.isWatching;
+    if (wasWatching || this.isBusy) yield* this.look();
+    this.close();
+    if (!wasWatching) return;
+    const isTurns = ({ after }: Change): boolean =>
+      after !== undefined &&
+      this.#windows.some(
+        ({ fromMs, toMs }) => after.ctimeMs >= fromMs - tickMs(after.ctimeMs) && after.ctimeMs <= toMs,
+      );
+    yield* this.#follower.look({ isTurns });
+  }
+
+  close(): void {
+    this.#watcher.close();
+  }
+}

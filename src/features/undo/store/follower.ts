@@ -1,0 +1,75 @@
+// Follows some paths through a turn: a first look keeps what is there, and later ones tell what has changed.
+import fs from 'node:fs';
+import { loadBaseline, saveBaseline } from './baseline.ts';
+import type { Change } from './entry.ts';
+import { type Budget, keep } from './keep.ts';
+import type { Limits } from './limits.ts';
+import { PackWriter } from './packs.ts';
+import { Tree } from './tree.ts';
+import type { TurnFolder } from './turn-folder.ts';
+import { Walk, type WalkOptions } from './walk.ts';
+import type { Work } from './work.ts';
+
+export interface Look extends Pick<WalkOptions, 'watcher' | 'touched'> {
+  isTurns(change: Change): boolean;
+  /** Larger files are not copied this time. */
+  fileBytes?: number;
+}
+
+export class Follower {
+  readonly tree: Tree;
+  readonly #writer: PackWriter;
+  /** For all looks after the first together. */
+  readonly #budget: Budget;
+
+  constructor(
+    private readonly folder: TurnFolder,
+    /** The number of its tree in the turn's log. */
+    readonly number: number,
+    paths: readonly string[],
+    private readonly options: Pick<WalkOptions, 'limits' | 'hidden'>,
+    writer?: PackWriter,
+  ) {
+    this.tree = new Tree(paths);
+    this.#writer = writer ?? new PackWriter(folder.dir);
+    this.#budget = { ...options.limits };
+  }
+
+  /** Starts from the shared baseline, and leaves a new one. */
+  *startFromBaseline(shared: string, watcher: WalkOptions['watcher']): Work {
+    const { dir, packs } = this.folder;
+    const isLoaded = yield* loadBaseline(this.tree, dir, shared);
+    const walk = new Walk(this.tree, { ...this.options, isFirst: true, watcher });
+    yield* walk.run();
+    const copied = yield* keep(walk.wanted, packs, new PackWriter(dir), spare(this.options.limits, walk.held, dir));
+    if (!isLoaded || copied + walk.changes.length > 0) yield* saveBaseline(this.tree, dir, shared);
+  }
+
+  /** Starts from nothing, and puts what it finds into the log. */
+  *start(): Work {
+    const walk = new Walk(this.tree, { ...this.options, isFirst: true });
+    yield* walk.run();
+    yield* keep(walk.wanted, this.folder.packs, this.#writer, { ...this.options.limits });
+    this.folder.log({ began: this.number, roots: this.tree.roots });
+    yield* this.folder.note(this.number, walk.changes, () => false);
+  }
+
+  *look({ isTurns, fileBytes = Infinity, ...scope }: Look): Work {
+    const walk = new Walk(this.tree, { ...this.options, ...scope, isFirst: false });
+    yield* walk.run();
+    this.#budget.fileBytes = Math.min(fileBytes, this.options.limits.fileBytes);
+    try {
+      yield* keep(walk.wanted, this.folder.packs, this.#writer, this.#budget);
+    } finally {
+      // The tree has moved on, so this is the only time that these changes are seen.
+      yield* this.folder.note(this.number, walk.changes, isTurns);
+    }
+  }
+}
+
+/** Bulk never takes more than a tenth of the free space. */
+function spare(limits: Limits, held: Walk['held'], dir: string): Budget {
+  const { bavail, bsize } = fs.statfsSync(dir);
+  const bulkBytes = Math.min(limits.bulkBytes - held.bulkBytes, (bavail * bsize) / 10);
+  return { ...limits, bytes: limits.bytes - held.bytes, bulkBytes };
+}
