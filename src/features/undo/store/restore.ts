@@ -11,7 +11,7 @@ import { newName, openSource, Packs } from './packs.ts';
 import { byPath, type Moves, planMoves } from './plan.ts';
 import { prune } from './prune.ts';
 import { type Head, type History, RecordDraft, readChanges, readHistory, rewriteHead } from './records.ts';
-import { countLines, fileChangeOf, MAX_LISTED, shownPath, textOf, worthListing } from './summary.ts';
+import { countLines, fileChangeOf, shownPath, textOf, worthListing } from './summary.ts';
 import { perform, type Work } from './work.ts';
 
 type RestoreHead = Exclude<Head, { kind: 'turn' }>;
@@ -28,18 +28,20 @@ interface Restore {
 function* stepsOf(layout: Layout, packs: Packs, moves: Change[]): Work<RestoreStep[]> {
   const steps: RestoreStep[] = [];
   for (const move of worthListing(moves)) {
-    const step: RestoreStep = {
+    steps.push({
       ...fileChangeOf(layout.root, move),
       texts() {
         const now = textOf(move.before, (entry) => openSource(move.path, entry));
         const restored = textOf(move.after, (entry) => packs.source(entry));
         return now === undefined || restored === undefined ? undefined : { now, restored };
       },
-    };
-    const texts = steps.push(step) <= MAX_LISTED ? step.texts() : undefined;
-    yield* countLines(step, texts?.now, texts?.restored);
+    });
     yield;
   }
+  yield* countLines(steps, (at) => {
+    const texts = steps[at]?.texts();
+    return [texts?.now, texts?.restored];
+  });
   return steps;
 }
 

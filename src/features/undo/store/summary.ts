@@ -1,6 +1,6 @@
 // Changes as the user sees them.
-import { diffLines } from 'diff';
 import type { FileChange } from '../../../core/changes.ts';
+import { hunksBetween } from '../../../core/diff.ts';
 import { displayPath } from '../../../system/workspace-path.ts';
 import { type Change, type Entry, isFile, isFolder } from './entry.ts';
 import { foldersAbove } from './names.ts';
@@ -9,7 +9,8 @@ import type { Work } from './work.ts';
 
 export const MAX_LISTED = 100;
 const MAX_TEXT_BYTES = 512 * 1024;
-const MAX_EDITED_LINES = 500;
+const ALWAYS_COUNTED = 10;
+const COUNTING_MS = 150;
 
 /** A folder ends in a slash. */
 export function shownPath(root: string, { path, before, after }: Change): string {
@@ -48,17 +49,18 @@ export function textOf(entry: Entry | undefined, open: (entry: Entry) => Source 
   }
 }
 
-const lineCount = (text: string): number => text.split('\n').length - (text === '' || text.endsWith('\n') ? 1 : 0);
+type Texts = [before: string | undefined, after: string | undefined];
 
-/** Adds the counts of lines to `file`, unless that takes too long. */
-export function* countLines(file: FileChange, before: string | undefined, after: string | undefined): Work {
-  if (before === undefined || after === undefined) return;
-  if (before === '' || after === '') Object.assign(file, { added: lineCount(after), removed: lineCount(before) });
-  else {
-    const parts = diffLines(before, after, { maxEditLength: MAX_EDITED_LINES });
-    const count = (side: 'added' | 'removed'): number =>
-      (parts ?? []).reduce((sum, part) => sum + (part[side] ? part.count : 0), 0);
-    if (parts) Object.assign(file, { added: count('added'), removed: count('removed') });
+/** Adds the counts of lines to the first files, for as long as that is quick. */
+export function* countLines(files: readonly FileChange[], textsAt: (at: number) => Texts): Work {
+  const deadline = Date.now() + COUNTING_MS;
+  for (const [at, file] of files.slice(0, MAX_LISTED).entries()) {
+    const [before, after] = textsAt(at);
+    if (before === undefined || after === undefined) continue;
+    const lines = hunksBetween(before, after).flatMap((hunk) => hunk.lines);
+    file.added = lines.filter((line) => line[0] === '+').length;
+    file.removed = lines.filter((line) => line[0] === '-').length;
+    if (Date.now() > deadline && at >= ALWAYS_COUNTED) return;
+    yield;
   }
-  yield;
 }

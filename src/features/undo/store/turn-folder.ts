@@ -1,7 +1,7 @@
 // The folder of a turn that is under way: its copies, and a log from which another process can complete it.
 import fs from 'node:fs';
 import path from 'node:path';
-import type { FileChange, TurnChanges } from '../../../core/changes.ts';
+import type { TurnChanges } from '../../../core/changes.ts';
 import { type Release, tryLock } from '../../../system/lock.ts';
 import { makePrivateFolder } from '../../../system/private-file.ts';
 import type { CheckpointLabel } from '../checkpoints.ts';
@@ -121,12 +121,8 @@ export class TurnFolder {
     const listed = worthListing(covered);
     const text = (entry?: Entry): string | undefined =>
       textOf(entry, (each) => (each.pack === undefined ? undefined : this.packs.source(each)));
-    const files: FileChange[] = [];
-    for (const change of listed.slice(0, MAX_LISTED)) {
-      const file = fileChangeOf(root, change);
-      yield* countLines(file, text(change.before), text(change.after));
-      files.push(file);
-    }
+    const files = listed.slice(0, MAX_LISTED).map((change) => fileChangeOf(root, change));
+    yield* countLines(files, (at) => [text(listed[at]?.before), text(listed[at]?.after)]);
     const lost = uncovered.slice(0, MAX_LISTED).map((change) => shownPath(root, change));
     return { files, count: listed.length, uncovered: lost };
   }
