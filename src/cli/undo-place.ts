@@ -1,0 +1,32 @@
+import path from 'node:path';
+import type { CheckpointOptions } from '../features/undo/checkpoints.ts';
+import type { ConversationView } from '../features/undo/model-notes.ts';
+import type { Journal } from '../history/journal.ts';
+import { isInside, workspaceKey } from '../system/paths.ts';
+import { ownFolders, type Place, workspaceFile } from './place.ts';
+
+/** What a workspace's checkpoints cover, and where they are kept. */
+export function undoPlace(place: Place): Omit<CheckpointOptions, 'hasBackgroundJobs'> & { ledgerFile: string } {
+  const { root, paths, settings } = place;
+  return {
+    folders: [root, ...settings.addedFolders],
+    storeDir: path.join(paths.data, 'checkpoints', workspaceKey(root)),
+    ownFolders: [
+      ...ownFolders(place),
+      ...[paths.cache, settings.sessionsDir].filter((folder) => !isInside(folder, root)),
+    ],
+    ledgerFile: workspaceFile(place, 'undone.json'),
+  };
+}
+
+export function conversationView(journal: Journal): ConversationView {
+  return {
+    sessionId: journal.id,
+    turns: () => journal.turns(),
+    notes() {
+      const { messages, notes } = journal.context;
+      return [...messages.flatMap((message) => (message.role === 'user' && message.notes) || []), ...notes];
+    },
+    tell: (text) => journal.append({ type: 'note', text }),
+  };
+}

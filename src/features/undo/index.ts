@@ -1,0 +1,60 @@
+import type { Feature, TurnInfo } from '../../core/feature.ts';
+import { oneLine } from '../../core/text.ts';
+import type { CheckpointOptions, Checkpoints, Recorder } from './checkpoints.ts';
+import { readLedger } from './ledger.ts';
+import { type ConversationView, notesFor } from './model-notes.ts';
+
+export interface UndoOptions extends CheckpointOptions {
+  ledgerFile: string;
+  conversation: ConversationView;
+}
+
+export interface UndoFeature extends Feature {
+  /** The store, which loads on first use. */
+  checkpoints(): Promise<Checkpoints>;
+  hasBackgroundJobs(): boolean;
+}
+
+const MAX_TITLE_CHARS = 100;
+
+export const isUndoFeature = (feature: Feature): feature is UndoFeature => 'checkpoints' in feature;
+
+export function undoFeature(options: UndoOptions): UndoFeature {
+  const { conversation } = options;
+  let store: Checkpoints | undefined;
+  let turn: TurnInfo;
+  let recording: Promise<Recorder> | undefined;
+
+  async function checkpoints(): Promise<Checkpoints> {
+    const { openCheckpoints } = await import('./store/index.ts');
+    store ??= openCheckpoints(options);
+    return store;
+  }
+
+  async function startRecording({ id, prompt }: TurnInfo): Promise<Recorder> {
+    const label = { id, sessionId: conversation.sessionId, title: oneLine(prompt, MAX_TITLE_CHARS) };
+    const recorder = (await checkpoints()).record(label);
+    recorder.prepare();
+    return recorder;
+  }
+
+  function recorder(): Promise<Recorder> {
+    recording ??= startRecording(turn);
+    return recording;
+  }
+
+  return {
+    checkpoints,
+    hasBackgroundJobs: options.hasBackgroundJobs,
+    beforeTurn(next) {
+      turn = next;
+      recording = undefined;
+      for (const note of notesFor(readLedger(options.ledgerFile), conversation)) conversation.tell(note);
+    },
+    // A failure is reported by the call that needs the recorder.
+    expectChange: () => void recorder().catch(() => {}),
+    beforeChange: async (effects, signal) => (await recorder()).beforeChange(effects, signal),
+    afterTurn: async () => (await recording)?.finish(),
+    dispose: () => store?.dispose(),
+  };
+}
