@@ -132,6 +132,16 @@ export async function runProgram(argv: string[], launcher: Launcher): Promise<nu
       await runConfig({ ...locate(options), args, json: options.json ?? false });
     });
   program
+    .command('undo')
+    .description('take back what this folder’s last turn did to files')
+    .option('--redo', 'reverse the last undo instead')
+    .option('--dry-run', 'only show what would change')
+    .option('-y, --yes', 'do not ask')
+    .option('--overwrite', 'with --yes: also restore files that have changed since')
+    .action(async function () {
+      exitCode = await (await import('./undo-command.ts')).runUndo(this.optsWithGlobals());
+    });
+  program
     .command('doctor')
     .description('check the install and each model in use, and say how to mend what is wrong')
     .option('--quick', 'generate nothing')
@@ -142,6 +152,6 @@ export async function runProgram(argv: string[], launcher: Launcher): Promise<nu
 
   await program.parseAsync(argv);
   const [command = ''] = program.args;
-  if (['sessions', 'config', 'device', 'models', 'doctor'].includes(command)) launcher.saveCodeCache(command);
+  if (['sessions', 'config', 'device', 'models', 'undo', 'doctor'].includes(command)) launcher.saveCodeCache(command);
   return exitCode;
 }

@@ -7,6 +7,7 @@ import { modelCommand, setUpModel } from './commands/model.ts';
 import { modelStateCommands } from './commands/model-state.ts';
 import { permissionCommands } from './commands/permissions.ts';
 import { pickSession, sessionCommands } from './commands/sessions.ts';
+import { undoCommands } from './commands/undo.ts';
 import { settleTrust, workspaceCommands } from './commands/workspace.ts';
 import { fail } from './exit.ts';
 import { locate, type Options, sessionToResume } from './options.ts';
@@ -30,6 +31,7 @@ export async function runRepl(prompt: string, options: Options): Promise<void> {
       modelCommand(own),
       ...modelStateCommands(own),
       ...sessionCommands(own),
+      ...undoCommands(own),
       ...permissionCommands(own),
       ...workspaceCommands(own),
       doctorCommand(own),

@@ -9,10 +9,12 @@ import { type PlanOptions, planFeature } from '../features/plan/index.ts';
 import { projectFeature } from '../features/project/index.ts';
 import { searchFeature } from '../features/search/index.ts';
 import { shellFeature } from '../features/shell/index.ts';
+import { undoFeature } from '../features/undo/index.ts';
 import type { Journal } from '../history/journal.ts';
 import { createPolicy } from '../policy/policy.ts';
 import { workspaceKey } from '../system/paths.ts';
 import { ownFolders, type Place, workspaceFile } from './place.ts';
+import { conversationView, undoPlace } from './undo-place.ts';
 
 export interface Equipment {
   toolFeatures: Feature[];
@@ -33,6 +35,11 @@ export function equip(place: Place, journal: Journal, session: PlanOptions & { n
     cacheDir: path.join(paths.cache, 'sandbox', workspaceKey(root)),
     notify: session.notify,
   });
+  const undo = undoFeature({
+    ...undoPlace(place),
+    conversation: conversationView(journal),
+    hasBackgroundJobs: shell.hasBackgroundJobs,
+  });
   const policy = createPolicy({
     root,
     addedFolders,
@@ -41,13 +48,14 @@ export function equip(place: Place, journal: Journal, session: PlanOptions & { n
     readable: [outputDir],
     ownFolders: own,
     hasSandbox: shell.hasSandbox,
-    uncovered: async (files) => files,
+    uncovered: async (files) => (await undo.checkpoints()).uncovered(files),
   });
   const toolFeatures = [
     filesFeature({ root, fact: journal.fact }),
     shell,
     searchFeature({ root, ignore, ownFolders: own, hides: (file) => policy.hides(file, session.mode()) }),
     projectFeature({ root, prepareCommand: shell.prepareCommand }),
+    undo,
     notesFeature(),
     planFeature(session),
   ];
