@@ -54,7 +54,7 @@ export class Pipeline {
     const { name, args } = this.toolbox.unwrap(part);
     let subject = subjectOf(args);
     const result = (output: ToolOutput, report: Pick<CallReport, 'outcome' | 'neededApproval'>): CallResult => {
-      const text = redact(keepEnds(output.text.trim() ? output.text : '(no output)', maxChars + CAP_SLACK_CHARS));
+      const text = keepEnds(output.text.trim() ? redact(output.text) : '(no output)', maxChars + CAP_SLACK_CHARS);
       const { summary, display } = output;
       debug('call', { name, outcome: report.outcome, chars: text.length });
       return {

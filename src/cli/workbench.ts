@@ -11,6 +11,7 @@ import { Journal } from '../history/journal.ts';
 import type { Entry } from '../history/record.ts';
 import { replay } from '../history/replay.ts';
 import { describeError } from '../system/log.ts';
+import { redactJson } from '../system/secrets.ts';
 import { Conversation } from './conversation.ts';
 import { loadPlace, type Place } from './place.ts';
 import { loadProvider } from './providers.ts';
@@ -31,7 +32,9 @@ export class Workbench implements Session {
   place: Place;
   model?: ActiveModel;
   readonly #events = new Channel<SessionEvent>();
-  readonly emit = (event: SessionEvent): void => this.#events.push(event);
+  /** Headless events end up in logs. A screen shows the user their own files as they are. */
+  readonly emit = (event: SessionEvent): void =>
+    this.#events.push(this.options.isInteractive ? event : redactJson(event));
   readonly notify: Notify = (level, text) => this.emit({ type: 'notice', level, text });
   readonly #questions = new Questions(this.emit);
   readonly ask: Ask = this.#questions.ask;
