@@ -9,6 +9,8 @@ export default {
   test: {
     include: ['tests/**/*.test.ts'],
     exclude: ['tests/real/**'],
+    // No test may touch the user's credential store.
+    env: { OXBOW_KEY_STORE: 'file' },
     // Only a hung test reaches these.
     testTimeout: 60_000,
     hookTimeout: 60_000,

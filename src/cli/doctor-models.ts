@@ -1,5 +1,6 @@
 // Which models the doctor examines.
 import { defaultModel, modelFromProviderKey, resolveModel } from '../config/models.ts';
+import { withKey } from '../config/servers.ts';
 import type { Settings } from '../config/settings.ts';
 import { ExpectedError } from '../core/errors.ts';
 import type { ModelSpec } from '../core/model.ts';
@@ -23,7 +24,8 @@ type Resolve = () => Promise<ModelSpec | undefined> | ModelSpec;
 
 async function useOf(name: string, roles: string[], resolve: Resolve): Promise<ModelUse[]> {
   try {
-    const model = await resolve();
+    const spec = await resolve();
+    const model = spec && spec.wire !== 'embedded' ? await withKey(spec, new AbortController().signal) : spec;
     return model ? [{ name: model.name, model, roles }] : [];
   } catch (error) {
     if (!(error instanceof ExpectedError)) throw error;

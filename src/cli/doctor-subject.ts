@@ -1,8 +1,9 @@
 // Gives the doctor's checks their way to a model.
 
 import { urlOf } from '../config/endpoint.ts';
-import { userEnvFile, valueIn } from '../config/env-file.ts';
+import { valueIn } from '../config/env-file.ts';
 import { dottedKey } from '../config/layers.ts';
+import { storedKey } from '../config/servers.ts';
 import type { Settings } from '../config/settings.ts';
 import { parseJson } from '../core/json.ts';
 import type { EmbeddedModel, HttpModel, ModelEvent, ModelRequest, ModelSpec, Provider } from '../core/model.ts';
@@ -14,7 +15,7 @@ import { presetFor } from '../providers/presets.ts';
 import { callServer } from '../providers/servers/api.ts';
 import { inspectServer } from '../providers/servers/inspect.ts';
 import { withTextCalls } from '../providers/text-calls/provider.ts';
-import { type Paths, tildePath } from '../system/paths.ts';
+import type { Paths } from '../system/paths.ts';
 
 const NEVER = new AbortController().signal;
 
@@ -28,23 +29,32 @@ async function replay(stream: Provider['stream'], request: ModelRequest): Promis
   return events;
 }
 
-function keyFix(model: HttpModel, settings: Settings): Fix {
+/** Where the model's key comes from, and how the user sets it. */
+function keyFacts(model: HttpModel, settings: Settings): { keyOrigin?: string; keyFix: Fix } {
   const { apiKey, name } = model;
+  const correct = (keyOrigin: string): { keyOrigin: string; keyFix: Fix } => ({
+    keyOrigin,
+    keyFix: { text: `Correct ${keyOrigin}.` },
+  });
   for (const source of settings.variables) {
     const variable = apiKey && settings.secretEnvNames.find((candidate) => valueIn(source, candidate) === apiKey);
-    if (variable) return { text: `Correct ${variable} in ${source.origin}.` };
+    if (variable) return correct(`${variable} in ${source.origin}`);
   }
-  if (apiKey && settings.quickStart) return { text: `Correct API_KEY in ${settings.quickStart.origin}.` };
+  if (apiKey && apiKey === settings.quickStart?.apiKey) return correct(`API_KEY in ${settings.quickStart.origin}`);
   // A key belongs to a provider, so a server that is named by its URL or its short name has to become one.
   const [prefix = ''] = (settings.models.get(name)?.model ?? name).split(':');
-  const isProvider = settings.providers.has(prefix);
-  const provider = isProvider || model.server ? prefix : new URL(model.baseUrl).host.replace(/\W+/g, '-');
-  const variable = `OXBOW_${provider.toUpperCase().replace(/\W/g, '_')}_KEY`;
-  const set = (key: string, value: string): string =>
-    `oxbow config set ${shellWord(dottedKey(['providers', provider, key]))} ${shellWord(value)}`;
+  const owner = [prefix, ...settings.providers.keys()].find(
+    (each) => apiKey && storedKey(settings, each)?.peek() === apiKey,
+  );
+  const isProvider = owner !== undefined || settings.providers.has(prefix);
+  const provider = owner ?? (isProvider || model.server ? prefix : new URL(model.baseUrl).host.replace(/\W+/g, '-'));
+  const define = `oxbow config set ${shellWord(dottedKey(['providers', provider, 'base_url']))} ${shellWord(urlOf(model))}`;
   return {
-    text: `Set ${variable} in the environment or in ${tildePath(userEnvFile(settings.paths))}, and then:`,
-    command: [...(isProvider ? [] : [set('base_url', urlOf(model))]), set('api_key_env', variable)].join(' && '),
+    keyOrigin: owner && storedKey(settings, owner)?.place,
+    keyFix: {
+      text: 'Store its key:',
+      command: [...(isProvider ? [] : [define]), `oxbow login ${shellWord(provider)}`].join(' && '),
+    },
   };
 }
 
@@ -52,7 +62,7 @@ function httpSubject(model: HttpModel, roles: string[], settings: Settings): Htt
   return {
     model,
     roles,
-    keyFix: keyFix(model, settings),
+    ...keyFacts(model, settings),
     vllmFlags: presetFor(model.id)?.vllmFlags,
     provider: createHttpProvider,
     inspect: (signal) => inspectServer(model, signal),

@@ -142,6 +142,17 @@ export async function runProgram(argv: string[], launcher: Launcher): Promise<nu
       exitCode = await (await import('./undo-command.ts')).runUndo(this.optsWithGlobals());
     });
   program
+    .command('login [PROVIDER]')
+    .description('store a provider’s API key, from a hidden prompt or standard input')
+    .addOption(new Option('--list', 'show where each provider’s key comes from').conflicts('remove'))
+    .option('--remove', 'remove a stored key')
+    // commander's own errors would print a key that was given as an argument.
+    .allowExcessArguments()
+    .allowUnknownOption()
+    .action(async function () {
+      exitCode = await (await import('./login-command.ts')).runLogin(this.args, this.optsWithGlobals());
+    });
+  program
     .command('doctor')
     .description('check the install and each model in use, and say how to mend what is wrong')
     .option('--quick', 'generate nothing')

@@ -8,6 +8,10 @@ export async function loadProvider(spec: ModelSpec, paths: Paths, maxRetries: nu
     const { createEmbeddedProvider } = await import('../providers/embedded/provider.ts');
     return createEmbeddedProvider(spec, paths);
   }
+  if (spec.fetchKey) {
+    const { withFetchedKey } = await import('./login-provider.ts');
+    return withFetchedKey(spec, (keyed) => loadProvider(keyed, paths, maxRetries));
+  }
   const { createHttpProvider } = await import('../providers/http-provider.ts');
   const { withRetries } = await import('../providers/retry.ts');
   const provider = await createHttpProvider(spec);

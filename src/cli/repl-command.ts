@@ -10,6 +10,7 @@ import { pickSession, sessionCommands } from './commands/sessions.ts';
 import { undoCommands } from './commands/undo.ts';
 import { settleTrust, workspaceCommands } from './commands/workspace.ts';
 import { fail } from './exit.ts';
+import { loginCommands } from './login-slash-commands.ts';
 import { locate, type Options, sessionToResume } from './options.ts';
 import { loadPlace, workspaceFile } from './place.ts';
 import { Workbench } from './workbench.ts';
@@ -34,6 +35,7 @@ export async function runRepl(prompt: string, options: Options): Promise<void> {
       ...undoCommands(own),
       ...permissionCommands(own),
       ...workspaceCommands(own),
+      ...loginCommands(own),
       doctorCommand(own),
     ],
     setUpModel,

@@ -86,6 +86,10 @@ export async function findServedModels(settings: Settings): Promise<{ models: Mo
       const report = await inspect({ ...server, server: kind && { kind, otherUrls: [] } }, SEARCH_MS);
       if (!report.kind && !isOwn) return [];
       const where = `at ${new URL(server.baseUrl).host}`;
+      // A mere list is no reason to have the user unlock their credential store.
+      if (report.wantsKey && server.fetchKey && prefix) {
+        hints.push(`${prefix} shows its models once its stored key is in use: /model ${prefix}:ID`);
+      }
       if (report.isLoading) hints.push(`llama-server ${where} is still loading its model.`);
       if (report.kind === 'ollama' && report.models.length === 0) {
         hints.push(`Ollama runs ${where}, but has no model. /model ollama:NAME pulls one.`);

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { type Paths, tildePath } from '../system/paths.ts';
-import { readSettingsFile, refuseLossyText, refuseUtf16 } from './read-file.ts';
+import { readSettingsFile, refuseUtf16 } from './read-file.ts';
 
 /** The variables of one source. Those of a file never enter `process.env`. */
 export interface Variables {
@@ -30,18 +30,4 @@ export async function readUserVariables(paths: Paths): Promise<Variables> {
 /** A blank variable counts as unset. */
 export function valueIn({ values }: Variables, name: string): string | undefined {
   return values[name]?.trim() || undefined;
-}
-
-/** Sets `name` in the user's own `.env`, and keeps its other lines. */
-export async function storeVariable(paths: Paths, name: string, value: string): Promise<void> {
-  const { updatePrivateFile } = await import('../system/lock.ts');
-  const quote = /^[\w.:/+=-]+$/.test(value) ? '' : value.includes("'") ? '`' : "'";
-  const line = `${name}=${quote}${value}${quote}`;
-  const old = new RegExp(`^[ \\t]*(?:export[ \\t]+)?${name}[ \\t]*=.*`, 'gim');
-  await updatePrivateFile(userEnvFile(paths), (text = '') => {
-    refuseLossyText(text, tildePath(userEnvFile(paths)));
-    if (text.search(old) >= 0) return text.replace(old, () => line);
-    const newline = text.includes('\r\n') ? '\r\n' : '\n';
-    return text + (text === '' || text.endsWith('\n') ? '' : newline) + line + newline;
-  });
 }

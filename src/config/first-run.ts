@@ -1,21 +1,15 @@
-import { ExpectedError } from '../core/errors.ts';
 import type { EmbeddedModel } from '../core/model.ts';
-import type { Answer, Ask, Choice, Notify } from '../core/question.ts';
+import type { Answer, Ask, Choice } from '../core/question.ts';
 import { formatBytes } from '../core/text.ts';
 import { describeError } from '../system/log.ts';
-import { tildePath } from '../system/paths.ts';
-import { registerSecret } from '../system/secrets.ts';
 import { urlOf } from './endpoint.ts';
-import { storeVariable, userEnvFile } from './env-file.ts';
 import { localModels } from './local-models.ts';
+import { type Login, pastedKey, providerOfKey, storeKey } from './login.ts';
 import { type ModelEntry, modelsWithKeys, rememberModel, resolveModel } from './models.ts';
-import { checkedKey, endpointOf, keySource, type Server } from './servers.ts';
-import type { Settings } from './settings.ts';
+import { endpointOf, type Server } from './servers.ts';
 
-export interface FirstRun {
-  settings: Settings;
+export interface FirstRun extends Login {
   ask: Ask;
-  notify: Notify;
   /** The models of the servers that are running, best first. */
   served: ModelEntry[];
   /** One server's models, by their ids. Throws when nothing answers there. */
@@ -32,10 +26,10 @@ const MAX_SERVED = 5;
 
 /** The first choice works with Enter alone. */
 function waysToStart({ settings, served }: FirstRun): Choice[] {
-  const found = modelsWithKeys(settings).map(({ provider, names: [name = ''] }) => ({
+  const found = modelsWithKeys(settings).map(({ provider, origin, names: [name = ''] }) => ({
     id: name,
     label: provider.label ?? name,
-    detail: `${name.slice(name.indexOf(':') + 1)}, with your ${provider.api_key_env}`,
+    detail: `${name.slice(name.indexOf(':') + 1)}, with your key from ${origin}`,
   }));
   const local = localModels(settings.paths).map(({ name, label, bytes, isDownloaded }) => ({
     id: name,
@@ -51,38 +45,14 @@ function waysToStart({ settings, served }: FirstRun): Choice[] {
   ];
 }
 
-/** People paste the whole line of a shell or a `.env` file too. */
-function pastedKey({ text = '' }: Answer): string {
-  const key = text
-    .trim()
-    .replace(/^(?:export\s+)?[A-Z_]*(?:KEY|TOKEN)\s*=\s*|^Bearer\s+/, '')
-    .replace(/^(["'])(.*)\1$/, '$2');
-  if (!key) throw new ExpectedError('No key was pasted.');
-  registerSecret(key);
-  return checkedKey(key, 'What you pasted');
-}
-
-async function storeKey({ settings, notify }: FirstRun, variable: string, key: string): Promise<void> {
-  await storeVariable(settings.paths, variable, key);
-  notify('info', `Saved the key as ${variable} in ${tildePath(userEnvFile(settings.paths))}, which only you can read.`);
-}
-
 async function withPastedKey(run: FirstRun, key: string): Promise<string | undefined> {
-  const { settings, ask, notify } = run;
-  const providers = [...settings.providers].filter(([, provider]) => provider.models);
-  let found = providers.find(([, { key_prefix }]) => key_prefix && key.startsWith(key_prefix));
-  if (!found) {
-    const choices = providers.map(([id, { label = id, base_url }]) => ({ id, label, detail: base_url }));
-    const answer = await ask({ title: 'Whose key is it?', choices });
-    found = providers.find(([id]) => id === answer?.choice);
-  }
-  const [name, provider] = found ?? [];
-  if (!provider?.api_key_env) return undefined;
-  await storeKey(run, provider.api_key_env, key);
-  if (keySource(settings, provider) === settings.variables[0]) {
-    notify('warning', `${provider.api_key_env} is also set in the environment, which wins. Unset it to use this key.`);
-  }
-  return `${name}:${Object.keys(provider.models ?? {})[0]}`;
+  const { settings, ask } = run;
+  const choices = [...settings.providers].flatMap(([id, { label = id, base_url, models }]) =>
+    models ? { id, label, detail: base_url } : [],
+  );
+  const name = providerOfKey(settings, key) ?? (await ask({ title: 'Whose key is it?', choices }))?.choice;
+  if (!name || !(await storeKey(run, name, key))) return undefined;
+  return `${name}:${Object.keys(settings.providers.get(name)?.models ?? {})[0]}`;
 }
 
 /** The one model that the server lists needs no question. */
@@ -103,7 +73,7 @@ async function askForKey({ ask }: FirstRun, wantsKey: boolean): Promise<{ key?: 
   const no = { id: 'no', label: 'No', key: 'n' };
   const yes = { id: 'yes', label: 'Yes', key: 'y', input: { prompt: 'API key', secret: true } };
   const answer = await ask({ title: 'Does the server need a key?', choices: wantsKey ? [yes, no] : [no, yes] });
-  return answer && { key: answer.choice === 'yes' ? pastedKey(answer) : undefined };
+  return answer && { key: answer.choice === 'yes' ? pastedKey(answer.text) : undefined };
 }
 
 async function withOwnServer(run: FirstRun, pasted: string): Promise<string | undefined> {
@@ -117,25 +87,19 @@ async function withOwnServer(run: FirstRun, pasted: string): Promise<string | un
   const id = await chooseId(run, url, (key ? await run.modelsOf({ ...endpoint, apiKey: key }) : open).models);
   if (!id || !key) return id && `${id}@${url}`;
 
-  // A name in use would hand this key to another URL, or another key to this one.
+  // A name in use would move that provider to this URL.
   const host = new URL(url).host.replace(/[^a-z\d]+/g, '-').replace(/^-|-$/g, '');
-  const variableOf = (provider: string): string => `OXBOW_${provider.toUpperCase().replaceAll('-', '_')}_KEY`;
   let name = host;
-  for (let count = 2; settings.providers.has(name) || settings.secretEnvNames.includes(variableOf(name)); count++) {
-    name = `${host}-${count}`;
-  }
-  await storeKey(run, variableOf(name), key);
+  for (let count = 2; settings.providers.has(name); count++) name = `${host}-${count}`;
+  if (!(await storeKey(run, name, key, url))) return undefined;
   const { editConfig } = await import('./edit.ts');
-  await editConfig(settings.paths, {
-    keys: ['providers', name],
-    value: { base_url: url, api_key_env: variableOf(name) },
-  });
+  await editConfig(settings.paths, { keys: ['providers', name], value: { base_url: url } });
   return `${name}:${id}`;
 }
 
 /** Undefined when the user backs out of a follow-up question. */
 async function follow(run: FirstRun, answer: Answer): Promise<string | undefined> {
-  if (answer.choice === PASTE_KEY) return withPastedKey(run, pastedKey(answer));
+  if (answer.choice === PASTE_KEY) return withPastedKey(run, pastedKey(answer.text));
   if (answer.choice === OWN_SERVER) return withOwnServer(run, answer.text ?? '');
   const model = resolveModel(run.settings, answer.choice);
   if (model.wire === 'embedded') await run.prepareLocal(model);

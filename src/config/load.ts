@@ -4,8 +4,10 @@ import { UsageError } from '../core/errors.ts';
 import type { Rule } from '../core/permission.ts';
 import { inert } from '../core/text.ts';
 import { readHubVariablesFrom } from '../system/download-hub-variables.ts';
+import { describeError, isExpected } from '../system/log.ts';
 import { isInside, type Paths, packagePath, tildePath } from '../system/paths.ts';
 import { registerSecret } from '../system/secrets.ts';
+import { listSecrets } from '../system/secrets-store.ts';
 import { resolvePath } from '../system/workspace-path.ts';
 import { offerDefaultConfig, parseConfig, userConfigFile, WORKSPACE_CONFIG } from './config-file.ts';
 import { readUserVariables, type Variables, valueIn } from './env-file.ts';
@@ -98,6 +100,16 @@ function registerKeys(providers: Map<string, ProviderSettings>, sources: Variabl
   return [...names];
 }
 
+/** A fault in their list must not stop a run that has its key from elsewhere. */
+function storedSecrets(paths: Paths): Pick<Settings, 'secrets'> & { warning?: string } {
+  try {
+    return { secrets: listSecrets(paths) };
+  } catch (error) {
+    if (!isExpected(error)) throw error;
+    return { secrets: new Map(), warning: describeError(error) };
+  }
+}
+
 /** Runs on every start: a parser loads only when a file gives it something to do. */
 export async function loadSettings({ paths, root, env, flags }: LoadOptions): Promise<Settings> {
   const environment: Variables = { origin: 'the environment', values: env };
@@ -135,6 +147,7 @@ export async function loadSettings({ paths, root, env, flags }: LoadOptions): Pr
   const providers = await allProviders(files);
   const variables = [environment, own];
   readHubVariablesFrom(env, own.values);
+  const stored = storedSecrets(paths);
   const partials = flags.baseUrl ? [] : [partialWarning(environment, false), partialWarning(own, true)];
 
   return {
@@ -149,7 +162,7 @@ export async function loadSettings({ paths, root, env, flags }: LoadOptions): Pr
     systemPrompt: config.system_prompt,
     shell: { timeoutS: config.shell.timeout_s, usesSandbox: config.shell.sandbox, passEnv: config.shell.pass_env },
     secretEnvNames: registerKeys(providers, variables),
-    warnings: [...partials.filter((warning) => warning !== undefined), ...workspace.warnings],
+    warnings: [...partials, stored.warning, ...workspace.warnings].filter((warning) => warning !== undefined),
     untrusted: workspace.files.filter((file) => file.verdict !== 'trusted').map((file) => path.join(root, file.name)),
     paths,
     root,
@@ -161,6 +174,7 @@ export async function loadSettings({ paths, root, env, flags }: LoadOptions): Pr
     providers,
     quickStart,
     variables,
+    secrets: stored.secrets,
     layers,
     workspaceFiles: workspace.files,
   };

@@ -12,7 +12,7 @@ import { localModels, localSource } from './local-models.ts';
 import { builtInAt, builtInProviders, type ProviderSettings } from './providers.ts';
 import { isRole, type Role } from './roles.ts';
 import type { NamedModel } from './schema.ts';
-import { endpointOf, keySource, providerServer, quickStartServer, type Server, serverAt } from './servers.ts';
+import { endpointOf, keyOrigin, providerServer, quickStartServer, type Server, serverAt } from './servers.ts';
 import type { Settings } from './settings.ts';
 import { suggestion } from './suggest.ts';
 import { USUAL_SERVERS, usualServer } from './usual-servers.ts';
@@ -90,7 +90,7 @@ function ofBareId(settings: Settings, id: string): ModelSpec {
   const served = flags.baseUrl ? atUrl(settings, id, flags.baseUrl, '--base-url') : ofQuickStart(settings, id);
   if (served) return served;
   const listing = [...providers].filter(([, { models = {} }]) => Object.hasOwn(models, id));
-  const found = listing.find(([, provider]) => keySource(settings, provider)) ?? listing[0];
+  const found = listing.find(([name]) => keyOrigin(settings, name)) ?? listing[0];
   if (found) return ofProvider(settings, ...found, id);
   const prefixes = [...new Set([...providers.keys(), ...USUAL_SERVERS.keys()])];
   const known = [...listModels(settings).map((model) => model.name), ...prefixes];
@@ -167,13 +167,15 @@ export function defaultModel(settings: Settings): ModelSpec | undefined {
 }
 
 /** The current models of each provider whose key is present. */
-export function modelsWithKeys(settings: Settings): { provider: ProviderSettings; names: string[] }[] {
-  return [...settings.providers]
-    .filter(([, provider]) => provider.models && keySource(settings, provider))
-    .map(([name, provider]) => ({ provider, names: Object.keys(provider.models ?? {}).map((id) => `${name}:${id}`) }));
+export function modelsWithKeys(settings: Settings): { provider: ProviderSettings; origin: string; names: string[] }[] {
+  return [...settings.providers].flatMap(([name, provider]) => {
+    const origin = keyOrigin(settings, name);
+    const names = Object.keys(provider.models ?? {}).map((id) => `${name}:${id}`);
+    return origin && names.length > 0 ? { provider, origin, names } : [];
+  });
 }
 
-/** The default model of the first provider whose own key variable is set. */
+/** The default model of the first provider that has a key. */
 export function modelFromProviderKey(settings: Settings): ModelSpec | undefined {
   const name = modelsWithKeys(settings)[0]?.names[0];
   return name ? resolveModel(settings, name) : undefined;

@@ -4,7 +4,7 @@ import { parseUrl } from './endpoint.ts';
 import { dottedKey, type Layer, leavesOf } from './layers.ts';
 import { isSecretHeader } from './providers.ts';
 import type { QuickStart } from './quick-start.ts';
-import { keySource } from './servers.ts';
+import { keyVariables, storedKey } from './servers.ts';
 import type { Settings } from './settings.ts';
 
 const HIDDEN = '(hidden)';
@@ -39,13 +39,13 @@ export function quickStartEntries({ origin, baseUrl, model }: QuickStart): Entry
   ];
 }
 
-/** The settings in force, then the variables that Oxbow would use. */
+/** The settings in force, then the keys and variables that Oxbow would use. */
 export function reportOf(settings: Settings): Entry[] {
   const variables = new Map<string, Entry>();
-  for (const provider of settings.providers.values()) {
-    const source = keySource(settings, provider);
-    const key = provider.api_key_env;
-    if (source && key) variables.set(key, { key, value: HIDDEN, origin: source.origin });
+  for (const [name, provider] of settings.providers) {
+    const origin = keyVariables(settings, provider)?.origin ?? storedKey(settings, name)?.place;
+    const key = provider.api_key_env ?? `the key of ${name}`;
+    if (origin) variables.set(key, { key, value: HIDDEN, origin });
   }
   return [
     ...entriesOf(settings.layers).sort((a, b) => Number(a.key > b.key) - Number(a.key < b.key)),

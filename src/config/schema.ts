@@ -43,7 +43,7 @@ const provider = () =>
       ),
       api_key_env: key(
         matching(/^[A-Z_][A-Z0-9_]*$/, 'the name of a variable, in capitals, and never the key itself'),
-        'The variable that holds the key. Without it, no key is sent.',
+        'The variable that holds the key. It wins over a key from `oxbow login`.',
       ),
       wire: key(oneOf(['chat', 'anthropic']), 'The wire format, where the URL does not show it.'),
       auth: key(oneOf(['bearer', 'x-api-key']), 'How the key is sent, where the URL does not show it.'),

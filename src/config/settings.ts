@@ -1,6 +1,7 @@
 import type { Effort } from '../core/model.ts';
 import type { PermissionMode, Rule } from '../core/permission.ts';
 import type { Paths } from '../system/paths.ts';
+import type { StoredSecret } from '../system/secrets-store.ts';
 import type { Variables } from './env-file.ts';
 import type { Layer } from './layers.ts';
 import type { ProviderSettings } from './providers.ts';
@@ -55,6 +56,8 @@ export interface Settings {
   quickStart?: QuickStart;
   /** Where keys are looked for, strongest first. */
   variables: Variables[];
+  /** What `oxbow login` has stored. A variable wins over it. */
+  secrets: Map<string, StoredSecret>;
   /** Weakest first. */
   layers: Layer[];
   workspaceFiles: WorkspaceFile[];

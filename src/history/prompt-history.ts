@@ -21,7 +21,8 @@ export class PromptHistoryFile {
 
   add(text: string): void {
     const texts = this.load();
-    if (texts.at(-1) === text) return;
+    // What follows /login may be a key.
+    if (texts.at(-1) === text || /^\s*\/login\s+\S/i.test(text)) return;
     texts.push(text);
     if (text.length > MAX_STORED_CHARS) return;
     this.#tolerate(() => {

@@ -51,23 +51,23 @@ test('a failed download is reported, remembers nothing and offers the list again
 });
 
 test.each(['sk-ant-pasted', ' sk-ant-pasted\n', 'export ANTHROPIC_API_KEY="sk-ant-pasted"'])(
-  'the pasted %j goes to a private .env, and never to config.toml',
+  'the pasted %j is stored as oxbow login does, and never to config.toml',
   async (text) => {
     const { next, home, questions, notices } = await firstRun([paste(text)]);
     expect(questions).toHaveLength(1);
     expect(next).toMatchObject({ name: 'anthropic:claude-sonnet-5-6', apiKey: 'sk-ant-pasted' });
-    expect(fs.statSync(path.join(home, '.env')).mode & 0o777).toBe(0o600);
+    expect(fs.statSync(path.join(home, 'credentials.json')).mode & 0o777).toBe(0o600);
     expect(readTree(home)['config.toml'] + notices).not.toContain('pasted');
   },
 );
 
-test("a key of unknown make is asked about, and joins the user's .env", async () => {
+test("a key of unknown make is asked about, and the user's .env stays as it is", async () => {
   const homeFiles = { '.env': '# mine\r\nZAI_API_KEY=\r\nOTHER=1' };
   const { next, home } = await firstRun([paste(''), paste('two words'), paste('a#$&b'), { choice: 'zai' }], {
     homeFiles,
   });
   expect(next).toMatchObject({ name: 'zai:glm-5.4', apiKey: 'a#$&b' });
-  expect(readTree(home)['.env']).toBe("# mine\r\nZAI_API_KEY='a#$&b'\r\nOTHER=1");
+  expect(readTree(home)['.env']).toBe(homeFiles['.env']);
 });
 
 test.each([

@@ -16,10 +16,10 @@ import {
 const checked = async (server, settings = {}, args = []) => examine(await worldWith(server, settings), args);
 
 /** Runs a fix's `oxbow …` command as a shell would split it. */
-async function apply(world, { command }) {
+async function apply(world, { command }, stdin = '') {
   for (const part of command.split(' && ')) {
     const [, ...words] = part.match(/'[^']*'|\S+/g).map((word) => word.replaceAll("'", ''));
-    expect(await world.run(words)).toMatchObject({ code: 0 });
+    expect(await world.run(words, { stdin })).toMatchObject({ code: 0 });
   }
 }
 
@@ -104,8 +104,8 @@ describe('vLLM', () => {
   });
 
   test.each([
-    ['sk-wrong-key-0123456789', 'the server refused it', 'OWN_KEY'],
-    ['', 'the server wants one, and none is set', 'providers.own.api_key_env'],
+    ['sk-wrong-key-0123456789', 'the server refused it (from OWN_KEY in the environment)', 'OWN_KEY'],
+    ['', 'the server wants one, and none is set', 'oxbow login own'],
   ])('the key "%s" fails, and the fix says where to set one', async (key, detail, place) => {
     const { code, checks } = await checked(await startVllm({ key: SERVER_KEY }), { key });
     expect(checks.key).toMatchObject({ status: 'fail', detail });
@@ -118,9 +118,9 @@ describe('vLLM', () => {
     const world = await setUp({ env: { OXBOW_SERVERS: `vllm=${server.url}` } });
     const args = ['--quick', '-m', form === 'URL' ? `${ID}@${server.url}` : `vllm:${ID}`];
     const { fix } = (await examine(world, args)).checks.key;
-    await apply(world, fix);
-    const env = { [/^Set (\w+)/.exec(fix.text)[1]]: SERVER_KEY };
-    expect((await examine(world, args, { env })).checks.key).toMatchObject({ status: 'pass', detail: 'accepted' });
+    await apply(world, fix, SERVER_KEY);
+    const detail = 'accepted (from ~/oxbow/credentials.json)';
+    expect((await examine(world, args)).checks.key).toMatchObject({ status: 'pass', detail });
   });
 
   test('a small window is a warning', async () => {

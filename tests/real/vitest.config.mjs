@@ -4,6 +4,7 @@ export default {
   ...base,
   test: {
     include: ['tests/real/**/*.test.ts'],
+    env: base.test.env,
     // A model takes every core. Only a hung test reaches the time limits.
     fileParallelism: false,
     testTimeout: 900_000,

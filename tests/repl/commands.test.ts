@@ -140,7 +140,7 @@ test('a pasted key is never shown, and is stored in one private file', async () 
   await tty.waitFor('auto · anthropic:claude');
   expect(tty.raw()).not.toContain('pasted-0123');
   const holders = Object.entries(readTree(world.home)).filter(([, text]) => text.includes(key));
-  expect(holders.map(([name]) => name)).toEqual(['.env']);
+  expect(holders.map(([name]) => name)).toEqual(['credentials.json']);
 });
 
 test('a prompt that finds no model comes back when the list is dismissed', async () => {

@@ -28,6 +28,8 @@ export async function setUp({ files = {}, steps = [], env = {}, homeFiles = {} }
     OXBOW_HOME: home,
     // No test may find a server that happens to run on this machine.
     OXBOW_SERVERS: 'none',
+    // Nor may one touch the user's credential store.
+    OXBOW_KEY_STORE: 'file',
     API_KEY: KEY,
     BASE_URL: `${model.url}/v1`,
     MODEL: 'test-model',

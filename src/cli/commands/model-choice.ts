@@ -2,6 +2,7 @@
 import { chooseFirstModel } from '../../config/first-run.ts';
 import { listModels, type ModelEntry, rememberModel, resolveModel } from '../../config/models.ts';
 import { isRole, type Role } from '../../config/roles.ts';
+import { withKey } from '../../config/servers.ts';
 import { isServerName } from '../../config/usual-servers.ts';
 import type { ModelSpec, Progress } from '../../core/model.ts';
 import { inspectServer } from '../../providers/servers/inspect.ts';
@@ -21,9 +22,10 @@ async function prepare(bench: Workbench, model: ModelSpec): Promise<void> {
       const { prepareEmbedded } = await import('../../providers/embedded/provider.ts');
       return await prepareEmbedded(model, bench.place.paths, onProgress, signal);
     }
-    const { kind, model: served, baseUrl = model.baseUrl } = await inspectServer(model, signal);
+    const keyed = await withKey(model, signal);
+    const { kind, model: served, baseUrl = model.baseUrl } = await inspectServer(keyed, signal);
     if (kind !== 'ollama' || served) return;
-    await (await import('../../providers/ollama/pull.ts')).pullModel({ ...model, baseUrl }, onProgress, signal);
+    await (await import('../../providers/ollama/pull.ts')).pullModel({ ...keyed, baseUrl }, onProgress, signal);
   } finally {
     bench.emit({ type: 'progress' });
   }
@@ -45,6 +47,7 @@ export async function setUp(bench: Workbench): Promise<void> {
     settings: bench.place.settings,
     ask: bench.ask,
     notify: bench.notify,
+    signal: bench.signal,
     served: await servedModels(bench),
     modelsOf: modelsOfServer,
     prepareLocal: (model) => prepare(bench, model),

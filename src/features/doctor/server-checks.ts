@@ -91,16 +91,17 @@ export class ServerChecks {
   }
 
   async #key(signal: AbortSignal): Promise<Verdict> {
-    const { model, request, keyFix } = this.subject;
+    const { model, request, keyFix, keyOrigin } = this.subject;
     const { kind } = this.prober.server;
     const hasKey = Boolean(model.apiKey || model.headers);
+    const from = keyOrigin ? ` (from ${keyOrigin})` : '';
     const refused: Verdict = {
       status: 'fail',
       cause: 'server',
-      detail: hasKey ? 'the server refused it' : 'the server wants one, and none is set',
+      detail: hasKey ? `the server refused it${from}` : 'the server wants one, and none is set',
       fix: keyFix,
     };
-    const accepted = pass(hasKey ? 'accepted' : 'none is needed');
+    const accepted = pass(hasKey ? `accepted${from}` : 'none is needed');
     // llama-server shows its list to anybody.
     const guarded = kind === 'llama-server' ? await request(model, `${this.#root}/props`, signal) : this.#listing;
     if (kind && isDenied(guarded)) return refused;
@@ -110,7 +111,7 @@ export class ServerChecks {
       if (isDenied(await request(stranger, this.#listUrl, signal))) return accepted;
     }
     // A key may be allowed to generate and not to list, so a full run lets the reply decide.
-    if (this.prober.isQuick) return guarded.status === 401 ? refused : skip('only a reply would show it');
+    if (this.prober.isQuick) return guarded.status === 401 ? refused : skip(`only a reply would show it${from}`);
     try {
       await this.prober.greet(signal);
       return accepted;

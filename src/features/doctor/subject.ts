@@ -41,6 +41,8 @@ interface SubjectBase<Model extends ModelSpec> {
 export interface HttpSubject extends SubjectBase<HttpModel> {
   /** Where the user sets the key. */
   keyFix: Fix;
+  /** Where the key comes from, such as a variable or a store. */
+  keyOrigin?: string;
   /** What `vllm serve` needs for this family of models, where Oxbow has a preset. */
   vllmFlags?: string;
   inspect(signal: AbortSignal): Promise<ServerFacts>;

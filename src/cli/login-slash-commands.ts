@@ -1,0 +1,19 @@
+import type { Command } from '../core/session.ts';
+import type { Workbench } from './workbench.ts';
+
+export function loginCommands(bench: Workbench): Command[] {
+  return [
+    {
+      name: 'login',
+      usage: '[PROVIDER]',
+      description: 'Store a provider’s API key',
+      run: async (argument) => (await import('./login-session.ts')).logInSession(bench, argument),
+    },
+    {
+      name: 'logout',
+      usage: '[PROVIDER]',
+      description: 'Remove a stored key',
+      run: async (argument) => (await import('./login-session.ts')).logOutSession(bench, argument),
+    },
+  ];
+}
