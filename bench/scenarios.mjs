@@ -3,6 +3,7 @@ import assert from 'node:assert';
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { checkpoints } from './checkpoints.mjs';
 import { buildFloor, model, project, timeNode, timeOxbow, withRepl } from './product.mjs';
 
 const range = (length) => Array.from({ length }, (_, at) => at);
@@ -129,6 +130,8 @@ export const scenarios = {
       ),
     };
   },
+
+  checkpoints,
 
   async floor() {
     const bin = await buildFloor();

@@ -5,7 +5,7 @@ import { codeOf, ExpectedError, messageOf } from '../../../core/errors.ts';
 import { CACHE_NAMES, DRAFT_NAME } from './coverage.ts';
 import { type Change, type Entry, hasStamp, isFile, isFolder, isSymlink } from './entry.ts';
 import { NAMED_LIMITS, WORKSPACE_LIMITS } from './limits.ts';
-import { childOf, foldersAbove, isReal, lstat, namesIn, native } from './names.ts';
+import { childOf, isReal, lstat, namesIn, native } from './names.ts';
 import { chunksOf, type Packs, type PackWriter, take } from './packs.ts';
 import { entryAt, matches, wouldBeEmpty } from './plan.ts';
 import type { Work } from './work.ts';
@@ -104,12 +104,10 @@ export class Restorer {
 
   /** Makes sure that `folder` is one, is no way to somewhere else, and can be written. */
   #enter(folder: string): fs.Stats {
-    const existing = [folder, ...foldersAbove(folder)].find((each) => lstat(each)) ?? folder;
-    if (!isReal(existing) || !isFolder(lstat(existing))) {
-      throw new ExpectedError('a folder above it is now a file or a symbolic link');
+    const stats = lstat(folder);
+    if (!stats || !isFolder(stats) || !isReal(folder)) {
+      throw new ExpectedError('a folder above it is gone, or is now a file or a symbolic link');
     }
-    if (existing !== folder) fs.mkdirSync(native(folder), { recursive: true });
-    const stats = fs.lstatSync(native(folder));
     if ((stats.mode & OWNER_ALL) !== OWNER_ALL && stats.uid === process.getuid?.()) {
       fs.chmodSync(native(folder), (stats.mode & PERMISSIONS) | OWNER_ALL);
       if (!this.#folderModes.has(folder)) this.#folderModes.set(folder, stats.mode);

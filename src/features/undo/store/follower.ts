@@ -1,5 +1,6 @@
 // Follows some paths through a turn: a first look keeps what is there, and later ones tell what has changed.
 import fs from 'node:fs';
+import path from 'node:path';
 import { loadBaseline, saveBaseline } from './baseline.ts';
 import type { Change } from './entry.ts';
 import { type Budget, keep } from './keep.ts';
@@ -41,8 +42,15 @@ export class Follower {
     const isLoaded = yield* loadBaseline(this.tree, dir, shared);
     const walk = new Walk(this.tree, { ...this.options, isFirst: true, watcher });
     yield* walk.run();
-    const copied = yield* keep(walk.wanted, packs, new PackWriter(dir), spare(this.options.limits, walk.held, dir));
-    if (!isLoaded || copied + walk.changes.length > 0) yield* saveBaseline(this.tree, dir, shared);
+    const writer = new PackWriter(dir);
+    try {
+      const copied = yield* keep(walk.wanted, packs, writer, spare(this.options.limits, walk.held, dir));
+      if (!isLoaded || copied + walk.changes.length > 0) yield* saveBaseline(this.tree, dir, shared);
+    } catch (error) {
+      // It may be what filled the disk.
+      fs.rmSync(path.join(dir, writer.name), { force: true });
+      throw error;
+    }
   }
 
   /** Starts from nothing, and puts what it finds into the log. */

@@ -40,7 +40,8 @@ export class Layout {
     this.dir = realOf(options.storeDir);
     this.folders = options.folders.map(realOf);
     this.root = this.folders[0] ?? this.dir;
-    const holdsWork = (folder: string): boolean => this.folders.some((each) => isWithin(folder, each));
+    const holdsWork = (folder: string): boolean =>
+      this.folders.some((each) => each !== folder && isWithin(folder, each));
     const own = [...options.ownFolders.map(realOf), '/proc', '/sys', '/dev'];
     this.hidden = [this.dir, ...own.filter((folder) => !holdsWork(folder))];
     this.baseline = path.join(this.dir, 'baseline');

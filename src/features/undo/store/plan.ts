@@ -82,7 +82,8 @@ function* dropBlocked({ steps, conflicts }: Moves): Work<Moves> {
   const willBeFolder = (folder: string): boolean => {
     let verdict = folders.get(folder);
     if (verdict === undefined) {
-      verdict = isFolderOrMissing(folder);
+      const entry = entryIfVisible(folder);
+      verdict = !entry || isFolder(entry);
       folders.set(folder, verdict);
     }
     return verdict;
@@ -100,16 +101,15 @@ function* dropBlocked({ steps, conflicts }: Moves): Work<Moves> {
   };
 }
 
-function isFolderOrMissing(folder: string): boolean {
+function entryIfVisible(file: string): Entry | undefined {
   try {
-    const entry = entryAt(folder);
-    return !entry || isFolder(entry);
+    return entryAt(file);
   } catch {
-    return true;
+    return undefined;
   }
 }
 
-export const byPath = (changes: Change[]): Change[] => changes.sort((one, other) => (one.path < other.path ? -1 : 1));
+const byPath = (changes: Change[]): Change[] => changes.sort((one, other) => (one.path < other.path ? -1 : 1));
 
 /** `records` holds the changes of each, newest first. */
 export function* planMoves(packs: Packs, records: Change[][]): Work<Moves> {
@@ -121,4 +121,23 @@ export function* planMoves(packs: Packs, records: Change[][]): Work<Moves> {
     yield;
   }
   return yield* dropBlocked(moves);
+}
+
+/** What to apply, along with the folders that it needs and that are gone. Those take the mode of the one above. */
+export function* chooseMoves({ steps, conflicts }: Moves, overwritesConflicts: boolean): Work<Change[]> {
+  const chosen = new Map([...steps, ...(overwritesConflicts ? conflicts : [])].map((move) => [move.path, move]));
+  const checked = new Set<string>();
+  for (const { path: file, after } of [...chosen.values()]) {
+    yield;
+    if (!after || checked.has(path.dirname(file))) continue;
+    checked.add(path.dirname(file));
+    const missing: string[] = [];
+    for (const folder of foldersAbove(file)) {
+      const found = chosen.has(folder) ? chosen.get(folder)?.after : entryIfVisible(folder);
+      if (isFolder(found)) for (const each of missing) chosen.set(each, { path: each, after: found });
+      if (found || chosen.has(folder)) break;
+      missing.push(folder);
+    }
+  }
+  return byPath([...chosen.values()]);
 }

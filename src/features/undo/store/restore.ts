@@ -8,7 +8,7 @@ import { type Failures, keepBothSides, Restorer } from './apply.ts';
 import type { Change } from './entry.ts';
 import type { Layout } from './layout.ts';
 import { newName, openSource, Packs } from './packs.ts';
-import { byPath, type Moves, planMoves } from './plan.ts';
+import { chooseMoves, planMoves } from './plan.ts';
 import { prune } from './prune.ts';
 import { type Head, type History, RecordDraft, readChanges, readHistory, rewriteHead } from './records.ts';
 import { countLines, fileChangeOf, shownPath, textOf, worthListing } from './summary.ts';
@@ -73,11 +73,6 @@ function* apply(layout: Layout, packs: Packs, moves: Change[], head: RestoreHead
   };
 }
 
-function chosen({ steps, conflicts }: Moves, overwritesConflicts: boolean): Change[] {
-  if (!overwritesConflicts) return steps;
-  return byPath([...new Map([...steps, ...conflicts].map((move) => [move.path, move])).values()]);
-}
-
 function* plan(layout: Layout, restore: Restore): Work<RestorePlan> {
   const packs = new Packs(layout.records);
   const records: Change[][] = [];
@@ -97,7 +92,8 @@ function* plan(layout: Layout, restore: Restore): Work<RestorePlan> {
         if (!restore.isStillDue(readHistory(layout))) {
           throw new ExpectedError('Nothing was restored: the checkpoints have changed since the preview. Try again.');
         }
-        return await perform(apply(layout, packs, chosen(moves, overwritesConflicts), restore.headFor(id)));
+        const chosen = await perform(chooseMoves(moves, overwritesConflicts));
+        return await perform(apply(layout, packs, chosen, restore.headFor(id)));
       } catch (error) {
         throw layout.explain(error, 'The restore was not completed');
       } finally {

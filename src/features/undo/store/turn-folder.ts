@@ -84,7 +84,7 @@ export class TurnFolder {
 
   /** The log's time tells how long the turn lived. */
   showLife(): void {
-    if (this.#log !== undefined) fs.futimes(this.#log, new Date(), new Date(), () => {});
+    fs.utimes(path.join(this.dir, LOG), new Date(), new Date(), () => {});
   }
 
   *note(tree: number, changes: readonly Change[], isTurns: (change: Change) => boolean): Work {

@@ -159,8 +159,8 @@ export class Walk {
       return undefined;
     }
     if (known?.children && !known.isRacy && hasStamp(known, stats)) return [...known.children.keys()];
-    if (known?.children) return this.#list(place, stats, namesIn(path));
-    const verdict = known?.skip && !isFirst ? known.skip : this.#judge(path, stats);
+    if (known?.children && !isFirst) return this.#list(place, stats, namesIn(path));
+    const verdict = known?.skip && !isFirst ? known.skip : this.#judge(path, stats, known);
     if (typeof verdict === 'string') {
       this.#skip(place, stats, verdict);
       return undefined;
@@ -170,9 +170,9 @@ export class Walk {
     return this.#list(place, stats, namesIn(path));
   }
 
-  #judge(folder: string, stats: fs.Stats): string[] | NonNullable<Skip> {
-    // Folders that wait in the queue are not counted yet.
-    if (this.#entries >= this.options.limits.entries || Date.now() > this.#deadline) return 'limit';
+  #judge(folder: string, stats: fs.Stats, known: Entry | undefined): string[] | NonNullable<Skip> {
+    const isSpent = this.#entries >= this.options.limits.entries || Date.now() > this.#deadline;
+    if (isSpent && !known?.children) return 'limit';
     this.#coverage ??= new Coverage(this.tree.roots);
     return this.#coverage.judge(folder, stats);
   }
