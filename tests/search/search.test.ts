@@ -25,17 +25,33 @@ describe.each([
   ['the binary', undefined],
   ['WebAssembly', WASM_RIPGREP],
 ])('with %s', (_, ripgrep) => {
-  function workspace(files, ignore = []) {
+  function workspace(files, ignore = [], hides = undefined) {
     const root = path.join(tempFolder(), 'project');
     fs.mkdirSync(root);
     writeFiles(root, files);
     vi.stubEnv('HOME', path.join(root, '../home'));
-    const tools = toolCaller(() => searchFeature({ root, ignore, ripgrep }));
+    const tools = toolCaller(() => searchFeature({ root, ignore, ripgrep, hides }));
     const grep = async (pattern, more = {}, context = {}) =>
       (await tools.call('grep', { pattern, ...more }, context)).text;
     const glob = async (pattern, more = {}) => (await tools.call('glob', { pattern, ...more })).text.split('\n');
     return { ...tools, root, grep, glob };
   }
+
+  test('a hidden file is left out, and the result is the same whether or not it matches', async () => {
+    const hides = (file) => file.endsWith('.env');
+    const search = (secret) => workspace({ 'a/.env': secret, 'a/b.txt': 'KEY=x\n', 'c/d.txt': 'KEY=y\n' }, [], hides);
+    const [matching, other] = [search('KEY=hunter2\n'.repeat(3000)), search('nothing\n')];
+    const note = '[Secrets files, and files that the user denies, were left out.]';
+    for (const input of [{ pattern: 'KEY' }, { pattern: 'hunter2' }, { pattern: 'KEY', glob: '.env' }]) {
+      const result = await matching.call('grep', input);
+      expect(result).toEqual(await other.call('grep', input));
+      expect(result.text).toContain(note);
+    }
+    expect(await matching.grep('KEY', { path: 'c' })).toBe('c/d.txt\n1:KEY=y');
+    expect(await matching.glob('a/*')).toEqual(['a/b.txt', note]);
+    // The policy decides on a file that the call names.
+    expect(await other.grep('nothing', { path: 'a/.env' })).toBe('a/.env\n1:nothing');
+  });
 
   test('grep groups numbered lines by file, in path order', async () => {
     const { call } = workspace({

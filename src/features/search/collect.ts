@@ -15,10 +15,13 @@ export interface Hit {
 export interface Query extends Pick<RipgrepRun, 'args' | 'separator'> {
   /** Makes the parser of one run's records, which gives undefined for a record that is no hit. */
   parser(): (record: string) => Hit | undefined;
+  readsContent: boolean;
   /** So many are kept and counted. Past them, the search stops. */
   maxCounted: number;
   maxShown: number;
 }
+
+export const LIST_FILES: Pick<RipgrepRun, 'args' | 'separator'> = { args: ['--files', '--null'], separator: '\0' };
 
 export interface Found {
   /** The first ones by path, then line. */
@@ -27,6 +30,8 @@ export interface Found {
   total: string;
   /** What the model should know of files that were not searched. */
   caveat?: string;
+  /** The scope holds files that the policy hides. It never tells whether their content matched. */
+  hasHidden: boolean;
 }
 
 /** The order of ripgrep's `--sort=path`: a folder's files stay together. */
@@ -46,14 +51,17 @@ export async function collect(query: Query, walk: Walk, cancel: AbortSignal, rip
   cancel.addEventListener('abort', stop);
   if (cancel.aborted) stop();
 
-  async function pass(order: string[], max: number): Promise<{ hits: Hit[]; stderr: string }> {
+  async function pass(order: string[], max: number): Promise<{ hits: Hit[]; stderr: string; metHidden: boolean }> {
     const hits: Hit[] = [];
     const parse = query.parser();
-    let [lastFile, isIncluded] = ['', false];
+    let [lastFile, isIncluded, metHidden] = ['', false, false];
     const onRecord = (record: string): boolean => {
       const hit = parse(record);
       if (!hit) return true;
-      if (hit.file !== lastFile) [lastFile, isIncluded] = [hit.file, walk.includes(hit.file)];
+      if (hit.file !== lastFile) {
+        [lastFile, isIncluded] = [hit.file, walk.includes(hit.file)];
+        if (isIncluded && walk.hides?.(hit.file)) [isIncluded, metHidden] = [false, true];
+      }
       return !isIncluded || hits.push(hit) < max;
     };
     const args = [...order, ...query.args, ...walk.args];
@@ -61,17 +69,29 @@ export async function collect(query: Query, walk: Walk, cancel: AbortSignal, rip
       { args, separator: query.separator, signal: deadline.signal, onRecord },
       ripgrep,
     );
-    return { hits, stderr };
+    return { hits, stderr, metHidden };
+  }
+
+  /** By the names alone. */
+  async function findsHidden(): Promise<boolean> {
+    if (!walk.hides) return false;
+    const onRecord = (file: string): boolean => !(walk.hides?.(file) && walk.includes(file));
+    const run = { ...LIST_FILES, args: [...LIST_FILES.args, ...walk.args], signal: deadline.signal, onRecord };
+    return (await runRipgrep(run, ripgrep)).wasStopped && !deadline.signal.aborted;
   }
 
   try {
-    const first = await pass([], query.maxCounted + 1);
+    const [first, foundHidden] = await Promise.all([
+      pass([], query.maxCounted + 1),
+      query.readsContent && findsHidden(),
+    ]);
     const overflows = first.hits.length > query.maxCounted;
-    const { hits, stderr } = overflows ? await pass(['--sort=path'], query.maxShown) : first;
+    const { hits, stderr, metHidden } = overflows ? await pass(['--sort=path'], query.maxShown) : first;
     if (cancel.aborted) throw new ExpectedError('The search was interrupted.');
     return {
       hits: sortByPath(hits).slice(0, query.maxShown),
       total: overflows ? `over ${query.maxCounted}` : String(hits.length),
+      hasHidden: query.readsContent ? foundHidden : metHidden,
       caveat: deadline.signal.aborted
         ? `Stopped after ${TIME_LIMIT_S} s. Give a narrower path.`
         : stderr.trim() || undefined,
@@ -83,9 +103,11 @@ export async function collect(query: Query, walk: Walk, cancel: AbortSignal, rip
 }
 
 /** As many of `entries`, one for each hit, as fit in `maxChars`, and what was left out. */
-export function listing(entries: string[], { total, caveat }: Found, nouns: string, maxChars: number): string {
+export function listing(entries: string[], found: Found, nouns: string, maxChars: number): string {
+  const { total, caveat, hasHidden } = found;
   const notes = caveat ? [`[Not everything was searched: ${caveat.split('\n')[0]?.slice(0, FOOTER_CHARS)}]`] : [];
-  let room = maxChars - FOOTER_CHARS - (notes[0]?.length ?? 0);
+  if (hasHidden) notes.push('[Secrets files, and files that the user denies, were left out.]');
+  let room = maxChars - FOOTER_CHARS - notes.join('\n').length;
   const shown = entries.filter((entry, at) => {
     room -= entry.length + 1;
     return room >= 0 || at === 0;

@@ -1,10 +1,10 @@
 import type { PreparedCall } from '../../core/tool.ts';
-import { collect, listing, type Query } from './collect.ts';
+import { collect, LIST_FILES, listing, type Query } from './collect.ts';
 import { type SearchSettings, scopeOf } from './scope.ts';
 
 const QUERY: Query = {
-  args: ['--files', '--null'],
-  separator: '\0',
+  ...LIST_FILES,
+  readsContent: false,
   parser: () => (file) => ({ file }),
   maxCounted: 5000,
   maxShown: 300,

@@ -30,6 +30,7 @@ function queryOf(pattern: string): Query {
     ],
     separator: '\n',
     parser: recordParser,
+    readsContent: true,
     maxCounted: 2000,
     maxShown: 200,
   };

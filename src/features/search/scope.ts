@@ -33,6 +33,8 @@ export interface Walk {
   args: string[];
   /** Whether a file that ripgrep names is in the scope. */
   includes(file: string): boolean;
+  /** Whether one that is in the scope must stay out of the results. Absent if the policy has judged the very file. */
+  hides?(file: string): boolean;
   show(file: string): string;
 }
 
@@ -46,7 +48,7 @@ function startOf(root: string, folder: string, base: string): string {
   return repeatsFolder ? base : joined;
 }
 
-export function scopeOf({ root, ignore, ownFolders = [] }: SearchSettings, folder = '', glob = ''): Scope {
+export function scopeOf({ root, ignore, ownFolders = [], hides }: SearchSettings, folder = '', glob = ''): Scope {
   const pattern = glob ? parseFilePattern(glob) : undefined;
   const start = callPath(root, startOf(root, folder, pattern?.base ?? ''));
 
@@ -64,6 +66,7 @@ export function scopeOf({ root, ignore, ownFolders = [] }: SearchSettings, folde
         (!pattern || pattern.matches(file.slice(prefixLength).replaceAll(path.sep, '/'))) &&
         !rules.hides?.(file) &&
         !skipped.some((own) => file.startsWith(own + path.sep)),
+      hides,
       show: (file) => displayPath(root, file),
     };
   }
