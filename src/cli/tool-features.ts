@@ -50,10 +50,11 @@ export function equip(place: Place, journal: Journal, session: PlanOptions & { n
     hasSandbox: shell.hasSandbox,
     uncovered: async (files) => (await undo.checkpoints()).uncovered(files),
   });
+  const hides = (file: string): boolean => policy.hides(file, session.mode());
   const toolFeatures = [
-    filesFeature({ root, fact: journal.fact }),
+    filesFeature({ root, fact: journal.fact, hides }),
     shell,
-    searchFeature({ root, ignore, ownFolders: own, hides: (file) => policy.hides(file, session.mode()) }),
+    searchFeature({ root, ignore, ownFolders: own, hides }),
     projectFeature({ root, prepareCommand: shell.prepareCommand }),
     undo,
     notesFeature(),

@@ -43,6 +43,7 @@ const REASONS: Record<string, string> = {
   ENOTDIR: 'a part of the path is a file, not a folder',
   EEXIST: 'a part of the path is a file, not a folder',
   ENAMETOOLONG: 'the name is too long',
+  EXDEV: 'they are on different disks; use mv in bash',
   EBUSY: 'another program has locked it',
 };
 

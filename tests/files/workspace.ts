@@ -5,11 +5,11 @@ import { tempFolder, writeFiles } from '../support/folders.ts';
 import { toolCaller } from '../support/tool.ts';
 
 /** The file tools in a workspace with `files`. A name that starts with `../` lies outside it. */
-export function workspace(files = {}) {
+export function workspace(files = {}, hides = undefined) {
   const root = path.join(tempFolder(), 'project');
   fs.mkdirSync(root);
   writeFiles(root, files);
-  const tools = toolCaller((fact) => filesFeature({ root, fact }));
+  const tools = toolCaller((fact) => filesFeature({ root, fact, hides }));
   const at = (name) => path.join(root, name);
   return {
     ...tools,

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { snapshot } from '../checkpoints/support.ts';
 import { BIN, jsonLines } from '../support/cli.ts';
 import { readTree } from '../support/folders.ts';
 import { count, openTerminal } from '../support/terminal.ts';
@@ -31,6 +32,22 @@ test('what a command changed, renamed and deleted is undone and redone by other 
   expect(redone).toMatchObject({ action: 'redo', applied: true, turns: [{ title: 'make a mess' }], left: [] });
   expect(tree()).toEqual(messy);
   expect((await run(['undo', '--redo', '--yes'])).stderr).toContain('nothing to redo');
+});
+
+test('what delete, move and mkdir did under other agents’ names is undone', async () => {
+  const { exec, run, cwd } = await workspace({ ...FILES, 'src/b.txt': 'b\n' });
+  fs.symlinkSync('src', path.join(cwd, 'link'));
+  const before = snapshot(cwd);
+  await exec(
+    'tidy',
+    ['delete_file', { target_file: 'gone.txt' }],
+    ['rm', { path: 'link' }],
+    ['move_file', { source: 'src', destination: 'lib/core' }],
+    ['create_directory', { path: 'x/y' }],
+  );
+  expect(Object.keys(snapshot(cwd)).join(' ')).toBe('a.txt lib lib/core lib/core/b.txt old.txt x x/y');
+  expect((await run(['undo', '--yes'])).code).toBe(0);
+  expect(snapshot(cwd)).toEqual(before);
 });
 
 test('with nobody to ask, or --dry-run, it previews and changes nothing', async () => {

@@ -6,9 +6,10 @@ import { ExpectedError } from '../../core/errors.ts';
 import { formatBytes } from '../../core/text.ts';
 import type { PreparedCall } from '../../core/tool.ts';
 import { type CallPath, callPath, fileError } from '../../system/call-path.ts';
-import { isInside } from '../../system/paths.ts';
+import { isSecretsFile } from '../../system/guarded-files.ts';
 import { applySplices, type Splice } from './byte-string.ts';
 import type { Content } from './edit-engine.ts';
+import { failedCall } from './failed-call.ts';
 import { diffOf, PREVIEW_LIMITS, STORED_LIMITS } from './file-diff.ts';
 import { isBinary } from './file-kind.ts';
 import { saveFile } from './save.ts';
@@ -36,7 +37,7 @@ function load(target: CallPath): { bytes: Buffer; stats: fs.Stats } | undefined 
   return { bytes: fs.readFileSync(target.file), stats };
 }
 
-function prepare({ fact }: Workspace, target: CallPath, plan: Planner): PreparedCall {
+function prepare({ fact }: Workspace, target: CallPath, plan: Planner, isSecret: boolean): PreparedCall {
   const { file, shown } = target;
   const before = load(target)?.bytes;
   if (before && isBinary(before)) throw new ExpectedError(`${shown} is binary or UTF-16. Change it with bash.`);
@@ -44,7 +45,7 @@ function prepare({ fact }: Workspace, target: CallPath, plan: Planner): Prepared
   if (before && seen && seen.version !== versionOf(before)) {
     throw new ExpectedError(`${shown} has changed since you read it. Read it again first.`);
   }
-  const content = before && { bytes: before.toString('latin1'), isUtf8: isUtf8(before) };
+  const content = before && { bytes: before.toString('latin1'), isUtf8: isUtf8(before), isSecret };
   const { splices, report, isWhole } = plan(target, content, seen);
   const after = Buffer.from(applySplices(content?.bytes ?? '', splices), 'latin1');
   const diff = diffOf(shown, content?.bytes ?? '', splices);
@@ -69,31 +70,42 @@ function prepare({ fact }: Workspace, target: CallPath, plan: Planner): Prepared
       return {
         text: report,
         summary: `+${diff.added} -${diff.removed}`,
-        display: limitDiff(diff, STORED_LIMITS),
+        display: isSecret ? undefined : limitDiff(diff, STORED_LIMITS),
         facts,
       };
     },
   };
 }
 
-/**
- * A change that cannot be made fails in `run`, since the reason tells of the file's content and the policy has
- * not decided yet. In the workspace such a call only reads, so nobody is asked to approve it. Outside, it stays
- * a write: a denial must not differ by whether the file exists or the text matched.
- */
-export function prepareChange(workspace: Workspace, path: string, plan: Planner): PreparedCall {
+function prepareOrFail(workspace: Workspace, target: CallPath, plan: Planner, isSecret: boolean): PreparedCall {
+  try {
+    return prepare(workspace, target, plan, isSecret);
+  } catch (error) {
+    return failedCall(workspace.root, target.shown, [{ kind: 'write', path: target.file }], error);
+  }
+}
+
+/** A change in the call's own words. */
+export interface Request {
+  path: string;
+  /** Absent when the whole file is replaced. */
+  oldText?: string;
+  newText: string;
+}
+
+/** Until the policy has decided, a change to a secrets file looks the same whatever the file holds. */
+export function prepareChange(workspace: Workspace, { path, oldText, newText }: Request, plan: Planner): PreparedCall {
   if (/[\\/]$/.test(path)) throw new ExpectedError(`${path} names a folder. Give the path of a file.`);
   const target = callPath(workspace.root, path);
-  try {
-    return prepare(workspace, target, plan);
-  } catch (error) {
-    const failure = fileError(error, target.shown);
-    if (!(failure instanceof ExpectedError)) throw failure;
-    return {
-      subject: target.shown,
-      effects: [{ kind: isInside(workspace.root, target.file) ? 'read' : 'write', path: target.file }],
-      preview: { kind: 'text', text: `Nothing will change. The model will be told:\n${failure.message}` },
-      run: () => Promise.reject(failure),
-    };
-  }
+  const { file } = target;
+  const isSecret = isSecretsFile(file) || Boolean(workspace.hides?.(file));
+  const call = prepareOrFail(workspace, target, plan, isSecret);
+  if (!isSecret) return call;
+  const action = oldText ? `replaces\n${oldText}\nwith` : 'writes';
+  return {
+    ...call,
+    // Whether a text matches tells of the content.
+    effects: [{ kind: 'write', path: file }, ...(oldText ? [{ kind: 'read', path: file } as const] : [])],
+    preview: { kind: 'text', text: `The file's own lines are not shown. This ${action}\n${newText}` },
+  };
 }

@@ -15,6 +15,8 @@ const NEARBY_BYTES = 2000;
 export interface Content {
   bytes: ByteString;
   isUtf8: boolean;
+  /** No error may quote it. */
+  isSecret?: boolean;
 }
 
 export interface Replacement {
@@ -28,7 +30,7 @@ export interface Edit {
   isExact: boolean;
 }
 
-export function planEdit({ bytes, isUtf8 }: Content, { oldText, newText, all }: Replacement): Edit {
+export function planEdit({ bytes, isUtf8, isSecret }: Content, { oldText, newText, all }: Replacement): Edit {
   checkEncodable(newText, isUtf8);
   checkEncodable(oldText, isUtf8);
   checkNothingLeftOut(oldText, newText);
@@ -52,7 +54,7 @@ export function planEdit({ bytes, isUtf8 }: Content, { oldText, newText, all }: 
   const splices = isExact
     ? exactSplices(source, spans, from, to)
     : spans.flatMap((span) => tolerantSplice(source, span, from, to) ?? []);
-  if (splices.length === 0) throw notFound(source, from, to);
+  if (splices.length === 0) throw notFound(source, from, to, isSecret);
   return {
     splices: splices.map(({ start, end, text }) => ({ start: start + skipped, end: end + skipped, text })),
     isExact,
@@ -140,9 +142,9 @@ function ambiguous(source: ByteString, spans: Span[], isExact: boolean): Expecte
   );
 }
 
-function notFound(source: ByteString, from: ByteString, to: ByteString): ExpectedError {
+function notFound(source: ByteString, from: ByteString, to: ByteString, isSecret = false): ExpectedError {
   const isApplied = to.length > 20 && findExact(source, to, { max: 1, overlapping: false }).length > 0;
-  const nearest = nearestLines(source, from.split('\n'));
+  const nearest = !isSecret && nearestLines(source, from.split('\n'));
   return new ExpectedError(
     `old_text is not in the file${isApplied ? ', but new_text is: the edit may have been made already' : ''}. ` +
       (nearest ? `Copy it from the nearest lines, without their numbers:\n${nearest}` : 'Read the file and copy it.'),

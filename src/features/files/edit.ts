@@ -15,7 +15,7 @@ interface EditInput {
 
 export function prepareEdit(workspace: Workspace, input: EditInput): PreparedCall {
   const { old_text: oldText, new_text: newText, replace_all: all = false } = input;
-  return prepareChange(workspace, input.path, (target, content) => {
+  return prepareChange(workspace, { path: input.path, oldText, newText }, (target, content) => {
     // Models learn from other agents that an empty old_text creates a file.
     if (!oldText && isBlank(content?.bytes ?? '')) return replaceWhole(target.shown, content, newText);
     if (!content) throw missingFile(workspace.root, target);

@@ -1,10 +1,12 @@
 import * as z from 'zod/mini';
 import type { Feature } from '../../core/feature.ts';
-import { defineTool, type FactReader } from '../../core/tool.ts';
+import { defineTool } from '../../core/tool.ts';
+import type { Workspace } from './seen.ts';
 
 const PATH_ALIASES = ['file_path', 'file', 'filename', 'absolute_path', 'target_file', 'relative_path'];
+const FOLDER_ALIASES = [...PATH_ALIASES, 'dir_path', 'directory', 'dir', 'folder', 'target_directory'];
 
-export function filesFeature(workspace: { root: string; fact: FactReader }): Feature {
+export function filesFeature(workspace: Workspace): Feature {
   const read = defineTool({
     name: 'read',
     description: 'Read a file, folder or image. offset and limit are in lines.',
@@ -22,7 +24,7 @@ export function filesFeature(workspace: { root: string; fact: FactReader }): Fea
       'list_directory',
     ],
     argumentAliases: {
-      path: [...PATH_ALIASES, 'dir_path', 'directory', 'dir', 'target_directory'],
+      path: FOLDER_ALIASES,
       offset: ['start_line', 'line', 'start'],
       limit: ['max_lines', 'num_lines', 'line_count'],
     },
@@ -55,5 +57,32 @@ export function filesFeature(workspace: { root: string; fact: FactReader }): Fea
     },
     prepare: async (input) => (await import('./edit.ts')).prepareEdit(workspace, input),
   });
-  return { tools: [read, write, edit] };
+  const remove = defineTool({
+    name: 'delete',
+    description: 'Delete one file or empty folder.',
+    schema: z.object({ path: z.string() }),
+    aliases: ['delete_file', 'delete_path', 'remove', 'remove_file', 'rm', 'rmdir', 'unlink'],
+    argumentAliases: { path: FOLDER_ALIASES },
+    prepare: async (input) => (await import('./arrange.ts')).prepareDelete(workspace, input),
+  });
+  const move = defineTool({
+    name: 'move',
+    description: 'Move or rename a file or folder. Never overwrites.',
+    schema: z.object({ from: z.string(), to: z.string() }),
+    aliases: ['move_file', 'move_path', 'rename', 'rename_file', 'mv'],
+    argumentAliases: {
+      from: ['source', 'src', 'source_path', 'from_path', 'old_path', 'old_name', 'path', ...PATH_ALIASES],
+      to: ['destination', 'dest', 'dst', 'destination_path', 'to_path', 'new_path', 'new_name', 'target'],
+    },
+    prepare: async (input) => (await import('./arrange.ts')).prepareMove(workspace, input),
+  });
+  const mkdir = defineTool({
+    name: 'mkdir',
+    description: 'Create a folder and its parents.',
+    schema: z.object({ path: z.string() }),
+    aliases: ['create_directory', 'create_dir', 'create_folder', 'make_directory', 'make_dir'],
+    argumentAliases: { path: FOLDER_ALIASES },
+    prepare: async (input) => (await import('./arrange.ts')).prepareMkdir(workspace, input),
+  });
+  return { tools: [read, write, edit, remove, move, mkdir] };
 }

@@ -38,7 +38,7 @@ function nearPaths(root: string, file: string): string[] {
     });
 }
 
-export function missingFile(root: string, { file, shown }: CallPath): ExpectedError {
+export function missingFile(root: string, { file, shown }: Pick<CallPath, 'file' | 'shown'>): ExpectedError {
   const near = nearPaths(root, file);
   const advice = near.length > 0 ? `Did you mean ${near.join(' or ')}?` : 'Find it with glob.';
   return new ExpectedError(`${shown} does not exist. ${advice}`);

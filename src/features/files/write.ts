@@ -32,7 +32,7 @@ export function replaceWhole(shown: string, content: Content | undefined, text: 
 }
 
 export function prepareWrite(workspace: Workspace, input: { path: string; content: string }): PreparedCall {
-  return prepareChange(workspace, input.path, ({ shown }, content, seen) => {
+  return prepareChange(workspace, { path: input.path, newText: input.content }, ({ shown }, content, seen) => {
     if (content && !isBlank(content.bytes)) {
       if (!seen) throw new ExpectedError(`${shown} exists. Read it before you overwrite it, or use edit.`);
       if (seen.unreadFrom !== undefined) {
