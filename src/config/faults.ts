@@ -28,12 +28,9 @@ export function faultsIn(data: unknown): Fault[] {
       return issue.keys.slice(0, MAX_FAULTS_SHOWN).map((key) => unknownKey(keys, key));
     }
     const expected = issue.code === 'invalid_key' ? issue.issues[0]?.message : issue.message;
-    return [
-      {
-        keys,
-        text: `${keys.length < issue.path.length ? 'each item of ' : ''}${dottedKey(keys)} must be ${expected}.`,
-      },
-    ];
+    const index = issue.path.find((key) => typeof key === 'number');
+    const item = index === undefined ? '' : issue.code === 'custom' ? `item ${index + 1} of ` : 'each item of ';
+    return [{ keys, text: `${item}${dottedKey(keys)} must be ${expected}.` }];
   });
 }
 

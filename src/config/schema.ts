@@ -1,6 +1,7 @@
 import * as z from 'zod/mini';
 import { EFFORTS, TOOL_SETS } from '../core/model.ts';
-import { PERMISSION_MODES } from '../core/permission.ts';
+import { PERMISSION_MODES, type Rule } from '../core/permission.ts';
+import { ruleFault } from '../core/rule.ts';
 import { parseUrl } from './endpoint.ts';
 
 const MAX_TIMEOUT_S = 86_400;
@@ -17,6 +18,12 @@ const oneOf = <const T extends readonly string[]>(values: T): z.ZodMiniEnum<{ [K
 function whole(min: number, max?: number): z.ZodMiniInt {
   const error = `a whole number, ${max ? `from ${min} to ${max}` : `${min} or more`}`;
   return z.int(error).check(z.gte(min, error), z.lte(max ?? Number.MAX_SAFE_INTEGER, error));
+}
+
+function rules(verdict: Rule['verdict']): z.ZodMiniArray<z.ZodMiniString<string>> {
+  const error = ({ input }: { input: unknown }): string | undefined => ruleFault(verdict, String(input));
+  const rule = z.string('text in quotes').check(z.refine((input) => !error({ input }), { error }));
+  return z.array(rule, 'a list, such as ["run: npm test"]');
 }
 
 /** An optional key, with its line in the reference. */
@@ -99,9 +106,9 @@ const profileKeys = {
   permissions: z.optional(
     z.strictObject(
       {
-        allow: key(texts(), 'Rules for what needs no approval, such as `run: npm test`.'),
-        ask: key(texts(), 'Rules for what always asks.'),
-        deny: key(texts(), 'Rules for what is refused in every mode.'),
+        allow: key(rules('allow'), 'Rules for what needs no approval, such as `run: npm test`.'),
+        ask: key(rules('ask'), 'Rules for what always asks.'),
+        deny: key(rules('deny'), 'Rules for what is refused in every mode.'),
         reviewer: key(z.boolean('true or false'), 'The `reviewer` model answers in your place what would ask.'),
       },
       TABLE,

@@ -1,5 +1,6 @@
+import fs from 'node:fs';
 import path from 'node:path';
-import { isInside } from '../system/paths.ts';
+import { credentialPaths, isProtectedName, isSecretsFile } from '../system/guarded-files.ts';
 import { resolvePath } from '../system/workspace-path.ts';
 
 export interface PlaceOptions {
@@ -12,41 +13,61 @@ export interface PlaceOptions {
   ownFolders: string[];
 }
 
-/** Where a path lies. Every path given to it is absolute and free of symlinks. */
+/** Where a path lies. Every path given to it is absolute, tidy and free of symlinks. */
 export interface Places {
   root: string;
+  /** The workspace, and the added folders after it. */
+  folders: string[];
   isOwn(file: string): boolean;
   isInWorkspace(file: string): boolean;
   isReadable(file: string): boolean;
   /** One of Oxbow's own folders that a search of `folder` would enter. */
   ownFolderUnder(folder: string): string | undefined;
-  /** A file of the workspace that can run code or change Oxbow's behaviour, so that no blanket rule covers it. */
+  /** The file or folder of the user's credentials, or of Oxbow's own, that holds `file`. */
+  vaultOf(file: string): string | undefined;
+  /** A secrets file by its name. A Python environment called `.env` is none. */
+  isSecret(file: string): boolean;
+  /** A file that can run code or widen an assistant's rights, so that no rule covers a change to it. */
   isProtected(file: string): boolean;
 }
 
-// Some file systems ignore case, and Windows also trailing dots and stream names.
-const PROTECTED_NAME = /^\.(?:git|oxbow|envrc|env(?:\.(?!(?:example|sample|template)$).*)?)[. ]*(?::.*)?$/i;
+/** A quick `isInside` for tidy paths. */
+export const holds = (folder: string, file: string): boolean =>
+  file.startsWith(folder) &&
+  (file.length === folder.length || file[folder.length] === path.sep || folder.endsWith(path.sep));
+
+export const isFolder = (file: string): boolean => fs.existsSync(`${file}/.`);
 
 export function createPlaces(options: PlaceOptions): Places {
   const real = (folder: string): string => resolvePath(options.root, folder);
   const root = real('.');
+  const folders = [root, ...options.addedFolders.map(real)];
   const readable = options.readable.map(real);
   const own = options.ownFolders.map(real);
   // A workspace deeper within one of our folders is still a workspace.
-  const ownWithin = own.filter((folder) => isInside(root, folder));
+  const ownWithin = own.filter((folder) => folders.some((top) => holds(top, folder)));
   const isInWorkspace = (file: string): boolean =>
-    isInside(root, file) && !ownWithin.some((folder) => isInside(folder, file));
+    folders.some((folder) => holds(folder, file)) && !ownWithin.some((folder) => holds(folder, file));
+  let vaults: string[] | undefined;
 
   return {
     root,
+    folders,
     isInWorkspace,
-    isOwn: (file) => own.some((folder) => isInside(folder, file)),
-    isReadable: (file) => isInWorkspace(file) || readable.some((folder) => isInside(folder, file)),
-    ownFolderUnder: (folder) => ownWithin.find((candidate) => isInside(folder, candidate)),
+    isOwn: (file) => own.some((folder) => holds(folder, file)),
+    isReadable: (file) => isInWorkspace(file) || readable.some((folder) => holds(folder, file)),
+    ownFolderUnder: (folder) => ownWithin.find((candidate) => holds(folder, candidate)),
+    vaultOf(file) {
+      vaults ??= [...own, ...credentialPaths().map((each) => (fs.existsSync(each) ? real(each) : each))];
+      const vault = vaults.find((candidate) => holds(candidate, file));
+      const isOpen = (folder: string): boolean => folder !== vault && holds(vault ?? '', folder) && holds(folder, file);
+      return vault && ![...folders, ...readable].some(isOpen) ? vault : undefined;
+    },
+    isSecret: (file) => isSecretsFile(file) && !isFolder(file),
     isProtected: (file) =>
-      path
-        .relative(root, file)
+      file
+        .slice(folders.find((folder) => holds(folder, file))?.length)
         .split(path.sep)
-        .some((name) => PROTECTED_NAME.test(name)),
+        .some(isProtectedName),
   };
 }

@@ -1,103 +1,74 @@
-import type { Decision, Effect, Mode, Policy, Rule } from '../core/permission.ts';
-import { tildePath } from '../system/paths.ts';
-import type { Need } from './need.ts';
-import { createPlaces, type PlaceOptions, type Places } from './places.ts';
+import type { Decision, Effect, Permit, Policy, Rule } from '../core/permission.ts';
+import { isGuarded, judgeRead, judgeWrite } from './files.ts';
+import { type Concern, type Context, combined, isFull, type Judgement, ruledBy } from './judgement.ts';
+import { createPlaces, type PlaceOptions } from './places.ts';
 import { createRuleStore } from './rule-store.ts';
+import { EDIT_RULE, Rules } from './rules.ts';
 
-export interface PolicyOptions extends PlaceOptions {
+export interface PolicyOptions extends PlaceOptions, Pick<Context, 'hasSandbox' | 'uncovered'> {
   rulesFile: string;
   /** The rules of the user's settings and of a trusted project's. */
   configuredRules: Rule[];
-  /** Whether commands can be confined. The first call probes, so it is asked only when it matters. */
-  hasSandbox(): Promise<boolean>;
-  /** Those of `paths`, or of what lies in them, that no checkpoint could bring back. */
-  uncovered(paths: string[]): Promise<string[]>;
 }
 
-const ALLOW: Decision = { verdict: 'allow', permit: { mayChangeFiles: true } };
-const EDIT_RULE = 'edit files in the workspace';
+const MAX_WARNINGS = 5;
 
-function fileNeeds({ kind, path }: Extract<Effect, { path: string }>, places: Places): Need[] {
-  if (kind === 'read') return places.isReadable(path) ? [] : [{ outside: path }];
-  const change = 'Files cannot be changed.';
-  if (!places.isInWorkspace(path)) return [{ change, outside: path }];
-  if (!places.isProtected(path)) return [{ change, rule: EDIT_RULE }];
-  return [{ change, warning: 'This file is protected: it can hold secrets, run code or change settings.' }];
+function judgeHost(host: string, { mode, rules }: Context): Judgement {
+  const rule = rules.forHost(host);
+  if (rule && rule.verdict !== 'allow') return ruledBy(rule);
+  if (rule || isFull(mode)) return {};
+  return { concerns: [{ warning: `It connects to ${host}.`, rule: host.includes('*') ? undefined : `host: ${host}` }] };
 }
 
-function warningOf({ outside, warning }: Need, places: Places): string | undefined {
-  if (outside === undefined) return warning;
-  const where = places.isOwn(outside) ? "among Oxbow's own files, which hold keys and trust" : 'outside the workspace';
-  return `${tildePath(outside)} is ${where}.`;
+async function judge(effects: readonly Effect[], context: Context): Promise<Judgement> {
+  const all: Judgement[] = [];
+  const commands: string[] = [];
+  for (const effect of effects) {
+    if (effect.kind === 'run') commands.push(effect.command);
+    else if (effect.kind === 'read') all.push(judgeRead(effect.path, context));
+    else if (effect.kind === 'write') all.push(await judgeWrite(effect.path, effect.removes === true, context));
+    else all.push(judgeHost(effect.host, context));
+  }
+  if (commands.length > 0) all.push(await (await import('./command/judge.ts')).judgeCommands(commands, context));
+  return combined(all);
 }
 
-function refusal(change: string, mode: Mode): Decision {
-  const reason = mode.plan
-    ? `Plan mode is on. ${change} Keep to reading, then call exit_plan_mode with your plan.`
-    : `The session is read-only. ${change} Keep to reading, and tell the user what you would change.`;
-  return { verdict: 'deny', reason, summary: `refused in ${mode.plan ? 'plan' : mode.permission} mode` };
+function question(concerns: Concern[], permit: Permit, problem: string | undefined): Decision {
+  const rules = [...new Set(concerns.flatMap(({ rule }) => rule ?? []))];
+  const scope = rules.includes(EDIT_RULE) ? 'session' : 'workspace';
+  const obstacle = rules.length > 0 && scope === 'workspace' ? problem : undefined;
+  const warnings = [...new Set([...concerns.map(({ warning }) => warning), obstacle].filter(Boolean))];
+  const more = warnings.length > MAX_WARNINGS ? [`There are ${warnings.length - MAX_WARNINGS} more warnings.`] : [];
+  // "Always" is offered only where it would spare the user this very question.
+  const canGrant = concerns.every(({ rule }) => rule) && !obstacle;
+  return {
+    verdict: 'ask',
+    permit,
+    ...(warnings.length > 0 && { warning: [...warnings.slice(0, MAX_WARNINGS), ...more].join(' ') }),
+    ...(canGrant && { grant: { rules, scope } }),
+  };
 }
 
 export function createPolicy(options: PolicyOptions): Policy {
+  const { hasSandbox, uncovered, readable } = options;
   const places = createPlaces(options);
-  const store = createRuleStore(options.rulesFile, places.root);
-  const sessionRules = new Set<string>();
-
-  async function needsOf(effect: Effect): Promise<Need[]> {
-    if (effect.kind === 'connect') return [{ warning: `It connects to ${effect.host}.` }];
-    if (effect.kind !== 'run') return fileNeeds(effect, places);
-    const { commandNeeds } = await import('./command/needs.ts');
-    return commandNeeds(effect.command, places);
-  }
-
-  function askUnlessAllowed(needs: Need[]): Decision {
-    let open = needs.filter(({ rule }) => !rule || !sessionRules.has(rule));
-    const saved = open.some(({ rule }) => rule && rule !== EDIT_RULE) ? store.read() : { rules: [] };
-    open = open.filter(({ rule }) => !rule || !saved.rules.includes(rule));
-    if (open.length === 0) return ALLOW;
-
-    const warnings = new Set([...open.map((need) => warningOf(need, places)), saved.problem].filter(Boolean));
-    const rules = open.flatMap(({ rule }) => rule ?? []);
-    // "Always" is offered only where it would spare the user this very question.
-    const canGrant = rules.length === open.length && !saved.problem;
-    const scope = rules.includes(EDIT_RULE) ? 'session' : 'workspace';
-    return {
-      verdict: 'ask',
-      permit: { mayChangeFiles: true },
-      ...(warnings.size > 0 && { warning: [...warnings].slice(0, 3).join(' ') }),
-      ...(canGrant && { grant: { rules: [...new Set(rules)], scope } }),
-    };
-  }
+  const rules = new Rules(options.configuredRules, createRuleStore(options.rulesFile, places.root), places);
 
   return {
     async decide(effects, mode) {
-      if (mode.permission === 'full' && !mode.plan) return ALLOW;
-      const isAuto = mode.permission === 'auto' && !mode.plan;
-      if (isAuto && effects.some(({ kind }) => kind === 'run') && (await options.hasSandbox())) {
-        const patterns = { hiddenPatterns: [], readOnlyPatterns: [], revealedPatterns: [] };
-        const folders = [places.root, ...options.addedFolders];
-        const confinement = { folders, isReadOnly: false, ...patterns, readable: options.readable, access: {} };
-        return { verdict: 'allow', permit: { confinement, mayChangeFiles: true } };
-      }
-      const needs: Need[] = [];
-      for (const effect of effects) needs.push(...(await needsOf(effect)));
-      if (needs.length === 0) return { verdict: 'allow', permit: { mayChangeFiles: false } };
-      const change = needs.find((need) => need.change)?.change;
-      if (change && (mode.plan || mode.permission === 'read-only')) return refusal(change, mode);
-      return askUnlessAllowed(isAuto ? needs.filter(({ rule }) => rule !== EDIT_RULE) : needs);
+      await rules.refresh();
+      const judgement = await judge(effects, { mode, places, rules, hasSandbox, uncovered });
+      const { refusal, concerns = [], mayChangeFiles = false, sandbox } = judgement;
+      if (refusal) return { verdict: 'deny', ...refusal };
+      const confinement = sandbox && { folders: places.folders, readable, ...rules.patterns(), ...sandbox };
+      const permit = { mayChangeFiles, ...(confinement && { confinement }) };
+      return concerns.length > 0 ? question(concerns, permit, rules.problem) : { verdict: 'allow', permit };
     },
-    async grant({ rules, scope }) {
-      if (scope === 'workspace') await store.update((saved) => [...saved, ...rules]);
-      else for (const rule of rules) sessionRules.add(rule);
-    },
-    hides: () => false,
-    rules: () => [
-      ...[...sessionRules].map((text): Rule => ({ verdict: 'allow', text, origin: 'this session' })),
-      ...store.read().rules.map((text): Rule => ({ verdict: 'allow', text, origin: 'this workspace' })),
-    ],
-    async revoke({ text: rule }) {
-      sessionRules.delete(rule);
-      if (store.read().rules.includes(rule)) await store.update((saved) => saved.filter((other) => other !== rule));
-    },
+    // The rules are those that the search itself was decided by.
+    hides: (file, mode) =>
+      rules.against('read', file) !== undefined || (!isFull(mode) && isGuarded(file, { places, rules })),
+    grant: (grant) => rules.grant(grant),
+    rules: () => rules.list(),
+    revoke: (rule) => rules.revoke(rule),
   };
 }
