@@ -9,10 +9,11 @@ const MAY_IMPORT = {
   providers: ['core', 'system'],
   policy: ['core', 'system'],
   history: ['core', 'system'],
-  agent: ['core', 'system', 'history'],
+  context: ['core', 'history'],
+  agent: ['core', 'system', 'history', 'context'],
   features: ['core', 'system'],
   frontends: ['core'],
-  cli: ['core', 'system', 'config', 'providers', 'policy', 'history', 'agent', 'features', 'frontends'],
+  cli: ['core', 'system', 'config', 'providers', 'policy', 'history', 'context', 'agent', 'features', 'frontends'],
 };
 const SEPARATE_CHILDREN = ['features', 'frontends'];
 

@@ -1,28 +1,39 @@
+import { Meter } from '../context/meter.ts';
+import type { WindowSource } from '../core/context-use.ts';
 import type { ModelSpec, ModelTraits, Provider, ToolSet } from '../core/model.ts';
+import type { WindowMemory } from '../system/learned-windows.ts';
 
 const MAX_LEAN_WINDOW = 16_384;
+/** Too large a guess costs one refused request; too small a one would cost the user context for good. */
+const ASSUMED_WINDOW = 1_000_000;
 
 /** The model in use and what is known of it. Its provider loads when it is first needed. */
 export class ActiveModel {
+  readonly meter = new Meter();
+  traits: ModelTraits = {};
+  /** The largest prompt that the server has taken, in tokens. */
+  largestPrompt = 0;
   #loading?: Promise<Provider>;
   #loaded?: Provider;
-  #traits: ModelTraits = {};
   #hasReplied = false;
+  #learned?: number;
+  #remembered?: number;
 
   constructor(
     readonly spec: ModelSpec,
     private readonly load: () => Promise<Provider>,
+    private readonly memory: WindowMemory,
   ) {}
 
   /** In tokens. A setting can make the window smaller than the one that is loaded, but not larger. */
-  get window(): number | undefined {
-    const known = [this.spec.contextWindow, this.#traits.contextWindow].filter((size) => size !== undefined);
-    return known.length > 0 ? Math.min(...known) : undefined;
+  get window(): { size: number; source: WindowSource } {
+    const firm = { setting: this.spec.contextWindow, server: this.traits.contextWindow, learned: this.#learned };
+    const hearsay = { learned: this.#remembered, catalogue: this.traits.listedWindow };
+    return smallestOf(firm) ?? smallestOf(hearsay) ?? { size: ASSUMED_WINDOW, source: 'assumed' };
   }
 
   get toolSet(): ToolSet {
-    const isSmall = (this.window ?? Number.POSITIVE_INFINITY) <= MAX_LEAN_WINDOW;
-    return this.spec.toolSet ?? (isSmall || this.#traits.isOnCpu ? 'lean' : 'full');
+    return this.spec.toolSet ?? (this.window.size <= MAX_LEAN_WINDOW || this.traits.isOnCpu ? 'lean' : 'full');
   }
 
   async provider(): Promise<Provider> {
@@ -33,15 +44,32 @@ export class ActiveModel {
 
   /** Asks again until the model has replied, since its server may not have been up. */
   async learnTraits(signal: AbortSignal): Promise<void> {
-    if (!this.#hasReplied) this.#traits = (await (await this.provider()).traits?.(signal)) ?? {};
+    if (this.#hasReplied) return;
+    this.traits = (await (await this.provider()).traits?.(signal)) ?? {};
+    this.#remembered = this.memory.recall();
   }
 
   noteReply(contextWindow: number | undefined): void {
     this.#hasReplied = true;
-    if (contextWindow) this.#traits = { ...this.#traits, contextWindow };
+    if (!contextWindow || contextWindow === this.traits.contextWindow) return;
+    this.traits = { ...this.traits, contextWindow };
+    this.#learned = undefined;
+  }
+
+  /** An overflow has shown the window to be smaller than was thought. A rough guess is not kept for other sessions. */
+  learnWindow(size: number, isSure: boolean): void {
+    this.#learned = size;
+    if (isSure) this.memory.remember(size);
   }
 
   dispose(): void {
     this.#loaded?.dispose?.();
   }
+}
+
+function smallestOf(sizes: Partial<Record<WindowSource, number>>): ActiveModel['window'] | undefined {
+  const known = Object.entries(sizes).flatMap(([source, size]) =>
+    size ? { size, source: source as WindowSource } : [],
+  );
+  return known.sort((a, b) => a.size - b.size)[0];
 }

@@ -1,36 +1,28 @@
 import type { TurnChanges } from '../core/changes.ts';
 import { ExpectedError } from '../core/errors.ts';
-import type { Feature, TurnInfo } from '../core/feature.ts';
+import type { TurnInfo } from '../core/feature.ts';
 import { subjectOf } from '../core/message.ts';
-import type { ModelRequest, Progress } from '../core/model.ts';
-import type { PendingMessage, SessionEvent, TurnOutcome } from '../core/session.ts';
-import type { Journal } from '../history/journal.ts';
-import type { Setup } from '../history/record.ts';
+import type { Progress } from '../core/model.ts';
+import type { PendingMessage, TurnOutcome } from '../core/session.ts';
 import { newId } from '../history/store.ts';
 import { describeError } from '../system/log.ts';
-import type { ActiveModel } from './active-model.ts';
 import { type ApprovalOptions, Approvals } from './approval.ts';
-import { changedSections, systemPrompt, templateFor } from './briefing.ts';
+import { changedSections } from './briefing.ts';
+import { Budget, type BudgetOptions } from './budget.ts';
+import { Opening, type OpeningOptions } from './opening.ts';
 import { Pipeline } from './pipeline.ts';
 import type { Reply } from './reply.ts';
 import { Toolbox } from './toolbox.ts';
 import { type Retry, Turn } from './turn.ts';
 
-export interface AgentOptions extends ApprovalOptions {
-  root: string;
-  journal: Journal;
-  features: readonly Feature[];
-  promptTemplate: string;
-  /** The tools that the lean set sends. The rest go through one more. */
-  leanTools: readonly string[];
+export interface AgentOptions extends ApprovalOptions, OpeningOptions, BudgetOptions {
   maxSteps: number;
-  emit(event: SessionEvent): void;
-  model(): ActiveModel;
   onReply(reply: Reply): void;
 }
 
 /** Runs one session's turns, one after another, and holds the messages that wait for them. */
 export class Agent {
+  readonly budget: Budget;
   readonly #toolbox: Toolbox;
   readonly #pipeline: Pipeline;
   #pending: PendingMessage[] = [];
@@ -39,6 +31,7 @@ export class Agent {
   constructor(private readonly options: AgentOptions) {
     this.#toolbox = new Toolbox(options.features.flatMap((feature) => feature.tools ?? []));
     this.#pipeline = new Pipeline(this.#toolbox, new Approvals(options), options.features);
+    this.budget = new Budget(options, new Opening(options, this.#toolbox));
   }
 
   get isBusy(): boolean {
@@ -52,9 +45,17 @@ export class Agent {
 
   /** Lets the model read the start of the next request while the user types. */
   async warmUp(onProgress: (progress: Progress | undefined) => void): Promise<void> {
-    const provider = await this.options.model().provider();
-    const opening = this.#opening(await this.#setup(this.#sections(), new AbortController().signal));
-    if (!this.isBusy) provider.warmUp?.({ ...opening, messages: this.options.journal.context.messages }, onProgress);
+    const model = this.options.model();
+    await model.learnTraits(new AbortController().signal);
+    const provider = await model.provider();
+    if (!this.isBusy) provider.warmUp?.(this.budget.request(this.budget.gauge()), onProgress);
+  }
+
+  /** At the user's wish, between turns. */
+  async compact(focus: string, signal: AbortSignal): Promise<void> {
+    const { budget } = this;
+    await budget.settle(signal);
+    await (await import('./reducer.ts')).compact(budget, signal, { room: budget.gauge().room, wish: focus });
   }
 
   /** Starts a turn with the call that was last denied. One from an earlier turn than the last is shown again first. */
@@ -81,17 +82,10 @@ export class Agent {
     emit({ type: 'turn_start' });
     try {
       for (const feature of features) feature.beforeTurn?.(info);
-      const sections = this.#sections();
-      const setup = await this.#setup(sections, signal);
-      if (JSON.stringify(setup) !== JSON.stringify(journal.context.setup)) journal.append({ type: 'setup', ...setup });
+      const { budget } = this;
+      const sections = budget.opening.sections(await budget.settle(signal));
       const takeSteering = (): string[] => this.#takeSteering();
-      turn = new Turn({
-        ...this.options,
-        pipeline: this.#pipeline,
-        opening: this.#opening(setup),
-        signal,
-        takeSteering,
-      });
+      turn = new Turn({ ...this.options, pipeline: this.#pipeline, budget, signal, takeSteering });
       await turn.run(info, changedSections(journal.context, sections), retry);
     } catch (thrown) {
       error = describeError(thrown);
@@ -119,25 +113,6 @@ export class Agent {
       }
     }
     return changes;
-  }
-
-  /** The system prompt and the tools suit the model at hand until one has replied. From then on they are fixed. */
-  async #setup(sections: string[], signal: AbortSignal): Promise<Setup> {
-    const { journal, promptTemplate, root, leanTools } = this.options;
-    const model = this.options.model();
-    await model.learnTraits(signal);
-    const { setup, messages } = journal.context;
-    if (setup && messages.some(({ role }) => role === 'assistant')) return setup;
-    const tools = this.#toolbox.definitions(model.toolSet === 'lean' ? leanTools : undefined);
-    return { system: systemPrompt(templateFor(model.toolSet, promptTemplate), root, tools, sections), tools };
-  }
-
-  #opening(setup: Setup): Omit<ModelRequest, 'messages'> {
-    return { ...setup, unlistedTools: this.#toolbox.unlisted(setup.tools) };
-  }
-
-  #sections(): string[] {
-    return this.options.features.flatMap((feature) => feature.promptSections?.() ?? []);
   }
 
   #takeSteering(): string[] {

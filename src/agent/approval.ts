@@ -45,7 +45,7 @@ function nobodyToAsk({ warning }: AskDecision): Ruling {
 
 function declined(reason?: string): Ruling {
   const refusal = reason
-    ? { text: `The user declined this call, and says: ${reason}`, summary: `declined: ${reason}` }
+    ? { text: `The user declined this call, and says: ${reason}`, summary: `declined: ${reason}`, usersWords: reason }
     : { text: 'The user declined this call. Do not repeat it; take another way, or ask.', summary: 'declined' };
   return { refusal };
 }

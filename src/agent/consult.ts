@@ -7,13 +7,26 @@ export interface Advice {
   usage?: Usage;
 }
 
-/** One request that is no step of the conversation. Only its text counts: nothing is shown, and no call runs. */
-export async function consult(model: ActiveModel, request: ModelRequest, signal: AbortSignal): Promise<Advice> {
+/**
+ * One request that is no step of the conversation. Only its text counts: nothing is shown, and it is ended at a call or
+ * once the text has `maxChars`.
+ */
+export async function consult(
+  model: ActiveModel,
+  request: ModelRequest,
+  signal: AbortSignal,
+  maxChars = Number.POSITIVE_INFINITY,
+): Promise<Advice> {
+  const ending = new AbortController();
   let text = '';
-  for await (const event of (await model.provider()).stream(request, signal)) {
+  for await (const event of (await model.provider()).stream(request, AbortSignal.any([signal, ending.signal]))) {
     if (event.type === 'text') text += event.text;
     else if (event.type === 'retry' || event.type === 'retract') text = '';
     else if (event.type === 'finish') return { text: text.trim(), usage: event.usage };
+    if (event.type === 'calling' || event.type === 'call' || text.length >= maxChars) {
+      ending.abort();
+      return { text: text.length >= maxChars ? text.trim() : '' };
+    }
   }
   throw new ExpectedError('The reply ended before it was finished.');
 }

@@ -1,6 +1,5 @@
 // A model that answers approvals. It reads the user's words and the call, but no tool output, which could steer it.
 import fs from 'node:fs';
-import type { Message } from '../core/message.ts';
 import type { Notify } from '../core/question.ts';
 import { keepEnds, oneLine } from '../core/text.ts';
 import { describeError } from '../system/log.ts';
@@ -13,7 +12,8 @@ import { consult } from './consult.ts';
 export interface ReviewerOptions {
   root: string;
   model(): ActiveModel;
-  messages(): readonly Message[];
+  /** Oldest first. */
+  usersWords(): string[];
   notify: Notify;
 }
 
@@ -23,15 +23,15 @@ const MAX_MESSAGE_CHARS = 2000;
 const MAX_CALL_CHARS = 20_000;
 const VERDICT = /^\W*(ALLOW|DENY)\b\W*(.*)$/s;
 
-export function createReviewer({ root, model, messages, notify }: ReviewerOptions): Reviewer {
+export function createReviewer({ root, model, usersWords, notify }: ReviewerOptions): Reviewer {
   const system = fs.readFileSync(packagePath('config', 'reviewer-prompt.md'), 'utf8').trim();
   return async ({ name, call: { subject, effects, preview }, warning }, signal) => {
     const call = { tool: name, subject, workspace: root, effects, preview, warning };
     const isCut = preview?.kind === 'diff' && preview.omitted;
     if (isCut || JSON.stringify(call).length > MAX_CALL_CHARS) return undefined;
-    const user_messages = messages()
-      .flatMap((message) => (message.role === 'user' && message.text ? keepEnds(message.text, MAX_MESSAGE_CHARS) : []))
-      .slice(-MAX_USER_MESSAGES);
+    const user_messages = usersWords()
+      .slice(-MAX_USER_MESSAGES)
+      .map((words) => keepEnds(words, MAX_MESSAGE_CHARS));
     const text = redact(JSON.stringify({ user_messages, call }));
     try {
       const advice = await consult(model(), { system, tools: [], messages: [{ role: 'user', text }] }, signal);

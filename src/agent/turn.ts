@@ -1,32 +1,24 @@
-import { ExpectedError, ProviderError } from '../core/errors.ts';
+import { ExpectedError } from '../core/errors.ts';
 import type { Feature, TurnInfo } from '../core/feature.ts';
 import { type AssistantMessage, assistantText, type CallPart, callsOf } from '../core/message.ts';
-import type { ModelRequest } from '../core/model.ts';
 import type { Mode } from '../core/permission.ts';
-import type { SessionEvent } from '../core/session.ts';
 import type { Facts } from '../core/tool.ts';
 import type { Journal } from '../history/journal.ts';
-import type { Omission } from '../history/record.ts';
-import { debug } from '../system/log.ts';
-import type { ActiveModel } from './active-model.ts';
+import { newId } from '../history/store.ts';
 import type { ApprovalScope } from './approval.ts';
 import { news } from './briefing.ts';
-import type { CallResult, Pipeline } from './pipeline.ts';
+import { TooLargeError } from './budget.ts';
+import { steeringRefusal } from './fit.ts';
+import type { CallResult } from './pipeline.ts';
 import { RepetitionGuard } from './repetition.ts';
-import { type Reply, receiveReply } from './reply.ts';
-import { Scheduler } from './scheduler.ts';
+import type { Reply } from './reply.ts';
+import { type StepScope, takeStep } from './step.ts';
 
-export interface TurnScope {
+export interface TurnScope extends Omit<StepScope, 'tellNews'> {
   journal: Journal;
-  pipeline: Pipeline;
   features: readonly Feature[];
   maxSteps: number;
-  signal: AbortSignal;
-  /** The system prompt and the tools. */
-  opening: Omit<ModelRequest, 'messages'>;
-  emit(event: SessionEvent): void;
-  /** Asked at each step, since the user may switch either in mid-turn. */
-  model(): ActiveModel;
+  /** Asked at each step, since the user may switch it in mid-turn. */
   mode(): Mode;
   /** Takes what the user typed since the last step. */
   takeSteering(): string[];
@@ -40,13 +32,9 @@ export interface Retry {
 }
 
 const MAX_EMPTY_REPLIES = 3;
-const MAX_RESULT_CHARS = 50_000;
 const EMPTY_NUDGE = 'Your reply held no call and no answer. End your thinking first, then call a tool or answer.';
 const REPEAT_NUDGE =
   'You are repeating the same calls with the same results. Do something else, or say what blocks you.';
-
-/** A result may take about a fifth of the window, at some 3.5 characters a token. */
-const resultChars = (window = Number.POSITIVE_INFINITY): number => Math.min(MAX_RESULT_CHARS, Math.floor(window * 0.7));
 
 /** The loop: the model's steps from one user message to its answer. */
 export class Turn {
@@ -58,12 +46,12 @@ export class Turn {
 
   /** Returns when the model has answered or the user has interrupted. Throws when the turn fails. */
   async run({ id, prompt }: TurnInfo, notes: string[], retry?: Retry): Promise<void> {
-    const { signal, maxSteps, takeSteering } = this.scope;
+    const { signal, maxSteps } = this.scope;
     let emptyReplies = 0;
     this.#tell(prompt, notes, id);
     if (retry) await this.#retry(retry);
     for (let step = 1; !signal.aborted; step++) {
-      const reply = await this.#ask();
+      const reply = await this.#ask(step === 1 && !retry ? { id, prompt } : undefined);
       const message = this.#store(reply);
       if (message && callsOf(message).length > 0) await this.#runCalls(reply, message);
       if (signal.aborted) return;
@@ -78,13 +66,12 @@ export class Turn {
             : 'Ask again, or try another model';
         throw new ExpectedError(`The model gave ${what} ${emptyReplies} times. ${advice}.`);
       }
-      const steering = takeSteering();
-      for (const text of steering) this.#tell(text);
-      if (message && callsOf(message).length === 0 && steering.length === 0) return;
+      const wasSteered = await this.#steer(prompt);
+      if (message && callsOf(message).length === 0 && !wasSteered) return;
       if (step >= maxSteps) {
         throw new ExpectedError(`Stopped at the limit of ${maxSteps} steps. Say "continue", or raise max_steps.`);
       }
-      this.#tell('', message ? [] : [EMPTY_NUDGE]);
+      if (!message) this.#tell('', [EMPTY_NUDGE]);
     }
   }
 
@@ -101,8 +88,8 @@ export class Turn {
 
   /** The call has its result already, so the new one goes in a note. */
   async #retry({ call, how }: Retry): Promise<void> {
-    const { journal, pipeline, signal, emit, model } = this.scope;
-    const scope = { signal, emit, maxChars: resultChars(model().window), ready: Promise.resolve(), retry: how };
+    const { journal, pipeline, signal, emit, budget } = this.scope;
+    const scope = { signal, emit, maxChars: budget.gauge().resultChars, ready: Promise.resolve(), retry: how };
     const result = await pipeline.run({ part: call }, scope);
     const { report } = result;
     const { text, facts } = this.#withAddenda(result);
@@ -111,36 +98,42 @@ export class Turn {
     emit({ type: 'call_end', ...report, text });
   }
 
-  /** One reply. When the server rejects the history, it is offered again without what may have offended. */
-  async #ask(): Promise<Reply> {
-    const { journal, pipeline, signal, emit } = this.scope;
-    const { context } = journal;
-    const model = this.scope.model();
-    const { spec, window } = model;
-    const provider = await model.provider();
-    if (context.model !== spec.name) journal.append({ type: 'model', name: spec.name });
-    for (;;) {
-      debug('request', { model: spec.name, messages: context.messages.length });
-      const request = { ...this.scope.opening, messages: context.messages };
-      const reply = await receiveReply(provider.stream(request, signal), {
-        signal,
-        emit,
-        newScheduler: () => new Scheduler(pipeline, { signal, emit, maxChars: resultChars(window) }),
-        onCalling: (name) => pipeline.expect(name),
-        isCallIdTaken: (id) => context.hasCallId(id),
-      });
-      const what = suspects(reply.error).find((suspect) => context.holds(suspect));
-      if (!what || signal.aborted) return reply;
-      journal.append({ type: 'omit', what });
-      emit({ type: 'notice', level: 'warning', text: `The server rejected the session's ${what}; going on without.` });
+  /** Whether anything that the user typed meanwhile has joined the turn. */
+  async #steer(prompt: string): Promise<boolean> {
+    const { takeSteering, budget, emit } = this.scope;
+    let hasJoined = false;
+    for (let texts = takeSteering(); texts.length > 0; texts = takeSteering()) {
+      for (const text of texts) {
+        const refusal = await steeringRefusal(budget, prompt, text);
+        hasJoined ||= !refusal;
+        if (refusal) {
+          emit({ type: 'notice', level: 'error', text: refusal });
+          emit({ type: 'returned', texts: [text] });
+        } else this.#tell(text);
+      }
+    }
+    return hasJoined;
+  }
+
+  /** A `fresh` turn whose prompt can never fit is taken back, so that it does not block the next. */
+  async #ask(fresh?: TurnInfo): Promise<Reply> {
+    const { journal, emit } = this.scope;
+    try {
+      return await takeStep({ ...this.scope, tellNews: () => this.#tell('') }, fresh !== undefined);
+    } catch (error) {
+      if (fresh && error instanceof TooLargeError) {
+        journal.append({ type: 'rewind', id: newId(), turn: fresh.id, isFinal: true });
+        emit({ type: 'returned', texts: [fresh.prompt] });
+      }
+      throw error;
     }
   }
 
   /** Keeps a reply that says or calls something, be it only the part before an interruption. */
   #store(reply: Reply): AssistantMessage | undefined {
-    const { journal, emit, onReply, model } = this.scope;
+    const { journal, emit, onReply } = this.scope;
     const { parts, finish } = reply;
-    const message: AssistantMessage = { role: 'assistant', model: journal.context.model ?? model().spec.name, parts };
+    const message: AssistantMessage = { role: 'assistant', model: journal.context.model as string, parts };
     const isEmpty = parts.every((part) => part.type === 'thinking');
     if (!isEmpty) journal.append({ type: 'message', message, usage: finish?.usage });
     this.answer = assistantText(message).trim();
@@ -171,8 +164,9 @@ export class Turn {
 
   #withAddenda({ output, effects }: CallResult): { text: string; facts?: Facts } {
     let { text, facts } = output;
+    const maxChars = this.scope.budget.gauge().resultChars;
     for (const feature of effects.length > 0 ? this.scope.features : []) {
-      const addendum = feature.afterCall?.(effects);
+      const addendum = feature.afterCall?.(effects, maxChars);
       if (!addendum) continue;
       text += `\n\n${addendum.text}`;
       facts = { ...facts, ...addendum.facts };
@@ -184,17 +178,11 @@ export class Turn {
     const { journal, emit } = this.scope;
     const { output, report } = result;
     const { text, facts } = this.#withAddenda(result);
-    const { isError, images } = output;
+    const { isError, images, pins, usersWords } = output;
     const message = { role: 'tool', callId: report.id, name: calledAs, text, isError, images } as const;
-    journal.append({ type: 'message', message, facts, report });
+    journal.append({ type: 'message', message, facts, report, pins, usersWords });
     emit({ type: 'call_end', ...report, text });
   }
-}
-
-/** What in the history may have caused `error`. Old reasoning is given up only when the server points at it. */
-function suspects(error: unknown): Omission[] {
-  if (!(error instanceof ProviderError) || error.failure !== 'rejected') return [];
-  return /think|reason|signature/i.test(error.message) ? ['thinking', 'images'] : ['images'];
 }
 
 function checkFinish({ finish, error }: Reply, message: AssistantMessage | undefined): void {

@@ -91,7 +91,7 @@ export class Conversation {
       effort: model?.spec.effort,
       mode: this.mode(),
       contextTokens: this.journal.context.tokens,
-      contextWindow: model?.window,
+      contextWindow: model?.window.source === 'assumed' ? undefined : model?.window.size,
       tokensPerSecond: this.#tokensPerSecond,
     };
   }
@@ -135,10 +135,11 @@ export class Conversation {
       emit: (event) => {
         emit(event);
         // The first message gives the session its file.
-        if (event.type === 'user') this.announce();
+        if (event.type === 'user' || event.type === 'reduced') this.announce();
       },
       mode,
       model: () => model() as ActiveModel,
+      compactor: () => this.options.modelFor('compactor'),
       onReply: (reply) => this.#count(reply),
     });
     return { agent: this.agent, policy };
@@ -151,14 +152,14 @@ export class Conversation {
       root,
       notify,
       model: () => options.modelFor('reviewer'),
-      messages: () => journal.context.messages,
+      usersWords: () => journal.context.usersWords.map(({ text }) => text),
     });
   }
 
   #count({ finish, streamedMs }: Reply): void {
     if (finish) this.options.model()?.noteReply(finish.contextWindow);
     if (finish?.usage) {
-      for (const key of Object.keys(this.usage) as (keyof Usage)[]) this.usage[key] += finish.usage[key];
+      for (const key of ['inputTokens', 'cachedTokens', 'outputTokens'] as const) this.usage[key] += finish.usage[key];
       if (streamedMs >= MIN_TIMED_MS) this.#tokensPerSecond = (finish.usage.outputTokens * 1000) / streamedMs;
     }
     this.announce();

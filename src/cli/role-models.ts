@@ -1,19 +1,25 @@
 import { ActiveModel } from '../agent/active-model.ts';
 import { roleModel } from '../config/models.ts';
 import type { Role } from '../config/roles.ts';
+import type { ModelSpec } from '../core/model.ts';
+import { windowMemory } from '../system/learned-windows.ts';
 import type { Place } from './place.ts';
 import { loadProvider } from './providers.ts';
+
+export function activate(spec: ModelSpec, { paths, settings }: Place): ActiveModel {
+  return new ActiveModel(spec, () => loadProvider(spec, paths, settings.maxRetries), windowMemory(paths, spec));
+}
 
 /** The models that are set aside for roles. Each is kept from its first use, since an embedded one is slow to load. */
 export class RoleModels {
   readonly #bySpec = new Map<string, ActiveModel>();
 
   /** `main` itself when the role has no model of its own. */
-  of(role: Role, main: ActiveModel, { settings, paths }: Place): ActiveModel {
-    const spec = roleModel(settings, role, main.spec);
+  of(role: Role, main: ActiveModel, place: Place): ActiveModel {
+    const spec = roleModel(place.settings, role, main.spec);
     if (spec.name === main.spec.name) return main;
     const key = JSON.stringify(spec);
-    const model = this.#bySpec.get(key) ?? new ActiveModel(spec, () => loadProvider(spec, paths, settings.maxRetries));
+    const model = this.#bySpec.get(key) ?? activate(spec, place);
     this.#bySpec.set(key, model);
     return model;
   }

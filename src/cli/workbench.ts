@@ -1,4 +1,4 @@
-import { ActiveModel } from '../agent/active-model.ts';
+import type { ActiveModel } from '../agent/active-model.ts';
 import { Questions } from '../agent/questions.ts';
 import { defaultModel, resolveModel } from '../config/models.ts';
 import type { Role } from '../config/roles.ts';
@@ -14,8 +14,7 @@ import { describeError } from '../system/log.ts';
 import { redactJson } from '../system/secrets.ts';
 import { Conversation } from './conversation.ts';
 import { loadPlace, type Place } from './place.ts';
-import { loadProvider } from './providers.ts';
-import { RoleModels } from './role-models.ts';
+import { activate, RoleModels } from './role-models.ts';
 
 export interface WorkbenchOptions {
   place: Place;
@@ -143,9 +142,8 @@ export class Workbench implements Session {
   }
 
   useModel(spec: ModelSpec | undefined): void {
-    const { paths, settings } = this.place;
     this.model?.dispose();
-    this.model = spec && new ActiveModel(spec, () => loadProvider(spec, paths, settings.maxRetries));
+    this.model = spec && activate(spec, this.place);
     this.#conversation?.announce();
     this.#warmUpSoon();
   }

@@ -14,7 +14,15 @@ export type ProviderFailure =
   /** A wrong key, a missing model, an exhausted quota: only the user can mend it. */
   | 'fatal';
 
+/** What an overflow error says of the sizes, in tokens. */
+export interface OverflowSizes {
+  window?: number;
+  prompt?: number;
+}
+
 export class ProviderError extends ExpectedError {
+  sizes?: OverflowSizes;
+
   constructor(
     readonly failure: ProviderFailure,
     message: string,

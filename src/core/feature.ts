@@ -18,8 +18,8 @@ export interface TurnInfo {
 export interface Feature {
   tools?: Tool[];
   commands?: Command[];
-  /** Appended to the system prompt, once, when the session starts. */
-  promptSections?(): string[];
+  /** Appended to the system prompt, which is fixed until a compaction or another model. `window` is in tokens. */
+  promptSections?(window: number): string[];
   /** It must not delay the first request. */
   beforeTurn?(turn: TurnInfo): void;
   /** The model has begun to write a call that may change files. It may be told many times. */
@@ -29,8 +29,8 @@ export interface Feature {
    * it gives is called when the call has ended, however it did.
    */
   beforeChange?(effects: readonly Effect[], signal: AbortSignal): Promise<() => void>;
-  /** Asked when a call that ran is about to be logged, in call order. */
-  afterCall?(effects: readonly Effect[]): Addendum | undefined;
+  /** Asked when a call that ran is about to be logged, in call order. `maxChars` is the cap of a result. */
+  afterCall?(effects: readonly Effect[], maxChars: number): Addendum | undefined;
   /** Awaited before the turn is over, also when it failed or was interrupted. */
   afterTurn?(turn: TurnInfo): Promise<TurnChanges | undefined>;
   /** Synchronous, since it also runs while the process exits. */

@@ -60,6 +60,8 @@ export interface ModelRequest {
   /** Tools that are not sent to the model, but answer to their names all the same. */
   unlistedTools?: readonly ToolDefinition[];
   messages: readonly Message[];
+  /** About how many tokens the window has left after the prompt. No output limit or thinking budget may pass it. */
+  replyRoom?: number;
   /** With the tools in the prompt: a GBNF grammar of the reply, for a server that takes one, and where it must end. */
   replyForm?: { grammar: string; stop: string[] };
 }
@@ -68,6 +70,8 @@ export interface Usage {
   /** The whole prompt, cached tokens included. */
   inputTokens: number;
   cachedTokens: number;
+  /** Written to the cache, where that has a price of its own. */
+  cacheWriteTokens?: number;
   outputTokens: number;
 }
 
@@ -119,10 +123,21 @@ export type ModelEvent =
   /** The last event. `contextWindow` is the window really in use, where the provider knows it. */
   | { type: 'finish'; reason: FinishReason; usage?: Usage; contextWindow?: number };
 
+/** In US dollars for a million tokens. */
+export interface Price {
+  input: number;
+  output: number;
+  cacheRead?: number;
+  cacheWrite?: number;
+}
+
 /** What can be found out about a model where it runs. */
 export interface ModelTraits {
   /** The window that is really in use, not the one that the model was trained for. */
   contextWindow?: number;
+  /** What the catalogue lists for a hosted model. */
+  listedWindow?: number;
+  price?: Price;
   /** So each prompt token costs the user time. */
   isOnCpu?: boolean;
 }
@@ -133,6 +148,8 @@ export interface Provider {
   stream(request: ModelRequest, signal: AbortSignal): AsyncIterable<ModelEvent>;
   /** Asked before a session's first request. It is quick, loads no model, and never rejects. */
   traits?(signal: AbortSignal): Promise<ModelTraits>;
+  /** The exact size of a request's prompt, where that can be had at no cost to the cache. It never rejects. */
+  countTokens?(request: ModelRequest, signal: AbortSignal): Promise<number | undefined>;
   /**
    * Gets ready, in the background, for a request that will start like this one, whose messages may be none.
    * It downloads nothing, and a failure is left for `stream` to report.

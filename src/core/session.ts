@@ -1,4 +1,5 @@
 import type { TurnChanges } from './changes.ts';
+import type { Reduction } from './context-use.ts';
 import type { Display } from './display.ts';
 import type { JsonObject } from './json.ts';
 import type { Effort, Progress, Retry, Usage } from './model.ts';
@@ -41,6 +42,7 @@ export interface Status {
   mode: Mode;
   /** The size of the last request and its reply. */
   contextTokens: number;
+  /** Missing while it is only assumed. */
   contextWindow?: number;
   tokensPerSecond?: number;
 }
@@ -79,6 +81,8 @@ export type SessionEvent =
   | ({ type: 'call_end'; text: string } & CallReport)
   /** The text and thinking of this step so far are void. */
   | ({ type: 'retry' } & Retry)
+  /** The model's context was made smaller. */
+  | ({ type: 'reduced' } & Reduction)
   /** Without `progress`, the work has ended. */
   | { type: 'progress'; progress?: Progress }
   | { type: 'question'; id: number; question: Question }

@@ -6,7 +6,8 @@ import type { Confinement, Effect } from './permission.ts';
 
 /**
  * What a session remembers by key, such as the version of a file that the model last saw. Facts are stored
- * with the result that set them, so they hold only once the model has that result, and they survive a resume.
+ * with the result that set them, so they hold only while the model has that result whole, and they survive a resume.
+ * A result is out of date once a fact of its own has another `version`.
  */
 export type Facts = Record<string, Json>;
 export type FactReader = (key: string) => Json | undefined;
@@ -21,6 +22,10 @@ export interface ToolOutput {
   /** For the user. It is stored in the session, so it stays within a few kilobytes. */
   display?: Display;
   facts?: Facts;
+  /** By name: texts that outlive every compaction word for word, such as the plan. An empty one ends its pin. */
+  pins?: Record<string, string>;
+  /** What the user typed in answer to this call. Like their messages, it outlives compactions. */
+  usersWords?: string;
   /** Empties the model's context after this step, and goes on from this message. */
   restartWith?: string;
 }

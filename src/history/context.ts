@@ -1,38 +1,50 @@
+import type { Reduction } from '../core/context-use.ts';
 import type { TurnInfo } from '../core/feature.ts';
 import type { Json } from '../core/json.ts';
 import { type CallPart, callsOf, type Message } from '../core/message.ts';
-import type { Entry, MessageEntry, Omission, Setup } from './record.ts';
+import type { Facts } from '../core/tool.ts';
+import type { Entry, MessageEntry, ReduceEntry, Setup } from './record.ts';
+import { reduced } from './reduce.ts';
 
 export const LOST_RESULT =
   'Oxbow stopped before this call had a result. It may or may not have run: check before repeating it.';
 const LOST_START = 'The start of this session was lost.';
-const IMAGE_OMITTED = '[The image is left out: the model or its server rejected it.]';
 
-function has(message: Message, what: Omission): boolean {
-  if (what === 'images') return message.role === 'tool' && Boolean(message.images?.length);
-  return message.role === 'assistant' && message.parts.some((part) => part.type === 'thinking');
-}
-
-function without(message: Message, what: Omission): Message {
-  if (!has(message, what) || message.role === 'user') return message;
-  if (message.role === 'tool') return { ...message, images: undefined, text: `${message.text}\n${IMAGE_OMITTED}` };
-  return { ...message, parts: message.parts.filter((part) => part.type !== 'thinking') };
+/** Something that the user typed, and the message that brought it to the model. */
+export interface UsersWords {
+  text: string;
+  message: Message;
+  startsTurn: boolean;
 }
 
 /** What a session's entries add up to. Its messages make a valid request even where entries were lost. */
 export class Context {
   setup?: Setup;
   model?: string;
+  /** `model` has replied since it was chosen. */
+  hasReplied = false;
   plan = false;
   messages: Message[] = [];
   /** The size of the last request and its reply. */
   tokens = 0;
+  /** The last request as the server counted it, until the messages before its end change. */
+  counted?: { model: string; messageCount: number; tokens: number };
   turns: TurnInfo[] = [];
+  /** All of them, also those whose messages a compaction has dropped. */
+  usersWords: UsersWords[] = [];
+  /** The model has replied since the last of them. */
+  hasAnswered = false;
+  readonly pins = new Map<string, string>();
+  /** The latest that a model wrote. */
+  summary = '';
+  readonly reductions: Reduction[] = [];
   /** They wait for the next message. */
   notes: string[] = [];
   /** The latest call that was denied, unless it has run since, and how many turns there were then. */
   denied?: { call: CallPart; turns: number };
-  readonly #facts = new Map<string, Json>();
+  #facts = new Map<string, Json>();
+  readonly #factsByMessage = new WeakMap<Message, Facts>();
+  readonly #withUsersWords = new WeakSet<Message>();
   readonly #callIds = new Set<string>();
   #unanswered: CallPart[] = [];
 
@@ -46,17 +58,23 @@ export class Context {
     return this.#callIds.has(id);
   }
 
-  holds(what: Omission): boolean {
-    return this.messages.some((message) => has(message, what));
+  factsOf(message: Message): Facts | undefined {
+    return this.#factsByMessage.get(message);
+  }
+
+  holdsUsersWords(message: Message): boolean {
+    return this.#withUsersWords.has(message);
   }
 
   apply(entry: Entry): void {
     switch (entry.type) {
       case 'setup':
         this.setup = { system: entry.system, tools: entry.tools };
+        this.counted = undefined;
         break;
       case 'model':
         this.model = entry.name;
+        this.hasReplied = false;
         break;
       case 'plan':
         this.plan = entry.on;
@@ -70,11 +88,14 @@ export class Context {
       case 'reset':
         this.messages = [];
         this.tokens = 0;
+        this.counted = undefined;
+        this.usersWords = [];
+        this.summary = '';
         this.#unanswered = [];
         this.#facts.clear();
         break;
-      case 'omit':
-        this.messages = this.messages.map((message) => without(message, entry.what));
+      case 'reduce':
+        this.#reduce(entry);
         break;
       case 'rewind':
       case 'redo':
@@ -83,7 +104,19 @@ export class Context {
     }
   }
 
-  #add({ message, facts = {}, usage, turn, report }: MessageEntry): void {
+  #reduce(entry: ReduceEntry): void {
+    const { how, before, after, cut } = entry;
+    this.#giveUp(this.#unanswered.splice(0));
+    this.messages = reduced(this.messages, entry);
+    this.reductions.push({ how, before, after });
+    this.summary = cut?.summary ?? this.summary;
+    this.tokens = after;
+    this.counted = undefined;
+    const held = this.messages.flatMap((message) => Object.entries(this.factsOf(message) ?? {}));
+    this.#facts = new Map(held.filter(([key, value]) => this.#facts.get(key) === value));
+  }
+
+  #add({ message, facts, usage, turn, report, pins = {}, usersWords }: MessageEntry): void {
     if (turn && message.role === 'user') this.turns.push({ id: turn, prompt: message.text });
     if (message.role === 'user') this.notes = this.notes.filter((note) => !message.notes?.includes(note));
     if (report?.id === this.denied?.call.id && report?.outcome !== 'denied') this.denied = undefined;
@@ -98,12 +131,26 @@ export class Context {
     }
     if (message.role === 'assistant') {
       if (this.messages.length === 0) this.messages.push({ role: 'user', text: '', notes: [LOST_START] });
+      this.hasReplied = this.hasAnswered = true;
       this.#unanswered = callsOf(message);
       for (const call of this.#unanswered) this.#callIds.add(call.id);
     }
+    if (usage && message.role === 'assistant') {
+      this.tokens = usage.inputTokens + usage.outputTokens;
+      this.counted = { model: message.model, messageCount: this.messages.length, tokens: usage.inputTokens };
+    }
     this.messages.push(message);
-    for (const [key, value] of Object.entries(facts)) this.#facts.set(key, value);
-    if (usage) this.tokens = usage.inputTokens + usage.outputTokens;
+    if (facts) this.#factsByMessage.set(message, facts);
+    for (const [key, value] of Object.entries(facts ?? {})) this.#facts.set(key, value);
+    for (const [name, text] of Object.entries(pins)) {
+      if (text) this.pins.set(name, text);
+      else this.pins.delete(name);
+    }
+    const text = usersWords ?? (message.role === 'user' ? message.text : '');
+    if (!text) return;
+    this.usersWords.push({ text, message, startsTurn: turn !== undefined });
+    this.#withUsersWords.add(message);
+    this.hasAnswered = false;
   }
 
   #giveUp(calls: CallPart[]): void {

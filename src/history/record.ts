@@ -1,4 +1,5 @@
 import type { TurnChanges } from '../core/changes.ts';
+import type { Reduction } from '../core/context-use.ts';
 import { isJsonObject, type Json, type JsonObject } from '../core/json.ts';
 import type { Message } from '../core/message.ts';
 import type { ToolDefinition, Usage } from '../core/model.ts';
@@ -32,9 +33,26 @@ export interface MessageEntry {
   usage?: Usage;
   /** With a result, or with the message that tells of a call that the user had run again. */
   report?: CallReport;
+  pins?: Record<string, string>;
+  usersWords?: string;
 }
 
-export type Omission = 'images' | 'thinking';
+/** A change to the messages that the model is sent. The log keeps them as they were. */
+export interface Revision {
+  /** All but the last `kept` messages give way to `digest`. `summary` is the part of it that a model wrote. */
+  cut?: { kept: number; digest: string; summary: string };
+  /** By call id: what takes the place of a result and its images. */
+  results: Record<string, string>;
+  /** Reasoning stays in only this many of the last messages. */
+  thinkingKept: number;
+}
+
+export interface ReduceEntry extends Reduction, Revision {
+  type: 'reduce';
+  /** What the summary cost, and on which model. */
+  usage?: Usage;
+  model?: string;
+}
 
 /** Every later line. */
 export type Entry =
@@ -44,12 +62,11 @@ export type Entry =
   | MessageEntry
   /** The model's context starts afresh. */
   | { type: 'reset' }
-  /** The context so far loses something that a server rejected. */
-  | { type: 'omit'; what: Omission }
+  | ReduceEntry
   /** For the model, with the next message. */
   | { type: 'note'; text: string }
-  /** The conversation goes back to just before a turn. */
-  | { type: 'rewind'; id: string; turn: string }
+  /** The conversation goes back to just before a turn. With `isFinal`, no redo brings that back. */
+  | { type: 'rewind'; id: string; turn: string; isFinal?: boolean }
   /** Reverses the latest rewind. */
   | { type: 'redo'; rewind: string }
   | { type: 'turn_end'; at: string; outcome: TurnOutcome; error?: string; changes?: TurnChanges };
@@ -98,9 +115,11 @@ export function isEntry(value: Json | undefined): value is Entry & JsonObject {
       return hasStrings(value, 'name');
     case 'note':
       return hasStrings(value, 'text');
+    case 'reduce':
+      return isJsonObject(value.results) && (!value.cut || hasStrings(value.cut, 'digest', 'summary'));
     case 'rewind':
       return hasStrings(value, 'id', 'turn');
     default:
-      return ['redo', 'plan', 'reset', 'omit', 'turn_end'].includes(value.type as string);
+      return ['redo', 'plan', 'reset', 'turn_end'].includes(value.type as string);
   }
 }

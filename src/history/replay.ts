@@ -46,6 +46,7 @@ export function withLostResults(entries: readonly Entry[]): Entry[] {
 export function replay(entries: readonly Entry[]): SessionEvent[] {
   return withLostResults(entries).flatMap((entry): SessionEvent[] => {
     if (entry.type === 'message') return eventsOf(entry);
+    if (entry.type === 'reduce') return [{ type: 'reduced', how: entry.how, before: entry.before, after: entry.after }];
     return entry.type === 'turn_end'
       ? [{ type: 'turn_end', outcome: entry.outcome, error: entry.error, changes: entry.changes, answer: '' }]
       : [];

@@ -22,7 +22,8 @@ export function timelineOf(log: readonly Entry[]): Timeline {
   for (const entry of log) {
     if (entry.type === 'rewind') {
       const at = entries.findLastIndex((other) => other.type === 'message' && other.turn === entry.turn);
-      if (at >= 0) cuts.push({ id: entry.id, at, discarded: replace(at, []) });
+      if (at >= 0 && entry.isFinal) replace(at, []);
+      else if (at >= 0) cuts.push({ id: entry.id, at, discarded: replace(at, []) });
     } else if (entry.type === 'redo') {
       const cut = cuts.at(-1)?.id === entry.rewind ? cuts.pop() : undefined;
       if (cut) replace(cut.at, cut.discarded);

@@ -59,11 +59,11 @@ test('a call through it takes the policy like any other', async () => {
   expect(readTree(cwd)).toEqual({});
 });
 
-test('the tool list is fixed by the first reply, not by a request that failed', async () => {
+test('each model gets the tool list that suits it', async () => {
   const homeFiles = { 'config.toml': '[models.small]\nmodel = "test-model"\ntools = "lean"\n' };
   const { run, model } = await setUp({ steps: [{ status: 404 }, DONE, DONE], homeFiles });
   await run(['exec', 'one']);
   await run(['exec', '-c', '-m', 'small', 'two']);
   await run(['exec', '-c', '-m', 'test-model', 'three']);
-  expect(model.requests.map((request) => toolNames(request).includes('tool'))).toEqual([false, true, true]);
+  expect(model.requests.map((request) => toolNames(request).includes('tool'))).toEqual([false, true, false]);
 });

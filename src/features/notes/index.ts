@@ -45,10 +45,12 @@ const todo = defineTool({
   readOnly: true,
   prepare: async ({ items }) => {
     const summary = `${items.filter((item) => item.status === 'done').length} of ${items.length} done`;
+    const lines = items.map(({ text, status }) => `- [${status}] ${text}`);
+    const pins = { todo: lines.length > 0 ? `Your to-do list:\n${lines.join('\n')}` : '' };
     return {
       subject: '',
       effects: [],
-      run: async () => ({ text: summary, summary, display: { kind: 'todos', items } }),
+      run: async () => ({ text: summary, summary, pins, display: { kind: 'todos', items } }),
     };
   },
 });

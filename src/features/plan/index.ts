@@ -48,6 +48,7 @@ async function submitPlan(plan: string, { mode, setMode, ask }: PlanOptions): Pr
     return {
       text: `The user did not approve the plan, so plan mode stays on. ${wish}`,
       summary: 'not approved',
+      usersWords: answer?.text?.trim(),
       display,
     };
   }
@@ -57,6 +58,7 @@ async function submitPlan(plan: string, { mode, setMode, ask }: PlanOptions): Pr
     text: 'The user approved the plan. Carry it out.',
     summary: fresh ? 'approved, in a fresh context' : 'approved',
     display,
+    pins: { plan: `The plan that the user approved:\n${plan}` },
     restartWith: fresh && `The user approved this plan. Carry it out.\n\n${plan}`,
   };
 }

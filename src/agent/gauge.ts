@@ -1,0 +1,52 @@
+import { promptLimit, resultChars } from '../context/limits.ts';
+import { sizeOfAll, sizeOfSetup, sizeOfTools } from '../context/size.ts';
+import type { ContextUse } from '../core/context-use.ts';
+import type { Message } from '../core/message.ts';
+import { estimateTokens } from '../core/tokens.ts';
+import type { Setup } from '../history/record.ts';
+import type { ActiveModel } from './active-model.ts';
+
+/** How requests that start with one setup measure up to one model's window. */
+export class Gauge {
+  constructor(
+    readonly model: ActiveModel,
+    readonly setup: Setup,
+  ) {}
+
+  /** The most tokens that a prompt may take. */
+  get limit(): number {
+    return promptLimit(this.model.window.size, this.model.spec.maxOutputTokens);
+  }
+
+  /** What messages may take, in estimated tokens. */
+  get room(): number {
+    return this.model.meter.estimateOf(this.limit) - sizeOfSetup(this.setup);
+  }
+
+  get resultChars(): number {
+    return resultChars(this.room);
+  }
+
+  estimate(messages: readonly Message[]): number {
+    return sizeOfSetup(this.setup) + sizeOfAll(messages);
+  }
+
+  tokens(messages: readonly Message[]): number {
+    return this.model.meter.tokensOf(this.estimate(messages));
+  }
+
+  /** Shares out the prompt's tokens. `sections` are the parts of the system prompt that features gave. */
+  parts(messages: readonly Message[], sections: string[]): ContextUse['parts'] {
+    const { system, tools } = this.setup;
+    const scale = this.tokens(messages) / this.estimate(messages);
+    const sectionsFrom = Math.min(...sections.map((section) => system.indexOf(section)).filter((at) => at >= 0));
+    const scaled = (size: number): number => Math.round(size * scale);
+    return {
+      system: scaled(estimateTokens(system.slice(0, sectionsFrom))),
+      tools: scaled(sizeOfTools(tools)),
+      instructions: scaled(estimateTokens(system.slice(sectionsFrom))),
+      messages: scaled(sizeOfAll(messages.filter(({ role }) => role !== 'tool'))),
+      results: scaled(sizeOfAll(messages.filter(({ role }) => role === 'tool'))),
+    };
+  }
+}

@@ -1,0 +1,112 @@
+// Makes the context smaller. It loads when a session first needs that.
+import { currentRequest, leastSizeWith, planCompaction } from '../context/compaction.ts';
+import { planPrune } from '../context/prune.ts';
+import { sizeOfAll, sizeOfSetup } from '../context/size.ts';
+import { ExpectedError } from '../core/errors.ts';
+import { formatCount } from '../core/text.ts';
+import type { ReduceEntry, Revision } from '../history/record.ts';
+import { reduced } from '../history/reduce.ts';
+import { type Budget, TooLargeError } from './budget.ts';
+import { Gauge } from './gauge.ts';
+import { summarize } from './summarizer.ts';
+
+export interface Need {
+  /** The turn's prompt is new, so it must fit whole. */
+  hasNewPrompt?: boolean;
+  /** Room is wanted although the context seems to fit. */
+  isForced?: boolean;
+  /** The last reduction was not enough. */
+  isUrgent?: boolean;
+}
+
+/** A prune is enough when it leaves no more than this share of the room in use. */
+const PRUNE_ENOUGH = 0.6;
+/** A digest, a short request and one small step. */
+const MIN_ROOM = 200;
+const MIN_SUMMARY_TOKENS = 40;
+const MIN_SETUP_GAIN = 50;
+
+function fullWindow(budget: Budget): ExpectedError {
+  const { window, parts } = budget.use();
+  const named = Object.entries(parts).map(([part, tokens]) => `${part} ${formatCount(tokens)}`);
+  return new ExpectedError(
+    `The window of ${formatCount(window)} tokens leaves no room to work (${named.slice(0, 3).join(', ')}). ` +
+      'Use a larger context_window or another model, or shorten the system prompt.',
+  );
+}
+
+/** Why the last of `texts` cannot be sent along with the others, if it cannot. */
+export function refusalOf(budget: Budget, texts: string[]): string | undefined {
+  const { model, room } = budget.gauge();
+  const bestRoom = Math.max(room, new Gauge(model, budget.opening.fresh(model)).room);
+  const excess = leastSizeWith(texts) - bestRoom;
+  if (excess <= 0 || bestRoom < MIN_ROOM) return undefined;
+  const size = leastSizeWith(texts.slice(-1)) - leastSizeWith([]);
+  return (
+    `This message has about ${formatCount(size)} tokens, and ${model.spec.name} has room for ` +
+    `${formatCount(Math.max(0, size - excess))} in its window of ${formatCount(model.window.size)}. It was not sent. ` +
+    'Put the text in a file and name that, send it in parts, or use a model with a larger window.'
+  );
+}
+
+/** Takes one step down: a smaller setup, a prune or a compaction, whichever is the first to be enough. */
+export async function reduce(budget: Budget, signal: AbortSignal, need: Need): Promise<void> {
+  const { context } = budget.journal;
+  const request = currentRequest(context).map(({ text }) => text);
+  const refusal = need.hasNewPrompt && refusalOf(budget, request);
+  if (refusal) throw new TooLargeError(refusal);
+
+  const { model, setup } = budget.gauge();
+  const fresh = budget.opening.fresh(model);
+  if (sizeOfSetup(fresh) < sizeOfSetup(setup) - MIN_SETUP_GAIN) budget.opening.adopt(fresh);
+  const size = sizeOfAll(context.messages);
+  let { room } = budget.gauge();
+  if (size <= room && !need.isForced) return;
+  if (room < MIN_ROOM) throw fullWindow(budget);
+  const least = Math.min(room, leastSizeWith(request));
+  if (need.isForced) room = Math.min(room, Math.max(size, least + MIN_ROOM));
+
+  const prune = planPrune(context, room - least);
+  const pruned = sizeOfAll(reduced(context.messages, prune));
+  if (pruned < size && pruned <= least + (room - least) * PRUNE_ENOUGH) budget.commit('prune', prune);
+  else await compact(budget, signal, { room, isUrgent: need.isUrgent });
+}
+
+interface CompactOptions {
+  room: number;
+  isUrgent?: boolean;
+  /** The user asked for it, perhaps with a focus. Then it is a summary or nothing. */
+  wish?: string;
+}
+
+export async function compact(budget: Budget, signal: AbortSignal, options: CompactOptions): Promise<void> {
+  const { journal, opening, emit } = budget;
+  const { context } = journal;
+  const { model, setup } = budget.gauge();
+  const isWished = options.wish !== undefined;
+  const fresh = opening.fresh(model);
+  const plan = planCompaction(context, options.room + sizeOfSetup(setup) - sizeOfSetup(fresh), isWished);
+  const commit = (how: ReduceEntry['how'], revision: Revision, cost?: Pick<ReduceEntry, 'usage' | 'model'>): void => {
+    if (isWished && sizeOfAll(reduced(context.messages, revision)) >= sizeOfAll(context.messages)) {
+      throw new ExpectedError('The conversation is no longer than its summary, so it stays as it is.');
+    }
+    budget.commit(how, revision, { ...cost, setup: fresh });
+  };
+  const hasWork = context.messages.slice(0, plan.dropped).some(({ role }) => role === 'assistant');
+  if (isWished && !hasWork) throw new ExpectedError('There is nothing to compact yet.');
+  if (!hasWork || options.isUrgent || plan.summaryRoom < MIN_SUMMARY_TOKENS) return commit('trim', plan.revision());
+
+  const compactor = budget.compactor();
+  const cached = compactor === model ? opening.request(setup) : undefined;
+  emit({ type: 'progress', progress: { label: 'Compacting the conversation' } });
+  const { messages } = context;
+  const advice = await summarize({ model: compactor, messages, plan, focus: options.wish, cached, signal });
+  emit({ type: 'progress' });
+  if (signal.aborted) return;
+  if ('text' in advice) {
+    return commit('summary', plan.revision(advice.text), { usage: advice.usage, model: compactor.spec.name });
+  }
+  if (isWished) throw new ExpectedError(`Nothing was compacted. ${advice.problem}`);
+  emit({ type: 'notice', level: 'warning', text: `Older messages are dropped without a summary. ${advice.problem}` });
+  commit('trim', plan.revision());
+}

@@ -1,0 +1,62 @@
+// Has the compactor model sum up the conversation, in at most two tries.
+import fs from 'node:fs';
+import type { Compaction } from '../context/compaction.ts';
+import { sizeOfAll, sizeOfSetup } from '../context/size.ts';
+import { continuation, summaryAsk, transcript } from '../context/summary-request.ts';
+import { ProviderError } from '../core/errors.ts';
+import type { Message } from '../core/message.ts';
+import type { ModelRequest } from '../core/model.ts';
+import { describeError } from '../system/log.ts';
+import { packagePath } from '../system/paths.ts';
+import type { ActiveModel } from './active-model.ts';
+import { type Advice, consult } from './consult.ts';
+import { learnFromOverflow } from './overflow.ts';
+
+export interface SummaryJob {
+  model: ActiveModel;
+  messages: readonly Message[];
+  plan: Compaction;
+  focus?: string;
+  /** What the model's last requests began with, if it has the conversation in its cache. */
+  cached?: Omit<ModelRequest, 'messages'>;
+  signal: AbortSignal;
+}
+
+const TRIES = 2;
+const MIN_SUMMARY_CHARS = 20;
+const CHARS_PER_TOKEN = 4;
+const SYSTEM = 'You summarise a conversation between a user and a coding assistant.';
+/** A request that the model has not seen before is measured less well. */
+const TRANSCRIPT_SHARE = 0.7;
+
+export async function summarize(job: SummaryJob): Promise<Advice | { problem: string }> {
+  const { model, messages, plan, cached, signal } = job;
+  const template = fs.readFileSync(packagePath('config', 'compaction-prompt.md'), 'utf8');
+  let problem = 'The model gave no summary.';
+  await model.learnTraits(signal);
+  for (let attempt = 0; attempt < TRIES && !signal.aborted; attempt++) {
+    const window = model.window.size;
+    const maxTokens = Math.min(plan.summaryRoom, Math.floor(window / 8));
+    const ask = summaryAsk(template, maxTokens, job.focus);
+    const room = model.meter.estimateOf(window) - maxTokens;
+    const extended = cached && attempt === 0 && continuation(messages, plan.dropped, ask, room - sizeOfSetup(cached));
+    const request: ModelRequest = extended
+      ? { ...cached, messages: extended }
+      : {
+          system: SYSTEM,
+          tools: [],
+          messages: transcript(messages, ask, room * TRANSCRIPT_SHARE),
+        };
+    const size = sizeOfSetup(request) + sizeOfAll(request.messages);
+    try {
+      const replyRoom = Math.max(maxTokens, window - model.meter.tokensOf(size));
+      const advice = await consult(model, { ...request, replyRoom }, signal, maxTokens * CHARS_PER_TOKEN);
+      if (advice.text.length >= MIN_SUMMARY_CHARS) return advice;
+    } catch (error) {
+      problem = describeError(error);
+      if (!(error instanceof ProviderError) || error.failure === 'fatal' || error.failure === 'transient') break;
+      if (error.failure === 'overflow') learnFromOverflow(model, error, size);
+    }
+  }
+  return { problem };
+}

@@ -1,0 +1,63 @@
+// Sizes in estimated tokens, which a `Meter` turns into the model's own.
+import { type Message, userContent } from '../core/message.ts';
+import type { ModelRequest, ToolDefinition } from '../core/model.ts';
+import { estimateTokens } from '../core/tokens.ts';
+
+/** What a chat template puts around a message or a call. */
+export const FRAME_TOKENS = 8;
+/** Servers scale an image down to about this many, or fewer. */
+const IMAGE_TOKENS = 1500;
+
+const sizes = new WeakMap<object, number>();
+
+function remembered<T extends object>(measure: (value: T) => number): (value: T) => number {
+  return (value) => {
+    const size = sizes.get(value) ?? measure(value);
+    sizes.set(value, size);
+    return size;
+  };
+}
+
+export const sizeOf = remembered((message: Message): number => {
+  if (message.role === 'user') return FRAME_TOKENS + estimateTokens(userContent(message));
+  if (message.role === 'tool') {
+    return FRAME_TOKENS + estimateTokens(message.text) + (message.images?.length ?? 0) * IMAGE_TOKENS;
+  }
+  let size = FRAME_TOKENS;
+  for (const part of message.parts) {
+    if (part.type === 'call') size += FRAME_TOKENS + estimateTokens(part.name + JSON.stringify(part.args));
+    else size += estimateTokens(part.text);
+  }
+  return size;
+});
+
+export function sizeOfAll(messages: readonly Message[]): number {
+  let size = 0;
+  for (const message of messages) size += sizeOf(message);
+  return size;
+}
+
+export const sizeOfTools = remembered((tools: readonly ToolDefinition[]) => estimateTokens(JSON.stringify(tools)));
+
+export const sizeOfSetup = remembered(
+  ({ system, tools }: Pick<ModelRequest, 'system' | 'tools'>) => estimateTokens(system) + sizeOfTools(tools),
+);
+
+/** Where the newest whole steps that fit in `room` start. A result is never parted from its call. */
+export function tailStart(messages: readonly Message[], room: number): number {
+  let start = messages.length;
+  let size = 0;
+  for (let at = start - 1; at >= 0; at--) {
+    const message = messages[at] as Message;
+    size += sizeOf(message);
+    if (size > room) break;
+    if (message.role !== 'tool') start = at;
+  }
+  return start;
+}
+
+/** Where the results that the model has not seen yet start, with the reply that called for them. Else the end. */
+export function newestStepStart(messages: readonly Message[]): number {
+  const at = messages.findLastIndex(({ role }) => role === 'assistant');
+  return at >= 0 && messages[at + 1]?.role === 'tool' ? at : messages.length;
+}

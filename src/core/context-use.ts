@@ -1,0 +1,24 @@
+/** Where the size of a model's window comes from. */
+export type WindowSource = 'setting' | 'server' | 'learned' | 'catalogue' | 'assumed';
+
+/** One time that the model's context was made smaller. Sizes are in tokens. */
+export interface Reduction {
+  /**
+   * `prune`: old results became stubs. `summary`: a model's summary took the place of older messages. `trim`: they
+   * were dropped without one. `repair`: something that the server rejected was taken out.
+   */
+  how: 'prune' | 'summary' | 'trim' | 'repair';
+  before: number;
+  after: number;
+}
+
+/** What fills the window, in tokens. */
+export interface ContextUse {
+  window: number;
+  source: WindowSource;
+  /** The context is reduced when it passes this. The rest of the window is kept for the reply. */
+  limit: number;
+  parts: { system: number; tools: number; instructions: number; messages: number; results: number };
+  /** Oldest first. */
+  reductions: Reduction[];
+}
