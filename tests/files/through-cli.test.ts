@@ -30,3 +30,23 @@ test("the built CLI finds, reads and edits a file by other agents' names, and br
   ]);
   expect(fs.readFileSync(path.join(cwd, 'src/a.js'), 'utf8')).toBe('first\r\nsecond\r\n');
 });
+
+test('unasked, no tool gives the model a line of a secrets file', async () => {
+  const calls = [
+    ['grep', { pattern: 'TOKEN' }],
+    ['grep', { pattern: 'TOKEN', path: '.env' }],
+    ['edit', { path: '.env', old_text: 'TOKEN=hunter', new_text: 'x' }],
+    ['edit', { path: '.env', old_text: 'TOKEN=other', new_text: 'x' }],
+    ['move', { from: '.env', to: 'notes.txt' }],
+    ['read', { path: 'notes.txt' }],
+  ];
+  const { run, model } = await setUp({
+    files: { '.env': 'TOKEN=hunter2\n', 'a.js': 'TOKEN\n' },
+    steps: [{ calls }, { text: 'Done.' }],
+  });
+  const { stdout } = await run(['exec', '--json', '--permission-mode', 'auto', 'go']);
+  const [found, , hit, miss] = model.results();
+  expect(found).toMatch(/^a\.js\n1:TOKEN\n.*left out/);
+  expect(hit).toBe(miss);
+  expect(stdout + model.requests.at(-1).raw).not.toContain('hunter2');
+});
