@@ -14,7 +14,7 @@ async function pace(response, chunks, perSecond) {
   }
 }
 
-/** A step is `{ text }`, `{ chunks, perSecond }` or `{ call: [name, args] }`. */
+/** A step is `{ text }`, `{ chunks, perSecond }` or `{ call: [name, args], writingMs? }`. */
 export async function startModel() {
   const model = { steps: [], requests: [] };
   const server = http.createServer({ noDelay: true }, (incoming, response) => {
@@ -23,13 +23,19 @@ export async function startModel() {
     incoming.on('end', async () => {
       if (incoming.method !== 'POST') return void response.writeHead(404).end();
       const request = { arrivedAt: performance.now(), body: Buffer.concat(parts) };
-      const { text, chunks, perSecond, call } = model.steps[model.requests.push(request) - 1];
+      const { text, chunks, perSecond, call, writingMs } = model.steps[model.requests.push(request) - 1];
       response.writeHead(200, { 'content-type': 'text/event-stream' });
       if (chunks) await pace(response, chunks, perSecond);
       const id = `call${model.requests.length}`;
-      const tool_calls = call && [{ index: 0, id, function: { name: call[0], arguments: JSON.stringify(call[1]) } }];
+      const opening = call && frame({ tool_calls: [{ index: 0, id, function: { name: call[0], arguments: '' } }] });
+      if (writingMs) {
+        response.write(opening);
+        await sleep(writingMs);
+      }
+      const tool_calls = call && [{ index: 0, function: { arguments: JSON.stringify(call[1]) } }];
       request.endedAt = performance.now();
-      response.end(`${frame({ content: text, tool_calls }, call ? 'tool_calls' : 'stop')}data: [DONE]\n\n`);
+      const last = frame({ content: text, tool_calls }, call ? 'tool_calls' : 'stop');
+      response.end(`${call && !writingMs ? opening : ''}${last}data: [DONE]\n\n`);
     });
   });
   await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));

@@ -3,7 +3,7 @@ import assert from 'node:assert';
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { checkpoints } from './checkpoints.mjs';
+import { checkpoints, hugeCheckpoints } from './checkpoints.mjs';
 import { buildFloor, model, project, timeNode, timeOxbow, withRepl } from './product.mjs';
 
 const range = (length) => Array.from({ length }, (_, at) => at);
@@ -132,6 +132,7 @@ export const scenarios = {
   },
 
   checkpoints,
+  'checkpoints-huge': hugeCheckpoints,
 
   async floor() {
     const bin = await buildFloor();

@@ -44,6 +44,10 @@ export class Pipeline {
     if (tool && !tool.readOnly) for (const feature of this.features) feature.expectChange?.();
   }
 
+  expectEnd(): void {
+    for (const feature of this.features) feature.expectEnd?.();
+  }
+
   isReadOnly({ part }: Call): boolean {
     return this.toolbox.find(this.toolbox.unwrap(part).name)?.readOnly ?? false;
   }

@@ -19,6 +19,7 @@ export interface ReplyScope {
   signal: AbortSignal;
   emit(event: SessionEvent): void;
   newScheduler(): Scheduler;
+  onText(): void;
   onCalling(name: string): void;
   isCallIdTaken(id: string): boolean;
 }
@@ -67,6 +68,7 @@ export async function receiveReply(events: AsyncIterable<ModelEvent>, scope: Rep
         case 'thinking':
           extend(reply.parts, event);
           if (event.text) emit({ type: event.type, text: event.text });
+          if (event.type === 'text') scope.onText();
           break;
         case 'retract':
           reply.parts = [];

@@ -41,6 +41,7 @@ async function send(scope: StepScope, gauge: Gauge, request: ModelRequest): Prom
     signal,
     emit,
     newScheduler: () => new Scheduler(pipeline, { signal, emit, maxChars: resultChars }),
+    onText: () => pipeline.expectEnd(),
     onCalling: (name) => pipeline.expect(name),
     isCallIdTaken: (id) => budget.journal.context.hasCallId(id),
   });

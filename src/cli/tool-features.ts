@@ -38,6 +38,7 @@ export function equip(place: Place, journal: Journal, session: PlanOptions & { n
   const undo = undoFeature({
     ...undoPlace(place),
     conversation: conversationView(journal),
+    mayChange: () => !session.mode().plan && session.mode().permission !== 'read-only',
     hasBackgroundJobs: shell.hasBackgroundJobs,
   });
   const policy = createPolicy({

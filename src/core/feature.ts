@@ -24,6 +24,8 @@ export interface Feature {
   beforeTurn?(turn: TurnInfo): void;
   /** The model has begun to write a call that may change files. It may be told many times. */
   expectChange?(): void;
+  /** The model is writing text, which may be the end of the turn. It is told many times. */
+  expectEnd?(): void;
   /**
    * Awaited before an allowed call that may change files; if it throws, the call does not run. The function that
    * it gives is called when the call has ended, however it did.

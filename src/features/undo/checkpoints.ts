@@ -20,8 +20,10 @@ export interface Checkpoint extends CheckpointLabel, TurnChanges {
 
 /** Follows one turn. */
 export interface Recorder {
-  /** Starts the look at the workspace, in the background. */
+  /** Starts the look at the workspace in the background, unless the workspace has never been changed. */
   prepare(): void;
+  /** Starts the last check in the background. A further command voids it. */
+  prepareEnd(): void;
   /** Keeps what a call with these effects could change. The function that it gives marks the call's end. */
   beforeChange(effects: readonly Effect[], signal: AbortSignal): Promise<() => void>;
   /** Stores the checkpoint. After a crash, the next use of the store completes it instead. */

@@ -7,6 +7,8 @@ import { type ConversationView, notesFor } from './model-notes.ts';
 export interface UndoOptions extends CheckpointOptions {
   ledgerFile: string;
   conversation: ConversationView;
+  /** False in a mode that refuses every change. */
+  mayChange(): boolean;
 }
 
 export interface UndoFeature extends Feature {
@@ -16,6 +18,8 @@ export interface UndoFeature extends Feature {
 }
 
 const MAX_TITLE_CHARS = 100;
+
+const reportedByTheCall = (): void => {};
 
 export const isUndoFeature = (feature: Feature): feature is UndoFeature => 'checkpoints' in feature;
 
@@ -33,9 +37,7 @@ export function undoFeature(options: UndoOptions): UndoFeature {
 
   async function startRecording({ id, prompt }: TurnInfo): Promise<Recorder> {
     const label = { id, sessionId: conversation.sessionId, title: oneLine(prompt, MAX_TITLE_CHARS) };
-    const recorder = (await checkpoints()).record(label);
-    recorder.prepare();
-    return recorder;
+    return (await checkpoints()).record(label);
   }
 
   function recorder(): Promise<Recorder> {
@@ -51,8 +53,10 @@ export function undoFeature(options: UndoOptions): UndoFeature {
       recording = undefined;
       for (const note of notesFor(readLedger(options.ledgerFile), conversation)) conversation.tell(note);
     },
-    // A failure is reported by the call that needs the recorder.
-    expectChange: () => void recorder().catch(() => {}),
+    expectChange() {
+      if (options.mayChange()) recorder().then((each) => each.prepare(), reportedByTheCall);
+    },
+    expectEnd: () => void recording?.then((each) => each.prepareEnd(), reportedByTheCall),
     beforeChange: async (effects, signal) => (await recorder()).beforeChange(effects, signal),
     afterTurn: async () => (await recording)?.finish(),
     dispose: () => store?.dispose(),

@@ -2,6 +2,7 @@
 // before each command and after it, so what a look finds belongs to whoever could act since the one before.
 import fs from 'node:fs';
 import os from 'node:os';
+import { resolvePath } from '../../../system/workspace-path.ts';
 import { type Change, type Entry, tickMs } from './entry.ts';
 import { Follower } from './follower.ts';
 import type { Layout } from './layout.ts';
@@ -9,13 +10,13 @@ import { BULK_FILE_BYTES, HOME_LIMITS, type Limits, WORKSPACE_LIMITS } from './l
 import { isWithin } from './names.ts';
 import type { Tree } from './tree.ts';
 import type { TurnFolder } from './turn-folder.ts';
-import { Watcher } from './watch.ts';
-import type { Work } from './work.ts';
+import { type Touched, unheardIn, Watcher } from './watch.ts';
+import { perform, type Work } from './work.ts';
 
 export const WORKSPACE_TREE = 0;
 
 export function limitsFor(folders: readonly string[]): Limits {
-  const home = fs.existsSync(os.homedir()) ? fs.realpathSync.native(os.homedir()) : os.homedir();
+  const home = resolvePath(os.homedir(), '~');
   return folders.some((folder) => isWithin(folder, home)) ? HOME_LIMITS : WORKSPACE_LIMITS;
 }
 
@@ -33,6 +34,7 @@ export class CommandFollower {
   /** Until when a command that no look has followed yet could change files. */
   #busyUntilMs?: number;
   #lookedMs = Date.now();
+  #check?: { stop: AbortController; unheard: Promise<Touched | undefined> };
 
   constructor(
     private readonly layout: Layout,
@@ -69,6 +71,7 @@ export class CommandFollower {
   }
 
   begin(): void {
+    this.#voidCheck();
     this.folder.log({ began: WORKSPACE_TREE });
     this.#running++;
     this.#hasRun = true;
@@ -103,21 +106,34 @@ export class CommandFollower {
     if (untilMs !== undefined && !this.isBusy) this.folder.log({ ended: WORKSPACE_TREE });
   }
 
-  /** A watcher hears nothing of a write through a memory map or through a hard link elsewhere, so a walk ends the turn. */
-  *finish(): Work {
+  /** Finds what the watcher has missed so far, while the model writes what may be its last answer. */
+  checkAhead(): void {
+    if (this.#check || !this.#hasRun || this.isBusy || !this.isWatching) return;
+    const stop = new AbortController();
+    this.#check = { stop, unheard: perform(unheardIn(this.tree), stop.signal).catch(() => undefined) };
+  }
+
+  #voidCheck(): void {
+    this.#check?.stop.abort();
+    this.#check = undefined;
+  }
+
+  async finish(): Promise<void> {
     const wasWatching = this.isWatching;
-    if (wasWatching || this.isBusy) yield* this.look();
+    if (wasWatching || this.isBusy) await perform(this.look());
+    const touched = wasWatching && ((await this.#check?.unheard) ?? (await perform(unheardIn(this.tree))));
     this.close();
-    if (!wasWatching) return;
+    if (!touched) return;
     const isTurns = ({ after }: Change): boolean =>
       after !== undefined &&
       this.#windows.some(
         ({ fromMs, toMs }) => after.ctimeMs >= fromMs - tickMs(after.ctimeMs) && after.ctimeMs <= toMs,
       );
-    yield* this.#follower.look({ isTurns });
+    await perform(this.#follower.look({ touched, isTurns }));
   }
 
   close(): void {
+    this.#voidCheck();
     this.#watcher.close();
   }
 }

@@ -6,7 +6,7 @@ import { credentialPaths } from '../../../system/guarded-files.ts';
 import { readTextIfExists } from '../../../system/private-file.ts';
 import { isFile, isFolder, type Skip } from './entry.ts';
 import { MAX_LISTING_BYTES, MB, SMALL_IGNORED_FOLDER } from './limits.ts';
-import { childOf, foldersAbove, isWithin, lstat, namesIn } from './names.ts';
+import { childOf, foldersAbove, isWithin, lstatIfVisible, namesIn } from './names.ts';
 
 /** What a restore writes a file as, before it renames it. */
 export const DRAFT_NAME = '.oxbow-restore.tmp';
@@ -59,14 +59,6 @@ const BUILD_NAMES = new Set([
 const MARKERS = ['CACHEDIR.TAG', 'pyvenv.cfg', 'conda-meta'];
 const SIGNATURE_NAMES = 500;
 
-function statsOf(file: string): fs.Stats | undefined {
-  try {
-    return lstat(file);
-  } catch {
-    return undefined;
-  }
-}
-
 function isSmall(top: string): boolean {
   let { entries, bytes } = SMALL_IGNORED_FOLDER;
   const folders = [top];
@@ -76,7 +68,7 @@ function isSmall(top: string): boolean {
     if (entries < 0) return false;
     for (const name of names) {
       if (CACHE_NAMES.has(name) || HISTORY_NAMES.has(name) || DEPENDENCY_NAMES.has(name)) continue;
-      const stats = statsOf(childOf(folder, name));
+      const stats = lstatIfVisible(childOf(folder, name));
       if (!stats) continue;
       if (!isFolder(stats)) bytes -= stats.size;
       else if (stats.size > MAX_LISTING_BYTES) return false;
@@ -90,7 +82,7 @@ function isSmall(top: string): boolean {
 export function lastChangeIn(folder: string, stats: fs.Stats): number {
   const names = stats.size > MAX_LISTING_BYTES ? [] : (namesIn(folder) ?? []);
   const shown = names.filter((name) => !name.startsWith('.') && !CACHE_NAMES.has(name)).slice(0, SIGNATURE_NAMES);
-  return Math.max(stats.ctimeMs, ...shown.map((name) => statsOf(childOf(folder, name))?.ctimeMs ?? 0));
+  return Math.max(stats.ctimeMs, ...shown.map((name) => lstatIfVisible(childOf(folder, name))?.ctimeMs ?? 0));
 }
 
 /** Judges folders for one look. It reads the `.gitignore` files under `roots`, and nothing else of git's. */
@@ -103,7 +95,7 @@ export class Coverage {
   #rulesIn(folder: string): Ignore | undefined {
     if (this.#rules.has(folder)) return this.#rules.get(folder);
     const file = childOf(folder, '.gitignore');
-    const stats = statsOf(file);
+    const stats = lstatIfVisible(file);
     let rules: Ignore | undefined;
     try {
       if (stats && isFile(stats) && stats.size < MB) {

@@ -4,6 +4,7 @@ import path from 'node:path';
 import { codeOf, ExpectedError, messageOf } from '../../../core/errors.ts';
 import { parseJson } from '../../../core/json.ts';
 import { makePrivateFolder, readTextIfExists, writePrivateFile } from '../../../system/private-file.ts';
+import { resolvePath } from '../../../system/workspace-path.ts';
 import type { CheckpointOptions } from '../checkpoints.ts';
 import { isWithin } from './names.ts';
 
@@ -20,11 +21,7 @@ export function readMarker(storeDir: string): Marker | undefined {
   return typeof marker?.oxbowCheckpoints === 'number' && marker.workspace ? (marker as Marker) : undefined;
 }
 
-function realOf(folder: string): string {
-  if (fs.existsSync(folder)) return fs.realpathSync.native(folder);
-  const above = path.dirname(folder);
-  return above === folder ? folder : path.join(realOf(above), path.basename(folder));
-}
+const realOf = (folder: string): string => resolvePath(folder, folder);
 
 export class Layout {
   readonly dir: string;

@@ -56,6 +56,14 @@ export function lstat(file: string): fs.Stats | undefined {
   }
 }
 
+export function lstatIfVisible(file: string): fs.Stats | undefined {
+  try {
+    return lstat(file);
+  } catch {
+    return undefined;
+  }
+}
+
 /** Whether `file` exists, is spelled as on disk, and is reached through no symlink. */
 export function isReal(file: string): boolean {
   try {

@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import type { TurnChanges } from '../../../core/changes.ts';
 import type { Effect } from '../../../core/permission.ts';
 import type { CheckpointLabel, Recorder } from '../checkpoints.ts';
@@ -51,6 +52,7 @@ export class TurnRecorder implements Recorder {
   #commands?: CommandFollower;
   /** The last look at the workspace that was asked for. Each waits for the one before it. */
   #looks: Promise<unknown> = Promise.resolve();
+  #hasLooked = false;
   /** A look that is under way, and after whose start no call has ended. */
   #freshLook?: Promise<CommandFollower>;
   /** What follows the calls that have ended. */
@@ -114,6 +116,7 @@ export class TurnRecorder implements Recorder {
   }
 
   #look(): Promise<CommandFollower> {
+    this.#hasLooked = true;
     const look = Promise.all([this.#looks, this.#afterCalls]).then(() => this.#lookNow());
     const forget = (): void => {
       if (this.#freshLook === look) this.#freshLook = undefined;
@@ -129,8 +132,17 @@ export class TurnRecorder implements Recorder {
     return commands && !commands.isWatching ? commands : this.#look();
   }
 
+  #lookAhead(): void {
+    if (!this.#hasLooked && !this.isOver) this.#look();
+  }
+
+  /** The call may turn out to be a read, which is not worth a copy of the whole workspace. */
   prepare(): void {
-    if (!this.#commands && !this.#freshLook && !this.isOver) this.#look();
+    if (fs.existsSync(this.layout.baseline)) this.#lookAhead();
+  }
+
+  prepareEnd(): void {
+    void this.#looks.then(() => this.#commands?.checkAhead());
   }
 
   async beforeChange(effects: readonly Effect[], signal: AbortSignal): Promise<() => void> {
@@ -143,6 +155,7 @@ export class TurnRecorder implements Recorder {
       const paths = [...writes, ...this.#promised.splice(0)].filter((file) => !this.layout.isHidden(file));
       const endNamed = paths.length > 0 ? await this.#follow(paths, signal) : undefined;
       commands?.begin();
+      this.#lookAhead();
       let hasEnded = false;
       return () => {
         if (hasEnded || this.isOver) return;
@@ -205,7 +218,7 @@ export class TurnRecorder implements Recorder {
       const folder = this.#folder;
       if (!folder) return undefined;
       for (const follower of this.#named) await perform(this.#endNamed(folder, follower));
-      if (this.#commands?.hasRun) await perform(this.#commands.finish());
+      if (this.#commands?.hasRun) await this.#commands.finish();
       const changes = await perform(folder.seal());
       await perform(prune(this.layout, { hasNewRecord: changes !== undefined }));
       return changes;

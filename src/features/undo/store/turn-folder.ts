@@ -9,7 +9,7 @@ import { type Change, type Entry, hasStamp, isFile, storable } from './entry.ts'
 import type { Layout } from './layout.ts';
 import { Ledger } from './ledger.ts';
 import { WORKSPACE_LIMITS } from './limits.ts';
-import { lstat } from './names.ts';
+import { lstatIfVisible } from './names.ts';
 import { newName, Packs, type PackWriter } from './packs.ts';
 import { appendLines, RecordDraft } from './records.ts';
 import { countLines, fileChangeOf, MAX_LISTED, shownPath, textOf, worthListing } from './summary.ts';
@@ -137,8 +137,8 @@ export class TurnFolder {
       // Large files that the turn wrote were left until now, since it might have written them again.
       const isOwed =
         after && isFile(after) && !after.pack && after.size <= Math.min(bulkBytes, WORKSPACE_LIMITS.fileBytes);
-      if (isOwed && isStill(change.path, after) && (yield* contents.addFile(after, change.path)))
-        bulkBytes -= after.size;
+      const stats = isOwed && lstatIfVisible(change.path);
+      if (stats && hasStamp(after, stats) && (yield* contents.addFile(after, change.path))) bulkBytes -= after.size;
       copies.push({ ...change, before, after });
       yield;
     }
@@ -154,14 +154,5 @@ export class TurnFolder {
   release(): void {
     this.#closeLog();
     this.unlock();
-  }
-}
-
-function isStill(file: string, entry: Entry): boolean {
-  try {
-    const stats = lstat(file);
-    return stats !== undefined && hasStamp(entry, stats);
-  } catch {
-    return false;
   }
 }
