@@ -13,6 +13,18 @@ export interface CallPath {
   inspect(): fs.Stats | undefined;
 }
 
+const MAY_BE_MISSING = { throwIfNoEntry: false } as const;
+
+/** Nothing exists below a file, or below a loop of symlinks. */
+export function lstatIfExists(file: fs.PathLike): fs.Stats | undefined {
+  try {
+    return fs.lstatSync(file, MAY_BE_MISSING);
+  } catch (error) {
+    if (codeOf(error) === 'ENOTDIR' || codeOf(error) === 'ELOOP') return undefined;
+    throw error;
+  }
+}
+
 export function callPath(root: string, input: string): CallPath {
   const file = resolvePath(root, input);
   const shown = displayPath(root, file);
@@ -22,9 +34,9 @@ export function callPath(root: string, input: string): CallPath {
     }
     let stats: fs.Stats | undefined;
     try {
-      stats = fs.lstatSync(file, { throwIfNoEntry: false });
+      stats = lstatIfExists(file);
     } catch (error) {
-      if (codeOf(error) !== 'ENOTDIR') throw fileError(error, shown);
+      throw fileError(error, shown);
     }
     if (stats && !stats.isFile() && !stats.isDirectory()) {
       throw new ExpectedError(`${shown} is a pipe, socket or device, not a file.`);

@@ -1,10 +1,10 @@
 // delete, move and mkdir. The first two take a symlink for itself, never for what it leads to.
 import fs from 'node:fs';
 import path from 'node:path';
-import { codeOf, ExpectedError } from '../../core/errors.ts';
+import { ExpectedError } from '../../core/errors.ts';
 import { formatBytes } from '../../core/text.ts';
 import type { PreparedCall, ToolOutput } from '../../core/tool.ts';
-import { callPath, fileError } from '../../system/call-path.ts';
+import { callPath, fileError, lstatIfExists } from '../../system/call-path.ts';
 import { isInside } from '../../system/paths.ts';
 import { displayPath, resolvePath } from '../../system/workspace-path.ts';
 import { type FileEffect, failedCall } from './failed-call.ts';
@@ -17,14 +17,6 @@ interface Named {
   shown: string;
 }
 
-function lstat(file: string): fs.Stats | undefined {
-  try {
-    return fs.lstatSync(file, { throwIfNoEntry: false });
-  } catch (error) {
-    if (codeOf(error) !== 'ENOTDIR') throw error;
-  }
-}
-
 function named(root: string, input: string): Named {
   if (!input.trim()) throw new ExpectedError('The path is empty.');
   const name = path.basename(input);
@@ -35,7 +27,7 @@ function named(root: string, input: string): Named {
 
 /** What is to be taken away. */
 function inspect(root: string, source: Named): fs.Stats {
-  const stats = lstat(source.file);
+  const stats = lstatIfExists(source.file);
   if (!stats && source.shown.includes('*')) throw new ExpectedError('Give one path, not a pattern, or use bash.');
   if (!stats) throw missingFile(root, source);
   if (isInside(source.file, root)) throw new ExpectedError(`${source.shown} is the workspace, or holds it.`);
@@ -103,7 +95,7 @@ export function prepareDelete({ root }: Workspace, input: { path: string }): Pre
 
 /** Where case does not count, a name that differs only in it finds the source itself. */
 function isTaken(target: string, source: string): boolean {
-  if (!lstat(target)) return false;
+  if (!lstatIfExists(target)) return false;
   const isRespelling = target.toLowerCase() === source.toLowerCase() && path.dirname(target) === path.dirname(source);
   return !isRespelling || fs.readdirSync(path.dirname(target)).includes(path.basename(target));
 }
@@ -140,7 +132,7 @@ export function prepareMove(workspace: Workspace, { from, to }: { from: string; 
     const stats = inspect(root, source);
     if (target.file === source.file) throw new ExpectedError(`${source.shown} is already there.`);
     if (isTaken(target.file, source.file)) {
-      const advice = lstat(target.file)?.isDirectory()
+      const advice = lstatIfExists(target.file)?.isDirectory()
         ? `To move into it, give ${target.shown}/${path.basename(source.file)}.`
         : 'Delete it first, or choose another name.';
       throw new ExpectedError(`${target.shown} exists, and move never overwrites. ${advice}`);

@@ -24,7 +24,7 @@ export type ConflictChoice = 'leave' | 'overwrite';
 const CHANGED_SINCE = 'changed since';
 
 /** Later ids sort after earlier ones, so restores and rewinds can be reversed in their order. */
-export const newRestoreId = (): string => Date.now().toString(36) + Math.random().toString(36).slice(2, 6);
+const newRestoreId = (): string => Date.now().toString(36) + Math.random().toString(36).slice(2, 6);
 
 export const quoted = (prompt: string): string => `“${oneLine(prompt, 60)}”`;
 

@@ -1,7 +1,7 @@
 // A name that is not UTF-8 is held as a string in which each byte above 127 is a lone surrogate. JSON keeps those.
 import fs from 'node:fs';
 import path from 'node:path';
-import { codeOf } from '../../../core/errors.ts';
+import { lstatIfExists } from '../../../system/call-path.ts';
 
 const ESCAPE = 0xdc00;
 const ESCAPED_BYTE = /([\udc80-\udcff])/u;
@@ -45,16 +45,7 @@ export function* foldersAbove(file: string): Generator<string> {
   }
 }
 
-const MAY_BE_MISSING = { throwIfNoEntry: false } as const;
-
-export function lstat(file: string): fs.Stats | undefined {
-  try {
-    return fs.lstatSync(native(file), MAY_BE_MISSING);
-  } catch (error) {
-    if (codeOf(error) === 'ENOTDIR' || codeOf(error) === 'ELOOP') return undefined;
-    throw error;
-  }
-}
+export const lstat = (file: string): fs.Stats | undefined => lstatIfExists(native(file));
 
 export function lstatIfVisible(file: string): fs.Stats | undefined {
   try {
