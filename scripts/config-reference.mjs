@@ -25,6 +25,7 @@ const code = (text) => `\`${text}\``;
 const TYPE_NAMES = {
   string: 'text',
   integer: 'whole number',
+  number: 'number',
   array: 'list of text',
   object: 'table',
   boolean: 'true or false',

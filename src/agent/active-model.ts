@@ -1,6 +1,7 @@
 import { Meter } from '../context/meter.ts';
 import type { WindowSource } from '../core/context-use.ts';
-import type { ModelSpec, ModelTraits, Provider, ToolSet } from '../core/model.ts';
+import type { Bill, ModelSpec, ModelTraits, Price, Provider, ToolSet, Usage } from '../core/model.ts';
+import { costOf, FREE } from '../core/price.ts';
 import type { WindowMemory } from '../system/learned-windows.ts';
 
 const MAX_LEAN_WINDOW = 16_384;
@@ -34,6 +35,14 @@ export class ActiveModel {
 
   get toolSet(): ToolSet {
     return this.spec.toolSet ?? (this.window.size <= MAX_LEAN_WINDOW || this.traits.isOnCpu ? 'lean' : 'full');
+  }
+
+  get price(): Price | undefined {
+    return this.spec.price ?? (this.spec.wire === 'embedded' ? FREE : this.traits.price);
+  }
+
+  bill(usage: Usage | undefined): Bill {
+    return { usage, costUsd: costOf(usage, this.price) };
   }
 
   async provider(): Promise<Provider> {

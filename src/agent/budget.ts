@@ -1,11 +1,11 @@
 import type { ContextUse } from '../core/context-use.ts';
 import { ExpectedError } from '../core/errors.ts';
 import type { Message } from '../core/message.ts';
-import type { ModelRequest } from '../core/model.ts';
+import type { ModelRequest, Usage } from '../core/model.ts';
 import type { SessionEvent } from '../core/session.ts';
 import type { Context } from '../history/context.ts';
 import type { Journal } from '../history/journal.ts';
-import type { ReduceEntry, Revision, Setup } from '../history/record.ts';
+import type { Purpose, ReduceEntry, Revision, Setup } from '../history/record.ts';
 import { reduced } from '../history/reduce.ts';
 import type { ActiveModel } from './active-model.ts';
 import { Gauge } from './gauge.ts';
@@ -69,7 +69,7 @@ export class Budget {
   commit(
     how: ReduceEntry['how'],
     revision: Revision,
-    { setup, ...cost }: Pick<ReduceEntry, 'usage' | 'model'> & { setup?: Setup } = {},
+    { setup, ...cost }: Pick<ReduceEntry, 'usage' | 'costUsd' | 'model'> & { setup?: Setup } = {},
   ): void {
     const { messages } = this.journal.context;
     const before = this.gauge().tokens(messages);
@@ -77,6 +77,11 @@ export class Budget {
     const after = this.gauge().tokens(reduced(messages, revision));
     this.journal.append({ type: 'reduce', how, before, after, ...cost, ...revision });
     this.emit({ type: 'reduced', how, before, after });
+  }
+
+  /** Logs a request that leaves no other entry. */
+  charge(model: ActiveModel, purpose: Purpose, usage: Usage | undefined): void {
+    this.journal.append({ type: 'usage', model: model.spec.name, purpose, ...model.bill(usage) });
   }
 
   use(): ContextUse {

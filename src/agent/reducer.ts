@@ -3,6 +3,7 @@ import { currentRequest, leastSizeWith, planCompaction } from '../context/compac
 import { planPrune } from '../context/prune.ts';
 import { sizeOfAll, sizeOfSetup } from '../context/size.ts';
 import { ExpectedError } from '../core/errors.ts';
+import type { Usage } from '../core/model.ts';
 import { formatCount } from '../core/text.ts';
 import type { ReduceEntry, Revision } from '../history/record.ts';
 import { reduced } from '../history/reduce.ts';
@@ -86,8 +87,13 @@ export async function compact(budget: Budget, signal: AbortSignal, options: Comp
   const isWished = options.wish !== undefined;
   const fresh = opening.fresh(model);
   const plan = planCompaction(context, options.room + sizeOfSetup(setup) - sizeOfSetup(fresh), isWished);
-  const commit = (how: ReduceEntry['how'], revision: Revision, cost?: Pick<ReduceEntry, 'usage' | 'model'>): void => {
+  const commit = (
+    how: ReduceEntry['how'],
+    revision: Revision,
+    cost?: Pick<ReduceEntry, 'usage' | 'costUsd' | 'model'>,
+  ): void => {
     if (isWished && sizeOfAll(reduced(context.messages, revision)) >= sizeOfAll(context.messages)) {
+      if (cost) budget.charge(budget.compactor(), 'summary', cost.usage);
       throw new ExpectedError('The conversation is no longer than its summary, so it stays as it is.');
     }
     budget.commit(how, revision, { ...cost, setup: fresh });
@@ -100,11 +106,15 @@ export async function compact(budget: Budget, signal: AbortSignal, options: Comp
   const cached = compactor === model ? opening.request(setup) : undefined;
   emit({ type: 'progress', progress: { label: 'Compacting the conversation' } });
   const { messages } = context;
-  const advice = await summarize({ model: compactor, messages, plan, focus: options.wish, cached, signal });
+  const onWaste = (usage?: Usage): void => budget.charge(compactor, 'summary', usage);
+  const advice = await summarize({ model: compactor, messages, plan, focus: options.wish, cached, signal, onWaste });
   emit({ type: 'progress' });
   if (signal.aborted) return;
   if ('text' in advice) {
-    return commit('summary', plan.revision(advice.text), { usage: advice.usage, model: compactor.spec.name });
+    return commit('summary', plan.revision(advice.text), {
+      ...compactor.bill(advice.usage),
+      model: compactor.spec.name,
+    });
   }
   if (isWished) throw new ExpectedError(`Nothing was compacted. ${advice.problem}`);
   emit({ type: 'notice', level: 'warning', text: `Older messages are dropped without a summary. ${advice.problem}` });

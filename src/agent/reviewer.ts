@@ -1,5 +1,6 @@
 // A model that answers approvals. It reads the user's words and the call, but no tool output, which could steer it.
 import fs from 'node:fs';
+import type { Usage } from '../core/model.ts';
 import type { Notify } from '../core/question.ts';
 import { keepEnds, oneLine } from '../core/text.ts';
 import { describeError } from '../system/log.ts';
@@ -15,6 +16,7 @@ export interface ReviewerOptions {
   /** Oldest first. */
   usersWords(): string[];
   notify: Notify;
+  charge(model: ActiveModel, usage: Usage | undefined): void;
 }
 
 const MAX_USER_MESSAGES = 6;
@@ -23,7 +25,7 @@ const MAX_MESSAGE_CHARS = 2000;
 const MAX_CALL_CHARS = 20_000;
 const VERDICT = /^\W*(ALLOW|DENY)\b\W*(.*)$/s;
 
-export function createReviewer({ root, model, usersWords, notify }: ReviewerOptions): Reviewer {
+export function createReviewer({ root, model, usersWords, notify, charge }: ReviewerOptions): Reviewer {
   const system = fs.readFileSync(packagePath('config', 'reviewer-prompt.md'), 'utf8').trim();
   return async ({ name, call: { subject, effects, preview }, warning }, signal) => {
     const call = { tool: name, subject, workspace: root, effects, preview, warning };
@@ -34,7 +36,10 @@ export function createReviewer({ root, model, usersWords, notify }: ReviewerOpti
       .map((words) => keepEnds(words, MAX_MESSAGE_CHARS));
     const text = redact(JSON.stringify({ user_messages, call }));
     try {
-      const advice = await consult(model(), { system, tools: [], messages: [{ role: 'user', text }] }, signal);
+      const reviewer = model();
+      await reviewer.learnTraits(signal);
+      const advice = await consult(reviewer, { system, tools: [], messages: [{ role: 'user', text }] }, signal);
+      charge(reviewer, advice.usage);
       const [, verdict, reason = ''] = VERDICT.exec(advice.text) ?? [];
       const why = oneLine(reason, 300);
       if (verdict === 'ALLOW') notify('info', `The reviewer allowed ${name} ${oneLine(subject, 80)}: ${why}`);

@@ -101,6 +101,7 @@ export async function takeStep(scope: StepScope, hasNewPrompt: boolean): Promise
     if (reply.parts.length > 0) emit({ type: 'retract' });
     if (!overflow) {
       reply.scheduler.discard();
+      budget.charge(gauge.model, 'reply', reply.finish?.usage);
       hasMadeRoom = true;
       need = { isForced: true };
       continue;

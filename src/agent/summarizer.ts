@@ -5,7 +5,7 @@ import { sizeOfAll, sizeOfSetup } from '../context/size.ts';
 import { continuation, summaryAsk, transcript } from '../context/summary-request.ts';
 import { ProviderError } from '../core/errors.ts';
 import type { Message } from '../core/message.ts';
-import type { ModelRequest } from '../core/model.ts';
+import type { ModelRequest, Usage } from '../core/model.ts';
 import { describeError } from '../system/log.ts';
 import { packagePath } from '../system/paths.ts';
 import type { ActiveModel } from './active-model.ts';
@@ -20,6 +20,8 @@ export interface SummaryJob {
   /** What the model's last requests began with, if it has the conversation in its cache. */
   cached?: Omit<ModelRequest, 'messages'>;
   signal: AbortSignal;
+  /** A try was paid for, and gave no summary. */
+  onWaste(usage?: Usage): void;
 }
 
 const TRIES = 2;
@@ -52,7 +54,9 @@ export async function summarize(job: SummaryJob): Promise<Advice | { problem: st
       const replyRoom = Math.max(maxTokens, window - model.meter.tokensOf(size));
       const advice = await consult(model, { ...request, replyRoom }, signal, maxTokens * CHARS_PER_TOKEN);
       if (advice.text.length >= MIN_SUMMARY_CHARS) return advice;
+      job.onWaste(advice.usage);
     } catch (error) {
+      if (signal.aborted) job.onWaste();
       problem = describeError(error);
       if (!(error instanceof ProviderError) || error.failure === 'fatal' || error.failure === 'transient') break;
       if (error.failure === 'overflow') learnFromOverflow(model, error, size);

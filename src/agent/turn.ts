@@ -131,13 +131,16 @@ export class Turn {
 
   /** Keeps a reply that says or calls something, be it only the part before an interruption. */
   #store(reply: Reply): AssistantMessage | undefined {
-    const { journal, emit, onReply } = this.scope;
+    const { journal, budget, emit, onReply } = this.scope;
     const { parts, finish } = reply;
     const message: AssistantMessage = { role: 'assistant', model: journal.context.model as string, parts };
     const isEmpty = parts.every((part) => part.type === 'thinking');
-    if (!isEmpty) journal.append({ type: 'message', message, usage: finish?.usage });
+    const { model } = budget.gauge();
+    const bill = model.bill(finish?.usage);
+    if (!isEmpty) journal.append({ type: 'message', message, ...bill });
+    else if (finish || parts.length > 0) budget.charge(model, 'reply', finish?.usage);
     this.answer = assistantText(message).trim();
-    emit({ type: 'step_end', usage: finish?.usage });
+    emit({ type: 'step_end', ...bill });
     onReply(reply);
     return isEmpty ? undefined : message;
   }

@@ -152,6 +152,7 @@ export class Conversation {
       root,
       notify,
       model: () => options.modelFor('reviewer'),
+      charge: (model, usage) => this.agent?.budget.charge(model, 'review', usage),
       usersWords: () => journal.context.usersWords.map(({ text }) => text),
     });
   }

@@ -24,8 +24,12 @@ export interface ModelEntry {
 
 function withOptions<T extends ModelSpec>(spec: T, options: NamedModel | undefined): T {
   if (!options) return spec;
+  const { price } = options;
   return {
     ...spec,
+    price: price
+      ? { input: price.input, output: price.output, cacheRead: price.cache_read, cacheWrite: price.cache_write }
+      : spec.price,
     contextWindow: options.context_window ?? spec.contextWindow,
     maxOutputTokens: options.max_output_tokens ?? spec.maxOutputTokens,
     effort: options.effort ?? spec.effort,

@@ -20,17 +20,25 @@ function whole(min: number, max?: number): z.ZodMiniInt {
   return z.int(error).check(z.gte(min, error), z.lte(max ?? Number.MAX_SAFE_INTEGER, error));
 }
 
+function dollars(): z.ZodMiniNumber<number> {
+  const error = 'a number of US dollars, 0 or more';
+  return z.number(error).check(z.gte(0, error));
+}
+
 function rules(verdict: Rule['verdict']): z.ZodMiniArray<z.ZodMiniString<string>> {
   const error = ({ input }: { input: unknown }): string | undefined => ruleFault(verdict, String(input));
   const rule = z.string('text in quotes').check(z.refine((input) => !error({ input }), { error }));
   return z.array(rule, 'a list, such as ["run: npm test"]');
 }
 
-/** An optional key, with its line in the reference. */
+/** A key, with its line in the reference. */
+function described<T extends z.ZodMiniType>(schema: T, description: string): T {
+  z.globalRegistry.add(schema as z.ZodMiniType, { description });
+  return schema;
+}
+
 function key<T extends z.ZodMiniType>(schema: T, description: string): z.ZodMiniOptional<T> {
-  const optional = z.optional(schema);
-  z.globalRegistry.add(optional, { description });
-  return optional;
+  return described(z.optional(schema), description);
 }
 
 /** Built only when a file has such a table. */
@@ -74,6 +82,17 @@ const namedModel = () =>
         'The most tokens that a self-hosted model thinks in one reply. Unset, the effort decides.',
       ),
       tools: key(oneOf(TOOL_SETS), 'The tool set. Unset, lean for a window up to 16k or a model on a CPU.'),
+      price: z.optional(
+        z.strictObject(
+          {
+            input: described(dollars(), 'US dollars for a million tokens of prompt, for the cost in `/status`.'),
+            output: described(dollars(), 'The same, for the reply.'),
+            cache_read: key(dollars(), 'The same, for tokens read from the cache. Unset, as `input`.'),
+            cache_write: key(dollars(), 'The same, for tokens written to the cache. Unset, as `input`.'),
+          },
+          'a table, such as { input = 3, output = 15 }',
+        ),
+      ),
       request: key(z.record(z.string(), z.unknown(), TABLE), 'More fields for each request, such as sampling.'),
     },
     TABLE,

@@ -18,6 +18,8 @@ interface ModelBase {
   thinkingBudget?: number;
   /** The user's choice. Without one, the model's traits decide. */
   toolSet?: ToolSet;
+  /** The user's own. It wins over the one in the model's traits. */
+  price?: Price;
   /** Extra request fields from the user's settings, such as sampling. They win over the adapter's own. */
   request?: JsonObject;
 }
@@ -73,6 +75,12 @@ export interface Usage {
   /** Written to the cache, where that has a price of its own. */
   cacheWriteTokens?: number;
   outputTokens: number;
+}
+
+/** What one request took, as far as that is known. Its cost is at the price of the day. */
+export interface Bill {
+  usage?: Usage;
+  costUsd?: number;
 }
 
 /** Long work that the user waits for: a download, loading a model, a prefill. */

@@ -2,7 +2,7 @@ import type { TurnChanges } from './changes.ts';
 import type { Reduction } from './context-use.ts';
 import type { Display } from './display.ts';
 import type { JsonObject } from './json.ts';
-import type { Effort, Progress, Retry, Usage } from './model.ts';
+import type { Bill, Effort, Progress, Retry } from './model.ts';
 import type { Mode } from './permission.ts';
 import type { Answer, NoticeLevel, Question } from './question.ts';
 
@@ -74,7 +74,7 @@ export type SessionEvent =
   | { type: 'retract' }
   | { type: 'calling'; name: string; chars: number }
   /** The model's reply is whole. */
-  | { type: 'step_end'; usage?: Usage }
+  | ({ type: 'step_end' } & Bill)
   | { type: 'call_start'; id: string; name: string; subject: string; args: JsonObject }
   | { type: 'call_output'; id: string; text: string }
   /** `text` is the result as the model gets it. */

@@ -5,6 +5,7 @@ import { type CallPart, callsOf, type Message } from '../core/message.ts';
 import type { Facts } from '../core/tool.ts';
 import type { Entry, MessageEntry, ReduceEntry, Setup } from './record.ts';
 import { reduced } from './reduce.ts';
+import { addSpending, type Total } from './spending.ts';
 
 export const LOST_RESULT =
   'Oxbow stopped before this call had a result. It may or may not have run: check before repeating it.';
@@ -38,6 +39,8 @@ export class Context {
   /** The latest that a model wrote. */
   summary = '';
   readonly reductions: Reduction[] = [];
+  /** A rewind takes nothing off. */
+  readonly spending: Total[] = [];
   /** They wait for the next message. */
   notes: string[] = [];
   /** The latest call that was denied, unless it has run since, and how many turns there were then. */
@@ -48,8 +51,10 @@ export class Context {
   readonly #callIds = new Set<string>();
   #unanswered: CallPart[] = [];
 
-  constructor(entries: readonly Entry[] = []) {
-    for (const entry of entries) this.apply(entry);
+  /** `log` also has the entries that rewinds have discarded. */
+  constructor(entries: readonly Entry[] = [], log = entries) {
+    for (const entry of entries) this.#follow(entry);
+    for (const entry of log) addSpending(this.spending, entry);
   }
 
   readonly fact = (key: string): Json | undefined => this.#facts.get(key);
@@ -67,6 +72,11 @@ export class Context {
   }
 
   apply(entry: Entry): void {
+    this.#follow(entry);
+    addSpending(this.spending, entry);
+  }
+
+  #follow(entry: Entry): void {
     switch (entry.type) {
       case 'setup':
         this.setup = { system: entry.system, tools: entry.tools };
@@ -97,6 +107,7 @@ export class Context {
       case 'reduce':
         this.#reduce(entry);
         break;
+      case 'usage':
       case 'rewind':
       case 'redo':
       case 'turn_end':

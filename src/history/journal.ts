@@ -91,7 +91,7 @@ export class Journal {
 
   #project(log: Entry[]): Entry[] {
     const { entries, reversible } = timelineOf(log);
-    this.context = new Context(entries);
+    this.context = new Context(entries, log);
     this.#reversible = reversible;
     return entries;
   }

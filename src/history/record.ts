@@ -2,7 +2,7 @@ import type { TurnChanges } from '../core/changes.ts';
 import type { Reduction } from '../core/context-use.ts';
 import { isJsonObject, type Json, type JsonObject } from '../core/json.ts';
 import type { Message } from '../core/message.ts';
-import type { ToolDefinition, Usage } from '../core/model.ts';
+import type { Bill, ToolDefinition } from '../core/model.ts';
 import type { CallReport, TurnOutcome } from '../core/session.ts';
 import type { Facts } from '../core/tool.ts';
 
@@ -23,14 +23,13 @@ export interface Setup {
   tools: ToolDefinition[];
 }
 
-export interface MessageEntry {
+/** A reply has a bill. */
+export interface MessageEntry extends Bill {
   type: 'message';
   message: Message;
   facts?: Facts;
   /** With the message that starts a turn: the turn's id. */
   turn?: string;
-  /** With a reply. */
-  usage?: Usage;
   /** With a result, or with the message that tells of a call that the user had run again. */
   report?: CallReport;
   pins?: Record<string, string>;
@@ -47,12 +46,13 @@ export interface Revision {
   thinkingKept: number;
 }
 
-export interface ReduceEntry extends Reduction, Revision {
+export interface ReduceEntry extends Reduction, Revision, Bill {
   type: 'reduce';
-  /** What the summary cost, and on which model. */
-  usage?: Usage;
+  /** The one that wrote the summary, and that the bill is from. */
   model?: string;
 }
+
+export type Purpose = 'reply' | 'summary' | 'review';
 
 /** Every later line. */
 export type Entry =
@@ -63,6 +63,8 @@ export type Entry =
   /** The model's context starts afresh. */
   | { type: 'reset' }
   | ReduceEntry
+  /** A request that left no other entry. */
+  | ({ type: 'usage'; model: string; purpose: Purpose } & Bill)
   /** For the model, with the next message. */
   | { type: 'note'; text: string }
   /** The conversation goes back to just before a turn. With `isFinal`, no redo brings that back. */
@@ -113,6 +115,8 @@ export function isEntry(value: Json | undefined): value is Entry & JsonObject {
       return isListOf(value.tools, (tool) => hasStrings(tool, 'name')) && hasStrings(value, 'system');
     case 'model':
       return hasStrings(value, 'name');
+    case 'usage':
+      return hasStrings(value, 'model', 'purpose');
     case 'note':
       return hasStrings(value, 'text');
     case 'reduce':
