@@ -30,7 +30,7 @@ const MAX_OVERFLOWS = 8;
 /** A reply that took this share of the room that was left has met the end of the window. */
 const FULL_SHARE = 0.8;
 
-const failedWith = ({ error }: Reply, failure: ProviderFailure): ProviderError | undefined =>
+export const failedWith = ({ error }: Pick<Reply, 'error'>, failure: ProviderFailure): ProviderError | undefined =>
   error instanceof ProviderError && error.failure === failure ? error : undefined;
 
 async function send(scope: StepScope, gauge: Gauge, request: ModelRequest): Promise<Reply> {
@@ -63,10 +63,12 @@ async function tryRepairs(scope: StepScope, gauge: Gauge, repairs: Iterable<Repa
 }
 
 /** The window cut the reply off, and a smaller prompt would give it much more room. */
-function ranOutOfRoom({ finish, parts }: Reply, { messages, replyRoom = 0 }: ModelRequest): boolean {
+function ranOutOfRoom({ finish, parts }: Reply, { messages, replyRoom = 0 }: ModelRequest, gauge: Gauge): boolean {
   if (finish?.reason !== 'length') return false;
-  const written = finish.usage?.outputTokens || sizeOf({ role: 'assistant', model: '', parts });
-  return written >= replyRoom * FULL_SHARE && messages.length > 2 && sizeOfAll(messages) > replyRoom;
+  const { usage } = finish;
+  const written = usage?.outputTokens || sizeOf({ role: 'assistant', model: '', parts });
+  const room = Math.min(replyRoom, gauge.model.window.size - (usage?.inputTokens ?? 0));
+  return written >= room * FULL_SHARE && messages.length > 2 && sizeOfAll(messages) > written;
 }
 
 function stillTooLarge(budget: Budget, error: ProviderError): ExpectedError {
@@ -97,7 +99,7 @@ export async function takeStep(scope: StepScope, hasNewPrompt: boolean): Promise
       return (await tryRepairs(scope, gauge, repairsFor(context, rejection.message, gauge.room))) ?? reply;
     }
     const overflow = failedWith(reply, 'overflow');
-    if (!overflow && (hasMadeRoom || !ranOutOfRoom(reply, request))) return reply;
+    if (!overflow && (hasMadeRoom || !ranOutOfRoom(reply, request, gauge))) return reply;
     if (reply.parts.length > 0) emit({ type: 'retract' });
     if (!overflow) {
       reply.scheduler.discard();

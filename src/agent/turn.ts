@@ -12,7 +12,7 @@ import { steeringRefusal } from './fit.ts';
 import type { CallResult } from './pipeline.ts';
 import { RepetitionGuard } from './repetition.ts';
 import type { Reply } from './reply.ts';
-import { type StepScope, takeStep } from './step.ts';
+import { failedWith, type StepScope, takeStep } from './step.ts';
 
 export interface TurnScope extends Omit<StepScope, 'tellNews'> {
   journal: Journal;
@@ -115,13 +115,15 @@ export class Turn {
     return hasJoined;
   }
 
-  /** A `fresh` turn whose prompt can never fit is taken back, so that it does not block the next. */
+  /** A `fresh` turn whose prompt is too large or is rejected is taken back, so that it does not block the next. */
   async #ask(fresh?: TurnInfo): Promise<Reply> {
     const { journal, emit } = this.scope;
     try {
-      return await takeStep({ ...this.scope, tellNews: () => this.#tell('') }, fresh !== undefined);
+      const reply = await takeStep({ ...this.scope, tellNews: () => this.#tell('') }, fresh !== undefined);
+      if (fresh && failedWith(reply, 'rejected') && reply.parts.length === 0) throw reply.error;
+      return reply;
     } catch (error) {
-      if (fresh && error instanceof TooLargeError) {
+      if (fresh && (error instanceof TooLargeError || failedWith({ error }, 'rejected'))) {
         journal.append({ type: 'rewind', id: newId(), turn: fresh.id, isFinal: true });
         emit({ type: 'returned', texts: [fresh.prompt] });
       }

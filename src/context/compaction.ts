@@ -1,5 +1,5 @@
 // The third and fourth tiers: a digest takes the place of all but the newest steps. With any summary, or none, it fits.
-import { callsOf, type Message } from '../core/message.ts';
+import type { Message } from '../core/message.ts';
 import { estimateTokens } from '../core/tokens.ts';
 import type { Context, UsersWords } from '../history/context.ts';
 import type { Revision } from '../history/record.ts';
@@ -120,15 +120,16 @@ export function planCompaction(context: Context, room: number, keepsNoStep = fal
     dropped: head.length,
     summaryRoom: share('summary'),
     revision(fresh) {
-      const callsRoom = fresh ? 0 : Math.min(CALL_LINES_TOKENS, share('summary') / (context.summary ? 3 : 1));
       const summary = fresh ?? context.summary;
-      const calls = head.flatMap((message) => (message.role === 'assistant' ? callsOf(message) : []));
+      // A step too large to keep was also too large for the model that wrote the summary.
+      const uncovered = fresh ? head.slice(newestStepStart(messages)) : head;
+      const calls = callLines(uncovered, Math.min(CALL_LINES_TOKENS, share('summary') / (summary ? 3 : 1)));
       const digest = digestText({
         userTexts,
         userTextsLeftOut: dropped.length - userTexts.length,
         pins: pinTexts,
-        summary: cutToFit(summary, share('summary') - callsRoom),
-        calls: callLines(calls, callsRoom),
+        summary: cutToFit(summary, share('summary') - estimateTokens(calls.join('; '))),
+        calls,
       });
       return { ...edit, cut: { kept: tail.length, digest, summary } };
     },

@@ -1,5 +1,5 @@
 // The message that takes the place of older ones. Code writes all of it but the summary, so the user's words stay exact.
-import { type CallPart, subjectOf } from '../core/message.ts';
+import { callsOf, type Message, subjectOf } from '../core/message.ts';
 import { keepEnds, oneLine, plural } from '../core/text.ts';
 import { estimateTokens, fitTokens } from '../core/tokens.ts';
 
@@ -44,12 +44,14 @@ export function cutToFit(text: string, room: number): string {
   return estimateTokens(text) > room && room < MIN_USEFUL_TOKENS ? '' : fitTokens(text, room, keepEnds);
 }
 
-/** The newest of `calls` that fit in `room`, oldest first. */
-export function callLines(calls: readonly CallPart[], room: number): string[] {
+/** The newest calls of `messages` that fit in `room`, oldest first. */
+export function callLines(messages: readonly Message[], room: number): string[] {
+  const results = new Map(messages.flatMap((message) => (message.role === 'tool' ? [[message.callId, message]] : [])));
+  const calls = messages.flatMap((message) => (message.role === 'assistant' ? callsOf(message) : []));
   const lines: string[] = [];
   let left = room;
-  for (const { name, args } of calls.toReversed()) {
-    const line = oneLine(`${name} ${subjectOf(args)}`, 100);
+  for (const { id, name, args } of calls.toReversed()) {
+    const line = `${oneLine(`${name} ${subjectOf(args)}`, 80)}${results.get(id)?.isError ? ' (failed)' : ''}`;
     left -= estimateTokens(line) + 1;
     if (left < 0) break;
     lines.unshift(line);

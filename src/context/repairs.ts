@@ -3,7 +3,8 @@ import type { ToolMessage } from '../core/message.ts';
 import type { Context } from '../history/context.ts';
 import type { Revision } from '../history/record.ts';
 import { hasThinking } from '../history/reduce.ts';
-import { planCompaction } from './compaction.ts';
+import { currentRequest, planCompaction } from './compaction.ts';
+import { digestText } from './digest.ts';
 import { newestStepStart } from './size.ts';
 
 export interface Repair {
@@ -28,7 +29,7 @@ export function withoutImages({ messages }: Context): Repair | undefined {
 /** None when no model has replied yet, since then the history cannot be at fault. `room` is what messages may take. */
 export function* repairsFor(context: Context, complaint: string, room: number): Generator<Repair> {
   const { messages } = context;
-  if (!messages.some(({ role }) => role === 'assistant')) return;
+  if (context.reductions.length === 0 && !messages.some(({ role }) => role === 'assistant')) return;
   const images = withoutImages(context);
   const blamesThinking = !images || /think|reason|signature/i.test(complaint);
   if (blamesThinking && messages.some(hasThinking)) yield { revision: { results: {}, thinkingKept: 0 } };
@@ -36,4 +37,9 @@ export function* repairsFor(context: Context, complaint: string, room: number): 
   const newest = messages.slice(newestStepStart(messages)).filter((message) => message.role === 'tool');
   if (newest.length > 0) yield { revision: replacing(newest, () => RESULT_LEFT_OUT, 0), loss: 'latest results' };
   yield { revision: planCompaction(context, room, true).revision(), loss: 'earlier messages' };
+  const userTexts = currentRequest(context).map(({ text }) => text);
+  const userTextsLeftOut = context.usersWords.length - userTexts.length;
+  if (userTextsLeftOut === 0 && context.pins.size === 0 && !context.summary) return;
+  const digest = digestText({ userTexts, userTextsLeftOut, pins: [], summary: '', calls: [] });
+  yield { revision: { cut: { kept: 0, digest, summary: '' }, results: {}, thinkingKept: 0 }, loss: 'whole past' };
 }
