@@ -1,6 +1,7 @@
 // npm run bench -- [SCENARIO...] [--runs N]. docs/speed.md has the method.
 import { parseArgs } from 'node:util';
-import { percentile, scenarios } from './scenarios.mjs';
+import { percentile } from './percentile.mjs';
+import { scenarios } from './scenarios.mjs';
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,

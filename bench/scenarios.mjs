@@ -4,10 +4,11 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { checkpoints, hugeCheckpoints } from './checkpoints.mjs';
+import { context } from './context.mjs';
+import { percentile } from './percentile.mjs';
 import { buildFloor, model, project, timeNode, timeOxbow, withRepl } from './product.mjs';
 
 const range = (length) => Array.from({ length }, (_, at) => at);
-export const percentile = (values, share) => values.toSorted((a, b) => a - b)[Math.ceil(share * values.length) - 1];
 
 async function exec(calls) {
   model.play([...calls.map((call) => ({ call })), { text: 'Finished.' }]);
@@ -132,6 +133,7 @@ export const scenarios = {
   },
 
   checkpoints,
+  context,
   'checkpoints-huge': hugeCheckpoints,
 
   async floor() {

@@ -41,7 +41,7 @@ function expectValid(messages) {
   expect(messages[0].role).toBe('user');
   const calls = messages.flatMap(({ parts = [] }) => parts.flatMap(({ id }) => id ?? []));
   expect(messages.flatMap(({ callId }) => callId ?? [])).toEqual(calls);
-  expect(messages.every(({ role, text }) => role !== 'tool' || (text && text.isWellFormed()))).toBe(true);
+  expect(messages.every(({ role, text }) => role !== 'tool' || (text !== '' && text.isWellFormed()))).toBe(true);
 }
 
 const history = [text, fc.array(step, { maxLength: 8 }), fc.integer({ min: 200, max: 30_000 })] as const;
