@@ -17,6 +17,8 @@ import { type Retry, Turn } from './turn.ts';
 
 export interface AgentOptions extends ApprovalOptions, OpeningOptions, BudgetOptions {
   maxSteps: number;
+  /** Where the whole of a capped result is kept. */
+  outputDir: string;
   onReply(reply: Reply): void;
 }
 
@@ -30,7 +32,7 @@ export class Agent {
 
   constructor(private readonly options: AgentOptions) {
     this.#toolbox = new Toolbox(options.features.flatMap((feature) => feature.tools ?? []));
-    this.#pipeline = new Pipeline(this.#toolbox, new Approvals(options), options.features);
+    this.#pipeline = new Pipeline(this.#toolbox, new Approvals(options), options.features, options.outputDir);
     this.budget = new Budget(options, new Opening(options, this.#toolbox));
   }
 

@@ -7,6 +7,7 @@ import type { PreparedCall, RunContext, ToolOutput } from '../core/tool.ts';
 import { debug, describeError } from '../system/log.ts';
 import { redact } from '../system/secrets.ts';
 import type { ApprovalScope, Approvals } from './approval.ts';
+import { capResult } from './cap.ts';
 import type { Toolbox } from './toolbox.ts';
 
 export interface Call {
@@ -17,6 +18,8 @@ export interface Call {
 
 export interface CallResult {
   output: ToolOutput;
+  /** The files of the session's output folder that hold the whole of a capped text. */
+  storedIn?: string[];
   report: CallReport;
   /** What it did: empty unless it ran. */
   effects: readonly Effect[];
@@ -27,15 +30,13 @@ export interface CallScope extends ApprovalScope {
   emit(event: SessionEvent): void;
 }
 
-/** Room for a tool that fills `maxChars` to say how to get the rest. */
-const CAP_SLACK_CHARS = 500;
-
 /** The one way that any call runs: validate, prepare, decide, checkpoint, run, cap. It gives one result and never throws. */
 export class Pipeline {
   constructor(
     private readonly toolbox: Toolbox,
     private readonly approvals: Approvals,
     private readonly features: readonly Feature[],
+    private readonly outputDir: string,
   ) {}
 
   /** The model has begun to write a call of this tool. */
@@ -58,11 +59,12 @@ export class Pipeline {
     const { name, args } = this.toolbox.unwrap(part);
     let subject = subjectOf(args);
     const result = (output: ToolOutput, report: Pick<CallReport, 'outcome' | 'neededApproval'>): CallResult => {
-      const text = keepEnds(output.text.trim() ? redact(output.text) : '(no output)', maxChars + CAP_SLACK_CHARS);
+      const { text, storedIn } = capResult(output, id, maxChars, this.outputDir);
       const { summary, display } = output;
       debug('call', { name, outcome: report.outcome, chars: text.length });
       return {
         output: { ...output, text },
+        storedIn,
         report: { id, name, subject, summary, display, ...report },
         effects: [],
       };

@@ -1,5 +1,6 @@
 import { ExpectedError } from '../core/errors.ts';
 import type { Feature, TurnInfo } from '../core/feature.ts';
+import { wayBack } from '../core/long-output.ts';
 import { type AssistantMessage, assistantText, type CallPart, callsOf } from '../core/message.ts';
 import type { Mode } from '../core/permission.ts';
 import type { Facts } from '../core/tool.ts';
@@ -91,10 +92,10 @@ export class Turn {
     const { journal, pipeline, signal, emit, budget } = this.scope;
     const scope = { signal, emit, maxChars: budget.gauge().resultChars, ready: Promise.resolve(), retry: how };
     const result = await pipeline.run({ part: call }, scope);
-    const { report } = result;
+    const { report, storedIn } = result;
     const { text, facts } = this.#withAddenda(result);
     const notes = [`Oxbow made that call again. Its result:\n${text}`];
-    journal.append({ type: 'message', message: { role: 'user', text: '', notes }, facts, report });
+    journal.append({ type: 'message', message: { role: 'user', text: '', notes }, facts, report, storedIn });
     emit({ type: 'call_end', ...report, text });
   }
 
@@ -160,7 +161,8 @@ export class Turn {
       this.#tell('', [restart]);
     }
     const calls = callsOf(message).map(({ name, args }) => [name, args]);
-    const verdict = this.#repetition.observe(JSON.stringify([calls, results.map(({ output }) => output.text)]));
+    const texts = results.map(({ output, report }) => output.text.replace(wayBack(report.id), ''));
+    const verdict = this.#repetition.observe(JSON.stringify([calls, texts]));
     if (signal.aborted || verdict === 'fine') return;
     if (verdict === 'nudge') this.#tell('', [REPEAT_NUDGE]);
     else
@@ -181,11 +183,11 @@ export class Turn {
 
   #storeResult(result: CallResult, calledAs: string): void {
     const { journal, emit } = this.scope;
-    const { output, report } = result;
+    const { output, report, storedIn } = result;
     const { text, facts } = this.#withAddenda(result);
     const { isError, images, pins, usersWords } = output;
     const message = { role: 'tool', callId: report.id, name: calledAs, text, isError, images } as const;
-    journal.append({ type: 'message', message, facts, report, pins, usersWords });
+    journal.append({ type: 'message', message, facts, report, storedIn, pins, usersWords });
     emit({ type: 'call_end', ...report, text });
   }
 }

@@ -120,7 +120,7 @@ export class Conversation {
     const { root, journal, features, mode, setMode } = this;
     const { place, ask, emit, model } = this.options;
     const notify: Notify = (level, text) => emit({ type: 'notice', level, text });
-    const { policy, toolFeatures } = equip(place, journal, { mode, setMode, ask, notify });
+    const { policy, toolFeatures } = equip(place, journal, { mode, setMode, ask, notify, instructions: () => [] });
     features.unshift(...toolFeatures);
     this.agent = new Agent({
       root,
@@ -129,6 +129,7 @@ export class Conversation {
       policy,
       promptTemplate: place.settings.systemPrompt,
       leanTools: LEAN_TOOLS,
+      outputDir: place.store.outputFolderOf(journal.id),
       maxSteps: place.settings.maxSteps,
       ask,
       reviewer: place.settings.usesReviewer ? await this.#reviewer(notify) : undefined,

@@ -7,6 +7,8 @@ import { filesFeature } from '../features/files/index.ts';
 import { notesFeature } from '../features/notes/index.ts';
 import { type PlanOptions, planFeature } from '../features/plan/index.ts';
 import { projectFeature } from '../features/project/index.ts';
+import type { RecallSources } from '../features/recall/archive.ts';
+import { recallFeature } from '../features/recall/index.ts';
 import { searchFeature } from '../features/search/index.ts';
 import { shellFeature } from '../features/shell/index.ts';
 import { undoFeature } from '../features/undo/index.ts';
@@ -21,7 +23,11 @@ export interface Equipment {
   policy: Policy;
 }
 
-export function equip(place: Place, journal: Journal, session: PlanOptions & { notify: Notify }): Equipment {
+export function equip(
+  place: Place,
+  journal: Journal,
+  session: PlanOptions & { notify: Notify } & Pick<RecallSources, 'instructions'>,
+): Equipment {
   const { root, settings, store, paths } = place;
   const { secretEnvNames, ignore, addedFolders } = settings;
   const outputDir = store.outputFolderOf(journal.id);
@@ -59,6 +65,12 @@ export function equip(place: Place, journal: Journal, session: PlanOptions & { n
     projectFeature({ root, prepareCommand: shell.prepareCommand }),
     undo,
     notesFeature(),
+    recallFeature({
+      outputDir,
+      entries: () => journal.entries(),
+      inView: () => journal.context.messages,
+      instructions: session.instructions,
+    }),
     planFeature(session),
   ];
   return { toolFeatures, policy };

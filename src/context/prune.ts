@@ -1,5 +1,6 @@
 // The second tier: results become stubs, with no model call.
 import { isJsonObject, type Json } from '../core/json.ts';
+import { wayBack } from '../core/long-output.ts';
 import { type CallPart, callsOf, type Message, type ToolMessage } from '../core/message.ts';
 import { keepEnds } from '../core/text.ts';
 import { estimateTokens, fitTokens } from '../core/tokens.ts';
@@ -11,8 +12,6 @@ import { FRAME_TOKENS, newestStepStart, sizeOf, sizeOfAll } from './size.ts';
 const RECENT_SHARE = 0.2;
 /** The results that the model has yet to see are cut only past this share. */
 const NEWEST_STEP_SHARE = 0.4;
-
-export const wayBack = (callId: string): string => `read_output {"id":"${callId}"}`;
 
 function stubOf({ callId, images, isError }: ToolMessage, why?: string): string {
   if (images?.length) return '[Image removed. Read the file again to see it.]';

@@ -1,4 +1,4 @@
-import type { PreparedCall, ToolOutput } from './tool.ts';
+import type { PreparedCall, Stored, ToolOutput } from './tool.ts';
 
 /** A command that has ended, for a tool that words the result itself. */
 export interface EndedCommand {
@@ -11,8 +11,8 @@ export interface EndedCommand {
   isWhole: boolean;
   /** The output as `bash` would give it, with `note` after it. Call it at most once. */
   plain(note: string, maxChars: number): ToolOutput;
-  /** Keeps the output in a file, and returns the sentence that tells the model where. */
-  store(): string;
+  /** Keeps the output in a file. */
+  store(): Stored;
 }
 
 /** Prepares a command to be judged and run as the `bash` tool's are. */

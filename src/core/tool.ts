@@ -12,9 +12,14 @@ import type { Confinement, Effect } from './permission.ts';
 export type Facts = Record<string, Json>;
 export type FactReader = (key: string) => Json | undefined;
 
+/** A file in the session's output folder, or why there is none. */
+export type Stored = { name: string } | { failure: string };
+
 export interface ToolOutput {
   /** For the model. The pipeline caps it. */
   text: string;
+  /** Where the whole is, when `text` is only a part. The pipeline tells the model how to read it. */
+  stored?: Stored[];
   isError?: boolean;
   images?: Image[];
   /** For the user, after the call's subject: "42 lines", "exit 1". */

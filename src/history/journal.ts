@@ -68,6 +68,11 @@ export class Journal {
     return this.context.turns;
   }
 
+  /** All that no rewind has discarded, read from the file. */
+  entries(): Entry[] {
+    return timelineOf(this.#log()).entries;
+  }
+
   /** The id of the latest rewind, unless a turn has followed it. */
   lastRewind(): string | undefined {
     return this.#reversible.at(-1);

@@ -32,6 +32,8 @@ export interface MessageEntry extends Bill {
   turn?: string;
   /** With a result, or with the message that tells of a call that the user had run again. */
   report?: CallReport;
+  /** With a capped result: the files of the session's output folder that hold the whole. */
+  storedIn?: string[];
   pins?: Record<string, string>;
   usersWords?: string;
 }

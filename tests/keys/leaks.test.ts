@@ -25,7 +25,7 @@ test.each([[['--json']], [[]]])('no key reaches the output, a stored file, a chi
   const run = await world.run(['exec', '--permission-mode', 'full', ...flags, '-'], { stdin: 'Go.' });
   expect(run.stdout + run.stderr).toContain('refused the API key');
   const { 'credentials.json': _, '.env': __, ...stored } = readTree(world.home);
-  expect(Object.keys(stored).join()).toMatch(/bash-.*\.log/);
+  expect(Object.keys(stored).join()).toMatch(/output-.*\.log/);
   const places = {
     ...stored,
     ...run,

@@ -52,15 +52,15 @@ test.each(['tap', 'spec'])(
 test('failures amid much output fit maxChars, and the rest is in a file', async () => {
   const noise = "test('noise', () => console.log('noise '.repeat(20).concat('\\n').repeat(2500)));";
   const failing = "for (let n = 0; n < 80; n++) test('case ' + n, () => assert.equal(n, -1));";
-  const { run } = setUpProject({
+  const { run, outputDir } = setUpProject({
     'a.test.mjs': HEAD + noise,
     'b.test.mjs': HEAD + failing,
     'c.test.mjs': HEAD + noise,
   });
-  const { text } = await run({}, { maxChars: 1500 });
+  const { text, stored } = await run({}, { maxChars: 1500 });
   expect(text.length).toBeLessThanOrEqual(1500);
   expect(text).toMatch(/^FAIL case 0 at b.test.mjs:2\n.*… and \d+ more\n\[80 failed, 2 passed\. /s);
-  expect(fs.readFileSync(/: (\S+\.log)/.exec(text)[1], 'utf8')).toContain('79 !== -1');
+  expect(fs.readFileSync(path.join(outputDir, stored[0].name), 'utf8')).toContain('79 !== -1');
 });
 
 test.each([

@@ -13,6 +13,7 @@ export function setUpProject(files, options = {}) {
   const caller = toolCaller(() => projectFeature({ root, prepareCommand: shell.prepareCommand }));
   return {
     root,
+    outputDir,
     section: () => caller.feature.promptSections().join(),
     prepare: (input = {}) => caller.prepare('run_tests', input),
     run: (input = {}, context = {}) => caller.call('run_tests', input, context),

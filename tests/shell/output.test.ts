@@ -59,17 +59,20 @@ test('output is shown while the command runs, an unfinished line too', async () 
 
 test.each([2000, 30_000])('long output keeps both ends within %i characters, and all in a file', async (maxChars) => {
   const { bash, outputDir } = setUpShell();
-  const { text } = await bash('seq 100000; exit 1', {}, { maxChars });
+  const output = await bash('seq 100000; exit 1', {}, { maxChars });
+  const { text } = output;
   expect(text.length).toBeLessThanOrEqual(maxChars);
   expect(text.length).toBeGreaterThan(maxChars * 0.8);
   expect(text).toMatch(/^1\n2\n.*left out.*\n100000\n\[exit 1\]$/s);
   const whole = Array.from({ length: 100_000 }, (_, index) => `${index + 1}\n`).join('');
-  expect(fs.readFileSync(savedFile(text), 'utf8') === whole).toBe(true);
-  expect([fs.statSync(outputDir).mode & 0o777, fs.statSync(savedFile(text)).mode & 0o777]).toEqual([0o700, 0o600]);
+  expect(fs.readFileSync(savedFile(outputDir, output), 'utf8') === whole).toBe(true);
+  expect([fs.statSync(outputDir).mode & 0o777, fs.statSync(savedFile(outputDir, output)).mode & 0o777]).toEqual([
+    0o700, 0o600,
+  ]);
 });
 
 test('a gigabyte on one line takes bounded memory, disk and screen', async () => {
-  const { bash } = setUpShell();
+  const { bash, outputDir } = setUpShell();
   const before = process.memoryUsage().heapUsed;
   let [shown, peak] = [0, 0];
   const onOutput = (text) => {
@@ -77,13 +80,9 @@ test('a gigabyte on one line takes bounded memory, disk and screen', async () =>
     peak = Math.max(peak, process.memoryUsage().heapUsed);
   };
   const line = 'x'.repeat(1000);
-  const { text } = await bash(
-    `printf start; yes ${line} | head -c 1000000000 | tr -d '\\n'; echo end`,
-    {},
-    { onOutput },
-  );
-  expect(text).toMatch(/^startx+\n.*First 16 MB.*\nx+end$/);
-  expect(fs.statSync(savedFile(text)).size).toBe(16e6);
+  const output = await bash(`printf start; yes ${line} | head -c 1000000000 | tr -d '\\n'; echo end`, {}, { onOutput });
+  expect(output.text).toMatch(/^startx+\n.*left out.*\nx+end$/);
+  expect(fs.statSync(savedFile(outputDir, output)).size).toBe(16e6);
   expect(peak - before).toBeLessThan(200e6);
   expect(shown).toBeLessThan(5e6);
 });
@@ -100,27 +99,29 @@ test('binary output is named, not shown', async () => {
 });
 
 test('old output files make room for a new one, and other files stay', async () => {
-  const outputDir = tempFolder({ 'bash-old.log': '', 'bash-new.log': '', 'notes.txt': '' });
+  const outputDir = tempFolder({ 'output-old.log': '', 'output-new.log': '', 'notes.txt': '' });
   for (const name of fs.readdirSync(outputDir)) fs.truncateSync(path.join(outputDir, name), 200e6);
-  fs.utimesSync(path.join(outputDir, 'bash-old.log'), 1, 1);
-  const { text } = await setUpShell({ outputDir }).bash('seq 100000');
+  fs.utimesSync(path.join(outputDir, 'output-old.log'), 1, 1);
+  const output = await setUpShell({ outputDir }).bash('seq 100000');
   expect(fs.readdirSync(outputDir).sort()).toEqual(
-    [path.basename(savedFile(text)), 'bash-new.log', 'notes.txt'].sort(),
+    [path.basename(savedFile(outputDir, output)), 'output-new.log', 'notes.txt'].sort(),
   );
 });
 
 test('an output folder that cannot be made costs only the file', async () => {
   const outputDir = path.join(tempFolder({ file: '' }), 'file', 'output');
-  expect((await setUpShell({ outputDir }).bash('seq 100000')).text).toMatch(/could not be saved.*100000$/s);
+  const { text, stored } = await setUpShell({ outputDir }).bash('seq 100000');
+  expect(text).toMatch(/\n100000$/);
+  expect(stored).toEqual([{ failure: expect.stringContaining('ENOTDIR') }]);
 });
 
 test('a key that a command prints reaches neither result, screen nor file', async () => {
   const key = 'sk-printed-0123456789';
   registerSecret(key);
   let live = '';
-  const { bash } = setUpShell({ root: tempFolder({ key }) });
-  const { text } = await bash('cat key; seq 50000; cat key', {}, { onOutput: (more) => (live += more) });
-  for (const seen of [text, live, fs.readFileSync(savedFile(text), 'utf8')]) {
+  const { bash, outputDir } = setUpShell({ root: tempFolder({ key }) });
+  const output = await bash('cat key; seq 50000; cat key', {}, { onOutput: (more) => (live += more) });
+  for (const seen of [output.text, live, fs.readFileSync(savedFile(outputDir, output), 'utf8')]) {
     expect([seen.includes('[redacted]'), seen.includes(key)]).toEqual([true, false]);
   }
 });

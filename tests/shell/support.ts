@@ -20,4 +20,4 @@ export function isRunning(pid) {
 }
 
 export const pidsIn = (text) => [...text.matchAll(/pid=(\d+)/g)].map((match) => Number(match[1]));
-export const savedFile = (text) => /: (\S+\.log)/.exec(text)[1];
+export const savedFile = (outputDir, { stored }) => path.join(outputDir, stored[0].name);

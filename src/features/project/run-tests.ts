@@ -93,6 +93,7 @@ async function runAll(calls: PreparedCall[], context: RunContext): Promise<ToolO
   const ordered = [...outputs.filter(isFailure), ...outputs.filter((output) => !isFailure(output))];
   return {
     text: ordered.map(({ text }) => text).join('\n\n'),
+    stored: ordered.flatMap(({ stored }) => stored ?? []),
     summary: ordered.map(({ summary }) => summary).join('; '),
     display: ordered[0]?.display,
     isError: outputs.some(isFailure) || outputs.every(({ isError }) => isError),

@@ -1,6 +1,7 @@
 // A test run in words. It is a pass only when the runner ended well and counted a test that passed.
 import path from 'node:path';
 import type { EndedCommand } from '../../core/command.ts';
+import { WAY_BACK_CHARS } from '../../core/long-output.ts';
 import type { ToolOutput } from '../../core/tool.ts';
 import type { Language, Project } from './detect.ts';
 import { listFailures } from './failure-list.ts';
@@ -29,8 +30,8 @@ const NOTHING_FOUND = /^(No test(s| files) found|Error: No test files found|go: 
 const MISSING = /: No module named (pytest)$|([^\s:]+): (?:command not found|not found|No such file or directory)$/m;
 /** Bounds the work of every pattern that reads a line. */
 const MAX_LINE_CHARS = 500;
-/** For the sentence that names the stored output, and the count of failures left out. */
-const STORE_NOTE_CHARS = 300;
+/** For the line that names the stored output, and the count of failures left out. */
+const STORE_NOTE_CHARS = WAY_BACK_CHARS + 20;
 const DISPLAY_CHARS = 600;
 
 function read(output: string, { root, project }: TestRun): Findings | undefined {
@@ -73,10 +74,9 @@ export function verdictOf(run: TestRun, ended: EndedCommand, maxChars: number): 
   if (found?.failed && found.failures.length > 0) {
     const summary = countsOf(found);
     const list = listFailures(found.failures, maxChars - note(summary).length - STORE_NOTE_CHARS);
-    // Only when needed: a new file name in each result would hide a model's repeating itself.
-    const text = `${list.text}\n[${note(summary, !list.isWhole && ended.store())}]`;
+    const text = `${list.text}\n[${note(summary)}]`;
     const display = { kind: 'output', text: listFailures(found.failures, DISPLAY_CHARS).text } as const;
-    return { text, summary, display, isError: true };
+    return { text, stored: list.isWhole ? undefined : [ended.store()], summary, display, isError: true };
   }
   const missing = !found && exitCode !== 0 && MISSING.exec(output.slice(-2000));
   if (missing) {

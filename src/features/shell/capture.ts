@@ -1,6 +1,8 @@
 import { StringDecoder } from 'node:string_decoder';
+import { capOutput, errorLinesIn, WAY_BACK_CHARS } from '../../core/long-output.ts';
+import type { Stored } from '../../core/tool.ts';
+import { OutputFile } from '../../system/output-file.ts';
 import { redact } from '../../system/secrets.ts';
-import { OutputFile } from './output-file.ts';
 import { looksBinary, plainText } from './plain-text.ts';
 
 /** How much is held of each end of the unread output, of an unfinished line, and before a file is started. */
@@ -8,7 +10,9 @@ const HELD_CHARS = 128_000;
 /** Stays behind when an endless line is passed on, so that a key at the cut is still seen whole. */
 const LINE_OVERLAP_CHARS = 1000;
 const BINARY_CHARS = 400;
-const MARKER_CHARS = 50;
+/** Between the ends, error lines are looked for in this much output, and held up to this much. */
+const SEARCHED_CHARS = 16e6;
+const ERRORS_CHARS = 20_000;
 const GAP = '\n…\n';
 
 const clean = (raw: string): string => redact(plainText(raw));
@@ -18,6 +22,7 @@ export class Capture {
   private readonly decoder = new StringDecoder('utf8');
   private rawLine = '';
   private head = '';
+  private errors: string[] = [];
   private tail: string[] = [];
   private tailChars = 0;
   private unreadChars = 0;
@@ -59,29 +64,29 @@ export class Capture {
   }
 
   /** The output since the last call: `text` within `maxChars`, and `held`, as much of it as is in memory. */
-  take(maxChars: number): { text: string; held: string } {
+  take(maxChars: number, hasFailed: boolean): { text: string; held: string; stored?: Stored[] } {
     const line = this.unfinishedLine();
     const chars = this.unreadChars + line.length;
     const rest = this.tail.join('') + line;
-    const held = this.head + (chars > this.head.length + rest.length ? GAP : '') + rest;
+    const gap = chars > this.head.length + rest.length ? `${GAP}${[...this.errors, ''].join('\n')}` : '';
+    const held = this.head + gap + rest;
     this.head = '';
+    this.errors = [];
     this.tail = [];
     this.tailChars = this.unreadChars = 0;
     const isBinary = chars > BINARY_CHARS && looksBinary(held.slice(0, 2000)) && looksBinary(held.slice(-2000));
     if (!isBinary && chars <= maxChars && chars === held.length) return { text: held, held };
 
-    const note = `${isBinary ? 'It looks binary. ' : ''}${this.store()}`;
-    const room = Math.min(isBinary ? BINARY_CHARS : HELD_CHARS, maxChars - note.length - MARKER_CHARS);
-    // The end gets more: it has the verdict.
-    const head = held.slice(0, Math.max(0, room * 0.4)).replace(/\n[^\n]{0,200}$/, '');
-    const tail = held.slice(held.length - Math.floor(room * 0.6)).replace(/^[^\n]{0,200}\n/, '');
-    const text = `${head}\n[… ${chars - head.length - tail.length} characters left out. ${note} …]\n${tail}`;
-    return { text: text.toWellFormed(), held };
+    const room = Math.min(isBinary ? BINARY_CHARS : HELD_CHARS, maxChars) - WAY_BACK_CHARS;
+    const text = isBinary
+      ? `[It looks binary.]\n${capOutput(held, room - 20, false, chars)}`
+      : capOutput(held, room, hasFailed, chars);
+    return { text, held, stored: [this.store()] };
   }
 
-  /** Keeps the output in a file, and says where. */
-  store(): string {
-    return this.save().describe();
+  /** Keeps the output in a file. */
+  store(): Stored {
+    return this.save().stored();
   }
 
   private add(text: string): void {
@@ -96,7 +101,11 @@ export class Capture {
       this.tailChars += text.length - room;
     }
     if (this.tailChars > 4 * HELD_CHARS) {
-      this.tail = [this.tail.join('').slice(-HELD_CHARS)];
+      const tail = this.tail.join('');
+      if (this.unreadChars < SEARCHED_CHARS) {
+        this.errors = errorLinesIn([...this.errors, tail.slice(0, -HELD_CHARS)].join('\n'), ERRORS_CHARS, true);
+      }
+      this.tail = [tail.slice(-HELD_CHARS)];
       this.tailChars = HELD_CHARS;
     }
     this.unsaved += text;

@@ -1,16 +1,9 @@
 // The few lines of a command's output that the user sees once it has ended.
+import { CAUSES, NOISE } from '../../core/long-output.ts';
+
 const EXCERPT_LINES = 5;
 const MAX_LINE_CHARS = 200;
 const MAX_SEARCHED_LINES = 5000;
-
-/** Lines that say what went wrong, the most telling kind first. */
-const CAUSES = [
-  /^\W*(?:[\w.]*(?:Error|Exception)(?: \[\w+\])?:|E {3}|panic:|thread .* panicked)|(?:^|: |- )(?:fatal )?error(?: TS\d+|\[\w+\])?: |^fatal: |^\s+\S+_test\.go:\d+: /,
-  /^\s*(?:not ok|--- FAIL|FAIL(?:ED)?\b|[✖✗×●] )|\bERR(?:OR\b|!)/,
-  /\b(?:error|failed|cannot|not found|no such|denied|refused|invalid|unexpected)\b/i,
-];
-/** Blank lines, stack frames, carets, and passing tests, whose names may mention errors. */
-const NOISE = /^[\s^~|⎯=_-]*$|^\s+at .*[\d)] ?\{?$|^Node\.js v\d|^\s*(?:[✓✔]|ok \d|# Subtest)/;
 
 function format(lines: string[]): string {
   return lines

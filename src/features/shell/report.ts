@@ -32,13 +32,15 @@ export function describeExit({ code, signal }: Exit): string {
 }
 
 export function report(capture: Capture, outcome: Outcome, elapsedMs: number, maxChars: number): ToolOutput {
-  const { text, held } = capture.take(maxChars - (outcome.note?.length ?? 0) - (outcome.isError ? 100 : 10));
+  const room = maxChars - (outcome.note?.length ?? 0) - (outcome.isError ? 100 : 10);
+  const { text, held, stored } = capture.take(room, Boolean(outcome.isError));
   const hint = outcome.isError ? HINTS.find(([symptom]) => symptom.test(text))?.[1] : undefined;
   const note = [outcome.note, hint].filter(Boolean).join('. ');
   const excerpt = outcome.isError ? errorLines(held) : lastLines(held);
   const summary = [outcome.summary, elapsedMs >= LONG_MS && formatDuration(elapsedMs)].filter(Boolean).join(', ');
   return {
     text: [text.trimEnd(), note && `[${note}]`].filter(Boolean).join('\n') || '(no output)',
+    ...(stored && { stored }),
     ...(outcome.isError && { isError: true }),
     ...(summary && { summary }),
     ...(excerpt && { display: { kind: 'output', text: excerpt } }),

@@ -1,12 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { messageOf } from '../../core/errors.ts';
-import { formatBytes } from '../../core/text.ts';
-import { makePrivateFolder } from '../../system/private-file.ts';
+import { messageOf } from '../core/errors.ts';
+import type { Stored } from '../core/tool.ts';
+import { makePrivateFolder } from './private-file.ts';
 
 const MAX_FILE_BYTES = 16e6;
 const MAX_FOLDER_BYTES = 256e6;
-const FILE_NAME = /^bash-[\w-]+\.log$/;
+const FILE_NAME = /^output-[\w-]+\.log$/;
 
 let filesMade = 0;
 
@@ -23,14 +23,14 @@ function makeRoom(folder: string): void {
   }
 }
 
-/** One command's output on disk. A full or read-only disk loses the file, never the command. */
+/** One output on disk. A full or read-only disk loses the file, never the call. */
 export class OutputFile {
   private readonly file: string;
   private bytes = 0;
   private failure: string | undefined;
 
   constructor(private readonly folder: string) {
-    this.file = path.join(folder, `bash-${Date.now().toString(36)}-${process.pid}-${++filesMade}.log`);
+    this.file = path.join(folder, `output-${Date.now().toString(36)}-${process.pid}-${++filesMade}.log`);
   }
 
   append(text: string): void {
@@ -48,10 +48,19 @@ export class OutputFile {
     }
   }
 
-  /** Tells the model where the output is. */
-  describe(): string {
-    if (this.failure) return `The full output could not be saved: ${this.failure}`;
-    const extent = this.bytes < MAX_FILE_BYTES ? 'Full output' : `First ${formatBytes(MAX_FILE_BYTES)} of the output`;
-    return `${extent} (read or grep it): ${this.file}`;
+  stored(): Stored {
+    return this.failure ? { failure: this.failure } : { name: path.basename(this.file) };
   }
+}
+
+/** The path of a stored output. Its name comes from a session file, which may have been imported. */
+export function storedFile(folder: string, name: string): string | undefined {
+  return FILE_NAME.test(name) ? path.join(folder, name) : undefined;
+}
+
+/** Empty once the file has made room for newer ones. */
+export function readStored(file: string): { text: string; isWhole: boolean } {
+  if (!fs.existsSync(file)) return { text: '', isWhole: false };
+  const bytes = fs.readFileSync(file);
+  return { text: bytes.toString(), isWhole: bytes.length < MAX_FILE_BYTES };
 }

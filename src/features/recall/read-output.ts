@@ -1,0 +1,36 @@
+import { ExpectedError } from '../../core/errors.ts';
+import { wayBack } from '../../core/long-output.ts';
+import { oneLine } from '../../core/text.ts';
+import type { ToolOutput } from '../../core/tool.ts';
+import { archiveOf, type RecallSources } from './archive.ts';
+
+/** A page this large has room to name the file too. */
+const ROOMY_CHARS = 8000;
+
+/** Where a page that starts at `start` ends: after a whole line if one ends near its limit, and never within a character. */
+function pageEnd(text: string, start: number, room: number): number {
+  const page = text.slice(start, start + room);
+  if (start + room >= text.length) return text.length;
+  const lineEnd = page.lastIndexOf('\n') + 1;
+  return start + (lineEnd > room * 0.7 ? lineEnd : page.replace(/[\ud800-\udbff]$/, '').length);
+}
+
+/** `offset` is in characters, and counts from the end when it is negative. */
+export function readOutput(sources: RecallSources, id: string, offset: number, maxChars: number): ToolOutput {
+  const item = archiveOf(sources).findLast((candidate) => candidate.id === id);
+  if (!item) throw new ExpectedError(`Nothing has the id "${oneLine(id, 60)}". recall {"query"} gives ids.`);
+  const text = item.text();
+  const start = offset < 0 ? Math.max(0, text.length + offset) : offset;
+  if (start >= text.length && start > 0) {
+    throw new ExpectedError(`It has only ${text.length} characters. A negative offset counts from its end.`);
+  }
+  const files = maxChars >= ROOMY_CHARS && item.files?.length ? `, or grep ${item.files.join(' ')}` : '';
+  const footer = (end: number): string => `[${text.length - end} characters more: ${wayBack(id, end)}${files}]`;
+  const footerChars = footer(text.length).length + String(text.length).length + 1;
+  const end = pageEnd(text, start, text.length - start <= maxChars ? maxChars : Math.max(100, maxChars - footerChars));
+  const page = text.slice(start, end).toWellFormed();
+  return {
+    text: end < text.length ? `${page}${page.endsWith('\n') ? '' : '\n'}${footer(end)}` : page,
+    summary: end - start < text.length ? `${end - start} of ${text.length} characters` : `${text.length} characters`,
+  };
+}
