@@ -1,4 +1,4 @@
-import type { Answer, Question } from '../core/question.ts';
+import type { Answer, Choice, Question } from '../core/question.ts';
 import type { SessionEvent } from '../core/session.ts';
 
 interface Open {
@@ -18,6 +18,14 @@ export class Questions {
     new Promise((settle) => {
       if (this.#waiting.push({ id: ++this.#lastId, question, settle }) === 1) this.#showNext();
     });
+
+  /** Gives a partial question all its choices, unless it is closed. */
+  readonly complete = (question: Question, choices: Choice[]): void => {
+    const open = this.#waiting.find((other) => other.question === question);
+    if (!open) return;
+    open.question = { ...question, choices, isPartial: false };
+    if (open === this.#waiting[0]) this.emit({ type: 'question_choices', id: open.id, choices });
+  };
 
   /** An answer to a closed question, or with a choice that was not offered, is ignored. */
   answer(id: number, answer: Answer | undefined): void {

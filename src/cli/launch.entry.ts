@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { Script } from 'node:vm';
+import { attempt } from '../core/errors.ts';
 import { userPaths } from '../system/paths.ts';
 import { writePrivateFile } from '../system/private-file.ts';
 import type { Main } from './main.entry.ts';
@@ -22,15 +23,6 @@ function homeFlag(args: string[]): string | undefined {
 const cacheRoot = path.join(userPaths(homeFlag(process.argv)).cache, 'code');
 const cacheFolder = path.join(cacheRoot, `${BUILD_ID}-${process.versions.node}-${process.arch}`);
 const chunks = new Map<string, Chunk>();
-
-/** The cache only saves time, so a full disk or a read-only home must not matter. */
-function attempt<T>(action: () => T): T | undefined {
-  try {
-    return action();
-  } catch {
-    return undefined;
-  }
-}
 
 function load(id: string): unknown {
   if (!id.startsWith('./')) return require(id);

@@ -26,7 +26,7 @@ const asJson = (value: unknown): string => `${JSON.stringify(value, undefined, 2
 
 /** The session that `id` names, or else the workspace's latest. */
 function sessionOf(store: SessionStore, id: string | undefined): SessionInfo {
-  const session = id === undefined ? store.list()[0] : store.find(id);
+  const session = id === undefined ? store.newest(1)[0] : store.find(id);
   if (!session)
     throw new UsageError(`There is no session in ${store.root}. \`oxbow sessions list --all\` shows the others.`);
   return session;
@@ -43,9 +43,9 @@ const ACTIONS: Record<string, Action> = {
     if (json) return asJson(sessions);
     if (sessions.length === 0)
       return all ? 'No sessions.\n' : 'No sessions in this folder. --all lists every folder’s.\n';
-    const lines = sessions.map(({ id, updatedAt, bytes, title, cwd }) => {
+    const lines = sessions.map(({ id, updatedAt, bytes, title, cwd, forkOf }) => {
       const folder = all && cwd ? `${tildePath(cwd)}  ` : '';
-      return `${id}  ${formatAge(updatedAt).padEnd(12)} ${formatBytes(bytes).padStart(7)}  ${folder}${oneLine(title, 70)}\n`;
+      return `${id}  ${formatAge(updatedAt).padEnd(12)} ${formatBytes(bytes).padStart(7)}  ${folder}${oneLine(title, 70)}${forkOf ? ` (fork of ${forkOf})` : ''}\n`;
     });
     return lines.join('');
   },

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type { CheckpointOptions } from '../features/undo/checkpoints.ts';
-import type { ConversationView } from '../features/undo/model-notes.ts';
+import { readLedger } from '../features/undo/ledger.ts';
+import { type ConversationView, notesFor } from '../features/undo/model-notes.ts';
 import type { Journal } from '../history/journal.ts';
 import { isInside, workspaceKey } from '../system/paths.ts';
 import { ownFolders, type Place, workspaceFile } from './place.ts';
@@ -29,4 +30,9 @@ export function conversationView(journal: Journal): ConversationView {
     },
     tell: (text) => journal.append({ type: 'note', text }),
   };
+}
+
+/** What the model has yet to be told of undone and rewound turns. */
+export function undoNotes(place: Place, journal: Journal): string[] {
+  return notesFor(readLedger(undoPlace(place).ledgerFile), conversationView(journal));
 }

@@ -3,7 +3,6 @@ import type { Choice } from '../core/question.ts';
 import { oneLine, plural } from '../core/text.ts';
 import type { Checkpoint } from '../features/undo/checkpoints.ts';
 import type { Journal } from '../history/journal.ts';
-import { readSession } from '../history/session-file.ts';
 
 export interface PastTurn {
   id: string;
@@ -20,13 +19,13 @@ const MAX_NAMES_CHARS = 28;
 export function pastTurns(journal: Journal, checkpoints: Checkpoint[]): PastTurn[] {
   const turns = new Map<string, PastTurn>();
   let latest: PastTurn | undefined;
-  for (const entry of journal.isStored ? readSession(journal.file).entries : []) {
+  for (const entry of journal.turnBounds()) {
     if (entry.type === 'turn_end' && latest) latest.changes ??= entry.changes;
-    if (entry.type !== 'message' || !entry.turn) continue;
-    latest = { id: entry.turn, prompt: '', isDiscarded: true };
+    if (entry.type !== 'message' || entry.message.role !== 'user' || !entry.turn) continue;
+    latest = { id: entry.turn, prompt: entry.message.text, isDiscarded: true };
     turns.set(latest.id, latest);
   }
-  for (const turn of journal.turns()) turns.set(turn.id, { ...turns.get(turn.id), ...turn, isDiscarded: false });
+  for (const turn of journal.turns()) turns.set(turn.id, { ...turn, ...turns.get(turn.id), isDiscarded: false });
   const byId = new Map(checkpoints.map((checkpoint) => [checkpoint.id, checkpoint]));
   return [...turns.values()].map((turn) => ({ ...turn, checkpoint: byId.get(turn.id) }));
 }

@@ -3,12 +3,12 @@ import { Questions } from '../agent/questions.ts';
 import { defaultModel, resolveModel } from '../config/models.ts';
 import type { Role } from '../config/roles.ts';
 import { Channel } from '../core/channel.ts';
+import type { Display } from '../core/display.ts';
 import { ExpectedError, messageOf, UsageError } from '../core/errors.ts';
 import type { ModelSpec } from '../core/model.ts';
 import type { Ask, Notify } from '../core/question.ts';
 import type { Command, Op, PendingMessage, Session, SessionEvent } from '../core/session.ts';
 import { Journal } from '../history/journal.ts';
-import type { Entry } from '../history/record.ts';
 import { replay } from '../history/replay.ts';
 import { describeError } from '../system/log.ts';
 import { redactJson } from '../system/secrets.ts';
@@ -37,6 +37,7 @@ export class Workbench implements Session {
   readonly notify: Notify = (level, text) => this.emit({ type: 'notice', level, text });
   readonly #questions = new Questions(this.emit);
   readonly ask: Ask = this.#questions.ask;
+  readonly completeQuestion = this.#questions.complete;
   readonly #roleModels = new RoleModels();
   #conversation?: Conversation;
   #commands: Command[] = [];
@@ -95,17 +96,23 @@ export class Workbench implements Session {
       .catch((error) => this.notify('error', describeError(error)));
   }
 
-  /** Opens the stored session `id`, or a new one, in place of the current one. */
-  open(id?: string): void {
+  /**
+   * Opens the stored session `id`, or a new one, in place of the current one. A fork of the current one keeps its
+   * model, and `forked` is shown instead of the history that is on the screen already.
+   */
+  open(id?: string, forked?: Display): void {
     const { place, notify, emit } = this;
     const notices: Parameters<Notify>[] = [];
     let tell: Notify = (...notice) => notices.push(notice);
-    const { journal, entries } = id
-      ? Journal.resume(place.store, (...notice) => tell(...notice), id)
-      : { journal: new Journal(place.store, notify), entries: [] as Entry[] };
+    const resumed = id ? Journal.resume(place.store, (...notice) => tell(...notice), id) : undefined;
+    const journal = resumed?.journal ?? new Journal(place.store, notify);
+    let history: SessionEvent[] = [];
+    if (forked) history = [{ type: 'display', display: forked }];
+    else if (resumed && this.options.isInteractive) history = replay(journal.id, resumed.recent, resumed.hasEarlier);
     // The model and the permission mode carry over within a workspace, but one workspace's never serve another.
     const previous = this.#conversation?.root === place.root ? this.#conversation : undefined;
-    const stored = !previous && (place.flags.model || place.flags.baseUrl) ? undefined : journal.context.model;
+    const stored =
+      forked || (!previous && (place.flags.model || place.flags.baseUrl)) ? undefined : journal.context.model;
     const spec = this.#storedModel(stored, tell) ?? (previous ? this.model?.spec : defaultModel(place.settings));
     if (spec !== this.model?.spec) this.useModel(spec);
     const permission = previous?.mode().permission ?? place.settings.permissionMode;
@@ -130,7 +137,7 @@ export class Workbench implements Session {
       status: conversation.status(),
       commands: this.#commands.map(({ name, description, aliases, usage }) => ({ name, description, aliases, usage })),
       instructionFiles: conversation.instructionFiles,
-      history: this.options.isInteractive ? replay(entries) : [],
+      history,
     });
     tell = notify;
     for (const notice of notices) notify(...notice);

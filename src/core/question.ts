@@ -21,6 +21,8 @@ export interface Question {
   selected?: string;
   /** Typing filters the choices. */
   searchable?: boolean;
+  /** `choices` are only the first. All of them follow in a `question_choices` event. */
+  isPartial?: boolean;
   /** The running turn waits for it, so dismissing it interrupts that turn. */
   stopsTurn?: boolean;
 }

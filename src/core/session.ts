@@ -4,7 +4,7 @@ import type { Display } from './display.ts';
 import type { JsonObject } from './json.ts';
 import type { Bill, Effort, Progress, Retry } from './model.ts';
 import type { Mode } from './permission.ts';
-import type { Answer, NoticeLevel, Question } from './question.ts';
+import type { Answer, Choice, NoticeLevel, Question } from './question.ts';
 
 export type Op =
   /** Starts a turn, after those that are running or queued. */
@@ -63,7 +63,7 @@ export interface CommandInfo {
 export type TurnOutcome = 'completed' | 'failed' | 'cancelled';
 
 export type SessionEvent =
-  /** The first event, and again whenever a command opens another session. `history` replays what it holds. */
+  /** The first event, and again whenever a command opens another session. `history` replays the end of it. */
   | { type: 'opened'; status: Status; commands: CommandInfo[]; instructionFiles: string[]; history: SessionEvent[] }
   | { type: 'status'; status: Status }
   | { type: 'turn_start' }
@@ -86,6 +86,8 @@ export type SessionEvent =
   /** Without `progress`, the work has ended. */
   | { type: 'progress'; progress?: Progress }
   | { type: 'question'; id: number; question: Question }
+  /** All choices of the open question, which was partial. */
+  | { type: 'question_choices'; id: number; choices: Choice[] }
   | { type: 'question_closed'; id: number }
   /** The messages that wait for the model. */
   | { type: 'pending'; messages: PendingMessage[] }

@@ -4,12 +4,13 @@ import type { Json } from '../core/json.ts';
 import type { Notify } from '../core/question.ts';
 import { oneLine, plural } from '../core/text.ts';
 import { Context } from './context.ts';
-import { type Entry, FORMAT_VERSION, type Header } from './record.ts';
-import { timelineOf } from './rewind.ts';
-import { readSession, type SessionContent, SessionWriter } from './session-file.ts';
+import { forkSession } from './fork.ts';
+import { FIRST_SNAPSHOT_AT, project } from './projection.ts';
+import { type Entry, FORMAT_VERSION, type Header, MAX_TITLE_CHARS } from './record.ts';
+import { entriesOn, scanTimeline } from './rewind.ts';
+import { blocksOf, linesOf, SessionWriter } from './session-file.ts';
+import type { Projection } from './snapshot.ts';
 import { newId, type SessionStore } from './store.ts';
-
-const MAX_TITLE_CHARS = 200;
 
 /** One open session: each entry goes to its file and into its context. The file appears with the first prompt. */
 export class Journal {
@@ -20,6 +21,7 @@ export class Journal {
   #early?: Entry[] = [];
   #isFailing = false;
   #reversible: string[] = [];
+  #snapshotDueAt = FIRST_SNAPSHOT_AT;
 
   constructor(
     private readonly store: SessionStore,
@@ -30,27 +32,28 @@ export class Journal {
   }
 
   /** Opens a stored session, or a copy of it while another process has it open. */
-  static resume(store: SessionStore, notify: Notify, id: string): { journal: Journal; entries: Entry[] } {
-    let journal = new Journal(store, notify, id);
-    const isOurs = journal.#writer.lock();
-    let content: SessionContent;
+  static resume(
+    store: SessionStore,
+    notify: Notify,
+    id: string,
+  ): { journal: Journal } & Pick<Projection, 'recent' | 'hasEarlier'> {
+    const journal = new Journal(store, notify, id);
+    if (!journal.#writer.lock()) {
+      const copy = forkSession(store, id, { isUnasked: true });
+      notify('warning', `Session ${id} is open in another Oxbow process, so this one goes on in a copy: ${copy}`);
+      return Journal.resume(store, notify, copy);
+    }
+    journal.#early = undefined;
     try {
-      content = readSession(journal.file);
+      const { recent, hasEarlier, damagedLines } = journal.#project();
+      if (damagedLines > 0) {
+        notify('warning', `Skipped ${plural(damagedLines, 'damaged record')} in this session. The rest is loaded.`);
+      }
+      return { journal, recent, hasEarlier };
     } catch (error) {
       journal.close();
       throw error;
     }
-    const { entries, damagedLines } = content;
-    if (damagedLines > 0) {
-      notify('warning', `Skipped ${plural(damagedLines, 'damaged record')} in this session. The rest is loaded.`);
-    }
-    if (isOurs) journal.#early = undefined;
-    else {
-      journal = new Journal(store, notify);
-      journal.#early = [...entries];
-      notify('warning', `Session ${id} is open in another Oxbow process, so this one goes on in a copy: ${journal.id}`);
-    }
-    return { journal, entries: journal.#project(entries) };
   }
 
   readonly fact = (key: string): Json | undefined => this.context.fact(key);
@@ -68,37 +71,51 @@ export class Journal {
     return this.context.turns;
   }
 
-  /** All that no rewind has discarded, read from the file. */
-  entries(): Entry[] {
-    return timelineOf(this.#log()).entries;
-  }
-
   /** The id of the latest rewind, unless a turn has followed it. */
   lastRewind(): string | undefined {
     return this.#reversible.at(-1);
   }
 
+  /** All that no rewind has discarded, whole, read from the file. */
+  entries(): Entry[] {
+    return [...(this.#early ?? entriesOn(scanTimeline(this.#read), linesOf(this.#read())))];
+  }
+
+  /** The entries that start and end turns, discarded or not. */
+  *turnBounds(): Generator<Entry> {
+    for (const { record } of this.#early ? [] : linesOf(this.#read(), '"turn')) {
+      if (record?.type === 'turn_end' || (record?.type === 'message' && record.turn)) yield record;
+    }
+  }
+
   append(entry: Entry): void {
-    const log = entry.type === 'rewind' || entry.type === 'redo' ? this.#log() : undefined;
-    if (log) this.#project([...log, entry]);
-    else this.context.apply(entry);
+    const goesBack = entry.type === 'rewind' || entry.type === 'redo';
+    if (!goesBack) this.context.apply(entry);
     if (entry.type === 'message' && entry.turn) this.#reversible = [];
     this.#write(entry);
+    if (goesBack && this.isStored) this.#project();
+  }
+
+  /** Copies a stored session into a new one, whose id it returns. `notes` are for the model there. */
+  fork(title?: string, notes?: string[]): string {
+    this.#writer.append([]);
+    return forkSession(this.store, this.id, { title, notes });
   }
 
   close(): void {
+    if (this.#writer.isLocked) this.store.noteChange(this.id);
     this.#writer.close();
   }
 
-  #log(): Entry[] {
-    return this.#early ?? this.#writer.read().entries;
-  }
+  readonly #read = (): Iterable<Buffer> => blocksOf(this.file, 0, this.#writer.unwritten);
 
-  #project(log: Entry[]): Entry[] {
-    const { entries, reversible } = timelineOf(log);
-    this.context = new Context(entries, log);
-    this.#reversible = reversible;
-    return entries;
+  #project(): Projection {
+    const { projection, dueAt } = project(this.file, this.#writer.unwritten);
+    this.context = projection.context;
+    this.context.settle();
+    this.#reversible = projection.reversible;
+    this.#snapshotDueAt = dueAt;
+    return projection;
   }
 
   #write(entry: Entry): void {
@@ -111,6 +128,8 @@ export class Journal {
     }
     try {
       this.#writer.append(records);
+      // Not from `context`, which may hold a key that the log does not.
+      if (this.#writer.bytes >= this.#snapshotDueAt) this.#snapshotDueAt = project(this.file).dueAt;
       this.#isFailing = false;
     } catch (error) {
       if (!this.#isFailing) {

@@ -7,6 +7,7 @@ import type { CallReport, TurnOutcome } from '../core/session.ts';
 import type { Facts } from '../core/tool.ts';
 
 export const FORMAT_VERSION = 1;
+export const MAX_TITLE_CHARS = 200;
 
 /** The first line of a session file: all that a picker needs. */
 export interface Header {
@@ -16,6 +17,8 @@ export interface Header {
   cwd: string;
   createdAt: string;
   title: string;
+  /** The id of the session that this one began as a copy of. */
+  forkOf?: string;
 }
 
 export interface Setup {
@@ -78,6 +81,12 @@ export type Entry =
 const hasStrings = (value: Json | undefined, ...keys: string[]): value is JsonObject =>
   isJsonObject(value) && keys.every((key) => typeof value[key] === 'string');
 
+const hasNumbers = (value: Json | undefined, ...keys: string[]): boolean =>
+  isJsonObject(value) && keys.every((key) => typeof value[key] === 'number');
+
+const isTextsByName = (value: Json | undefined): boolean =>
+  isJsonObject(value) && Object.values(value).every((text) => typeof text === 'string');
+
 const isListOf = (value: Json | undefined, test: (item: Json) => boolean): boolean =>
   Array.isArray(value) && value.every(test);
 
@@ -112,7 +121,12 @@ export function isEntry(value: Json | undefined): value is Entry & JsonObject {
   if (!isJsonObject(value)) return false;
   switch (value.type) {
     case 'message':
-      return isMessage(value.message) && (!value.report || hasStrings(value.report, 'name', 'subject', 'outcome'));
+      return (
+        isMessage(value.message) &&
+        (!value.report || hasStrings(value.report, 'name', 'subject', 'outcome')) &&
+        (!value.pins || isTextsByName(value.pins)) &&
+        typeof (value.usersWords ?? '') === 'string'
+      );
     case 'setup':
       return isListOf(value.tools, (tool) => hasStrings(tool, 'name')) && hasStrings(value, 'system');
     case 'model':
@@ -122,7 +136,11 @@ export function isEntry(value: Json | undefined): value is Entry & JsonObject {
     case 'note':
       return hasStrings(value, 'text');
     case 'reduce':
-      return isJsonObject(value.results) && (!value.cut || hasStrings(value.cut, 'digest', 'summary'));
+      return (
+        hasNumbers(value, 'before', 'after', 'thinkingKept') &&
+        isTextsByName(value.results) &&
+        (!value.cut || (hasNumbers(value.cut, 'kept') && hasStrings(value.cut, 'digest', 'summary')))
+      );
     case 'rewind':
       return hasStrings(value, 'id', 'turn');
     default:

@@ -1,7 +1,12 @@
 import { type CallPart, callsOf, subjectOf } from '../core/message.ts';
 import type { SessionEvent } from '../core/session.ts';
+import { keepEnds } from '../core/text.ts';
 import { LOST_RESULT } from './context.ts';
 import type { Entry, MessageEntry } from './record.ts';
+
+const REPLAYED_CHARS = 30_000;
+/** A result takes only a few rows, however long it is. */
+const RESULT_CHARS = 200;
 
 function eventsOf({ message, report, usage }: MessageEntry): SessionEvent[] {
   switch (message.role) {
@@ -42,8 +47,8 @@ export function withLostResults(entries: readonly Entry[]): Entry[] {
   return [...result, ...lost.map(lostResult)];
 }
 
-/** The stored conversation as the events that a front end would have seen. */
-export function replay(entries: readonly Entry[]): SessionEvent[] {
+/** The events that a front end would have seen. */
+function eventsOfAll(entries: readonly Entry[]): SessionEvent[] {
   return withLostResults(entries).flatMap((entry): SessionEvent[] => {
     if (entry.type === 'message') return eventsOf(entry);
     if (entry.type === 'reduce') return [{ type: 'reduced', how: entry.how, before: entry.before, after: entry.after }];
@@ -51,4 +56,23 @@ export function replay(entries: readonly Entry[]): SessionEvent[] {
       ? [{ type: 'turn_end', outcome: entry.outcome, error: entry.error, changes: entry.changes, answer: '' }]
       : [];
   });
+}
+
+/** What the screen shows of a resumed session: the end of its `recent` entries. */
+export function replay(id: string, recent: readonly Entry[], hasEarlier: boolean): SessionEvent[] {
+  const shown: SessionEvent[] = [];
+  let room = REPLAYED_CHARS;
+  for (const event of eventsOfAll(recent).reverse()) {
+    if (event.type === 'user' || event.type === 'text' || event.type === 'thinking') {
+      if (event.text.length <= room) shown.push(event);
+      else if (room > REPLAYED_CHARS / 2) shown.push({ ...event, text: keepEnds(event.text, room) });
+      room -= event.text.length;
+    } else {
+      shown.push(event);
+      if (event.type === 'call_end') room -= RESULT_CHARS;
+    }
+    if (room < 0) break;
+  }
+  const rest = hasEarlier || room < 0 ? ` Only its end is shown. All of it: oxbow sessions show ${id}` : '';
+  return [{ type: 'notice', level: 'info', text: `Resumed session ${id}.${rest}` }, ...shown.reverse()];
 }

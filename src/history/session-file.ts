@@ -7,7 +7,9 @@ import { makePrivateFolder } from '../system/private-file.ts';
 import { redact } from '../system/secrets.ts';
 import { type Entry, FORMAT_VERSION, type Header, isEntry, isHeader } from './record.ts';
 
-const NEWLINE = 0x0a;
+export const NEWLINE = 0x0a;
+const BLOCK_BYTES = 1 << 20;
+const headerBuffer = Buffer.allocUnsafeSlow(8192);
 
 export interface SessionContent {
   /** Missing when the first line is damaged. */
@@ -16,66 +18,131 @@ export interface SessionContent {
   damagedLines: number;
 }
 
+/** A line of a log, and where it starts. A damaged one has no record. */
+export interface Line {
+  at: number;
+  record?: Header | Entry;
+}
+
 export function checkVersion(version: number, source: string): void {
   if (version > FORMAT_VERSION) {
     throw new UsageError(`${source} was written by a newer Oxbow (format ${version}). Update Oxbow to open it.`);
   }
 }
 
-/** Every intact record of a session file, whatever a crash left between them. */
-export function parseSession(bytes: Buffer, source: string): SessionContent {
-  const content: SessionContent = { entries: [], damagedLines: 0 };
-  for (let start = 0; start < bytes.length; ) {
-    const newline = bytes.indexOf(NEWLINE, start);
-    const end = newline < 0 ? bytes.length : newline;
-    const line = bytes.toString('utf8', start, end).trim();
-    start = end + 1;
-    if (!line) continue;
-    // After a power cut, a file system may leave NUL bytes in place of what it lost.
-    const pieces = line.includes('\0') ? line.split(/\0+/) : [line];
-    for (const value of pieces.map(parseJson)) {
-      if (isEntry(value)) content.entries.push(value);
-      else if (isHeader(value)) content.header ??= value;
-      else content.damagedLines++;
+function recordOf(text: string): Line['record'] {
+  const value = parseJson(text);
+  return isEntry(value) || isHeader(value) ? value : undefined;
+}
+
+/** The lines of `blocks`, whatever a crash left between them. With `needle`, only those that hold it are parsed. */
+export function* linesOf(blocks: Iterable<Buffer>, needle?: string): Generator<Line> {
+  let offset = 0;
+  for (const block of blocks) {
+    for (let start = 0; start < block.length; ) {
+      if (needle) {
+        const hit = block.indexOf(needle, start);
+        if (hit < 0) break;
+        start = block.lastIndexOf(NEWLINE, hit) + 1;
+      }
+      const newline = block.indexOf(NEWLINE, start);
+      const end = newline < 0 ? block.length : newline;
+      const text = block.toString('utf8', start, end).trim();
+      let at = offset + start;
+      start = end + 1;
+      const record = recordOf(text);
+      if (record) yield { at, record };
+      // After a power cut, a file system may leave NUL bytes in place of what it lost.
+      else if (text) for (const piece of text.split(/\0+/)) yield { at: at++, record: recordOf(piece) };
     }
+    offset += block.length;
+  }
+}
+
+/** `file` from byte `from` on, and then `unwritten`, in blocks of whole lines. Each block overwrites the last. */
+export function* blocksOf(file: string, from = 0, unwritten: Buffer = Buffer.alloc(0)): Generator<Buffer> {
+  // A session that could never be saved has no file.
+  if (unwritten.length > 0 && !fs.existsSync(file)) return yield unwritten.subarray(from);
+  const descriptor = fs.openSync(file, 'r');
+  try {
+    let buffer = Buffer.allocUnsafe(BLOCK_BYTES);
+    let filled = 0;
+    for (let position = from; ; ) {
+      if (filled === buffer.length) buffer = Buffer.concat([buffer], filled * 2);
+      const count = fs.readSync(descriptor, buffer, filled, buffer.length - filled, position);
+      if (count === 0) break;
+      position += count;
+      filled += count;
+      const end = buffer.lastIndexOf(NEWLINE, filled - 1) + 1;
+      if (end === 0) continue;
+      yield buffer.subarray(0, end);
+      filled = buffer.copy(buffer, 0, end, filled);
+    }
+    yield Buffer.concat([buffer.subarray(0, filled), unwritten]);
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+/** A file's first line, unless that is damaged, and where the entries start. */
+export function readHead(file: string): { header?: Header; bodyAt: number; stats: fs.Stats } {
+  const descriptor = fs.openSync(file, 'r');
+  try {
+    const bodyAt = headerBuffer.subarray(0, fs.readSync(descriptor, headerBuffer)).indexOf(NEWLINE) + 1;
+    const header = parseJson(headerBuffer.toString('utf8', 0, bodyAt).trim());
+    const stats = fs.fstatSync(descriptor);
+    return isHeader(header) ? { header, bodyAt, stats } : { bodyAt: 0, stats };
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+function contentOf(blocks: Iterable<Buffer>, source: string): SessionContent {
+  const content: SessionContent = { entries: [], damagedLines: 0 };
+  for (const { record } of linesOf(blocks)) {
+    if (!record) content.damagedLines++;
+    else if (record.type === 'session') content.header ??= record;
+    else content.entries.push(record);
   }
   if (content.header) checkVersion(content.header.version, source);
   return content;
 }
 
-export function readSession(file: string): SessionContent {
-  return parseSession(fs.readFileSync(file), file);
-}
+export const parseSession = (bytes: Buffer, source: string): SessionContent => contentOf([bytes], source);
+
+export const readSession = (file: string): SessionContent => contentOf(blocksOf(file), file);
 
 export const toLine = (record: Header | Entry): string => `${redact(JSON.stringify(record))}\n`;
 
 /** Appends to one session file, which is made and locked with its first record. */
 export class SessionWriter {
+  /** The file's size, as of the last append. */
+  bytes = 0;
+  /** What a failure left. It goes out with the next append. */
+  unwritten: Buffer = Buffer.alloc(0);
   #descriptor?: number;
   #release?: Release;
-  #unwritten: Buffer = Buffer.alloc(0);
 
   constructor(readonly file: string) {}
+
+  get isLocked(): boolean {
+    return this.#release !== undefined;
+  }
 
   /** False while another process has the session open. */
   lock(): boolean {
     this.#release ??= tryLock(this.file);
-    return this.#release !== undefined;
+    return this.isLocked;
   }
 
-  /** What a failure leaves unwritten goes out with the next append. */
   append(records: readonly (Header | Entry)[]): void {
-    this.#unwritten = Buffer.concat([this.#unwritten, Buffer.from(records.map(toLine).join(''))]);
-    this.#descriptor ??= this.#open();
-    while (this.#unwritten.length > 0) {
-      this.#unwritten = this.#unwritten.subarray(fs.writeSync(this.#descriptor, this.#unwritten));
+    this.unwritten = Buffer.concat([this.unwritten, Buffer.from(records.map(toLine).join(''))]);
+    if (this.unwritten.length > 0) this.#descriptor ??= this.#open();
+    while (this.unwritten.length > 0) {
+      const count = fs.writeSync(this.#descriptor as number, this.unwritten);
+      this.unwritten = this.unwritten.subarray(count);
+      this.bytes += count;
     }
-  }
-
-  /** All that was appended, written or not. */
-  read(): SessionContent {
-    const written = fs.existsSync(this.file) ? fs.readFileSync(this.file) : Buffer.alloc(0);
-    return parseSession(Buffer.concat([written, this.#unwritten]), this.file);
   }
 
   close(): void {
@@ -88,10 +155,10 @@ export class SessionWriter {
     makePrivateFolder(path.dirname(this.file));
     this.lock();
     const descriptor = fs.openSync(this.file, 'a+', 0o600);
-    const { size } = fs.fstatSync(descriptor);
+    this.bytes = fs.fstatSync(descriptor).size;
     const last = Buffer.of(NEWLINE);
-    if (size > 0) fs.readSync(descriptor, last, 0, 1, size - 1);
-    if (last[0] !== NEWLINE) this.#unwritten = Buffer.concat([Buffer.of(NEWLINE), this.#unwritten]);
+    if (this.bytes > 0) fs.readSync(descriptor, last, 0, 1, this.bytes - 1);
+    if (last[0] !== NEWLINE) this.unwritten = Buffer.concat([Buffer.of(NEWLINE), this.unwritten]);
     return descriptor;
   }
 }

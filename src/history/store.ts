@@ -1,13 +1,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { ExpectedError, UsageError } from '../core/errors.ts';
-import { parseJson } from '../core/json.ts';
+import { codeOf, ExpectedError, UsageError } from '../core/errors.ts';
 import { tryLock } from '../system/lock.ts';
 import { workspaceKey } from '../system/paths.ts';
-import { type Header, isHeader } from './record.ts';
+import { RecencyIndex } from './recency.ts';
+import { readHead } from './session-file.ts';
 
 const EXTENSION = '.jsonl';
-const HEADER_BYTES = 8192;
+const FILES_AT_ONCE = 200;
 
 export interface SessionInfo {
   id: string;
@@ -15,6 +15,7 @@ export interface SessionInfo {
   title: string;
   /** The workspace, unless the file's first line is damaged. */
   cwd?: string;
+  forkOf?: string;
   updatedAt: Date;
   bytes: number;
 }
@@ -31,29 +32,33 @@ const filesIn = (folder: string): string[] =>
 
 const idOf = (file: string): string => path.basename(file, EXTENSION);
 const outputFolderOf = (file: string): string => `${file.slice(0, -EXTENSION.length)}.output`;
+export const snapshotFileOf = (file: string): string => `${file.slice(0, -EXTENSION.length)}.snapshot`;
 
-function describe(file: string, buffer: Buffer = Buffer.allocUnsafe(HEADER_BYTES)): SessionInfo {
-  const descriptor = fs.openSync(file, 'r');
+/** Nothing, for a file that another process has just deleted. */
+function describe(file: string): SessionInfo[] {
   try {
-    const { mtime, size } = fs.fstatSync(descriptor);
-    const start = buffer.subarray(0, fs.readSync(descriptor, buffer));
-    const value = parseJson(start.toString('utf8', 0, Math.max(0, start.indexOf('\n'))).trim());
-    const header: Header | undefined = isHeader(value) ? value : undefined;
-    return { id: idOf(file), file, title: header?.title ?? '', cwd: header?.cwd, updatedAt: mtime, bytes: size };
-  } finally {
-    fs.closeSync(descriptor);
+    const { header, stats } = readHead(file);
+    const { title = '', cwd, forkOf } = header ?? {};
+    return [{ id: idOf(file), file, title, cwd, forkOf, updatedAt: stats.mtime, bytes: stats.size }];
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT' || codeOf(error) === 'EISDIR') return [];
+    throw error;
   }
 }
+
+const newestFirst = (a: SessionInfo, b: SessionInfo): number => b.updatedAt.getTime() - a.updatedAt.getTime();
 
 /** The stored sessions, as seen from one workspace. */
 export class SessionStore {
   readonly #folder: string;
+  readonly #index: RecencyIndex;
 
   constructor(
     private readonly sessionsDir: string,
     readonly root: string,
   ) {
     this.#folder = path.join(sessionsDir, workspaceKey(root));
+    this.#index = new RecencyIndex(this.#folder, EXTENSION);
   }
 
   fileOf(id: string): string {
@@ -67,9 +72,33 @@ export class SessionStore {
 
   /** Newest first, from each file's first line alone. */
   list(scope: 'workspace' | 'all' = 'workspace'): SessionInfo[] {
-    const buffer = Buffer.allocUnsafe(HEADER_BYTES);
-    const sessions = this.#files(scope).map((file) => describe(file, buffer));
-    return sessions.sort((a, b) => b.updatedAt.getTime() - a.updatedAt.getTime());
+    const sessions = this.#files(scope).flatMap(describe).sort(newestFirst);
+    return scope === 'workspace' ? this.#learnFrom(sessions) : sessions;
+  }
+
+  /** Like `list`, with pauses that keep a screen alive. Undefined once `signal` has aborted. */
+  async listGently(signal: AbortSignal): Promise<SessionInfo[] | undefined> {
+    const sessions: SessionInfo[] = [];
+    for (const [at, file] of this.#files('workspace').entries()) {
+      if (at % FILES_AT_ONCE === 0) await new Promise(setImmediate);
+      if (signal.aborted) return undefined;
+      sessions.push(...describe(file));
+    }
+    return this.#learnFrom(sessions.sort(newestFirst));
+  }
+
+  /** The start of `list()`, without a look at most files. */
+  newest(count: number): SessionInfo[] {
+    const ids = this.#index.candidates(namesIn(this.#folder), count);
+    return ids
+      .flatMap((id) => describe(this.fileOf(id)))
+      .sort(newestFirst)
+      .slice(0, count);
+  }
+
+  /** To be called before the lock on a session is released. */
+  noteChange(id: string): void {
+    this.#index.note(id);
   }
 
   /** The one session whose id starts with `prefix`, in this workspace or else in any. */
@@ -77,11 +106,14 @@ export class SessionStore {
     const matches = (file: string): boolean => prefix !== '' && idOf(file).startsWith(prefix.toLowerCase());
     const here = this.#files('workspace').filter(matches);
     const [file, ...others] = here.length > 0 ? here : this.#files('all').filter(matches);
-    if (!file) throw new UsageError(`There is no session "${prefix}". \`oxbow sessions list\` shows the ids.`);
+    const [session] = file ? describe(file) : [];
+    if (!session) throw new UsageError(`There is no session "${prefix}". \`oxbow sessions list\` shows the ids.`);
     if (others.length > 0) {
-      throw new UsageError(`"${prefix}" fits several sessions: ${[file, ...others].slice(0, 5).map(idOf).join(', ')}.`);
+      throw new UsageError(
+        `"${prefix}" fits several sessions: ${[session.file, ...others].slice(0, 5).map(idOf).join(', ')}.`,
+      );
     }
-    return describe(file);
+    return session;
   }
 
   /** Like `find`, for a session that is to go on here. */
@@ -99,10 +131,17 @@ export class SessionStore {
     if (!release) throw new ExpectedError(`Session ${id} is open in another Oxbow process. Quit that one first.`);
     try {
       fs.rmSync(outputFolderOf(file), { recursive: true, force: true });
+      fs.rmSync(snapshotFileOf(file), { force: true });
       fs.rmSync(file);
     } finally {
       release();
     }
+  }
+
+  /** The index cannot know of a file that another program has changed. */
+  #learnFrom(sessions: SessionInfo[]): SessionInfo[] {
+    if (sessions[0]) this.noteChange(sessions[0].id);
+    return sessions;
   }
 
   #files(scope: 'workspace' | 'all'): string[] {

@@ -6,6 +6,7 @@ import { withLostResults } from './replay.ts';
 import { timelineOf } from './rewind.ts';
 
 const SPEAKER = /^##[ \u00a0](User|Assistant)[ \t]*$/im;
+const COMPACTED = '*Here the conversation was compacted: from now on, the model had a digest of what is above.*';
 
 /** A line that would read as a speaker's heading gains a backslash, and loses it on import. */
 const guard = (text: string): string => text.replace(/^(?=\\*##[ \u00a0](User|Assistant)[ \t]*$)/gim, '\\');
@@ -41,7 +42,8 @@ function blocksOf({ message, report }: MessageEntry): string[] {
 export function toMarkdown(title: string, entries: readonly Entry[]): string {
   const blocks = [`# ${title || 'Session'}`];
   let speaker = '';
-  for (const entry of withLostResults(timelineOf(entries).entries)) {
+  for (const entry of withLostResults(timelineOf(entries))) {
+    if (entry.type === 'reduce' && entry.cut) blocks.push(COMPACTED);
     if (entry.type !== 'message') continue;
     const own = blocksOf(entry).filter(Boolean);
     const name = entry.message.role === 'user' ? 'User' : 'Assistant';
@@ -55,7 +57,7 @@ export function toMarkdown(title: string, entries: readonly Entry[]): string {
 }
 
 export function fromMarkdown(markdown: string): { title: string; entries: Entry[] } {
-  const [front = '', ...sections] = markdown.replace(/\r\n?/g, '\n').split(SPEAKER);
+  const [front = '', ...sections] = markdown.replace(/\r\n?/g, '\n').replaceAll(`\n${COMPACTED}\n`, '').split(SPEAKER);
   const entries: Entry[] = [];
   for (let at = 0; at < sections.length; at += 2) {
     const text = unguard(sections[at + 1] ?? '').trim();

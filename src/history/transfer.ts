@@ -1,8 +1,10 @@
 // Export and import: one JSON document, or Markdown.
 import { UsageError } from '../core/errors.ts';
 import { isJsonObject, parseJson } from '../core/json.ts';
+import { oneLine } from '../core/text.ts';
 import { writePrivateFile } from '../system/private-file.ts';
-import { type Entry, FORMAT_VERSION, type Header, isEntry, isHeader } from './record.ts';
+import { project } from './projection.ts';
+import { type Entry, FORMAT_VERSION, type Header, isEntry, isHeader, MAX_TITLE_CHARS } from './record.ts';
 import { checkVersion, parseSession, readSession, type SessionContent, toLine } from './session-file.ts';
 import { newId, type SessionInfo, type SessionStore } from './store.ts';
 import { fromMarkdown } from './transcript.ts';
@@ -44,9 +46,18 @@ export function importSession(store: SessionStore, text: string, source: string)
   }
   const id = newId();
   const createdAt = header?.createdAt ?? new Date().toISOString();
-  const first: Header = { type: 'session', version: FORMAT_VERSION, id, cwd: store.root, createdAt, title };
+  const first: Header = {
+    type: 'session',
+    version: FORMAT_VERSION,
+    id,
+    cwd: store.root,
+    createdAt,
+    title: oneLine(title, MAX_TITLE_CHARS),
+  };
   // A model's name can hold a server's URL, and somebody else's file must not choose where the user's code goes.
   const kept = entries.filter((entry) => entry.type !== 'model');
   writePrivateFile(store.fileOf(id), [first, ...kept].map(toLine).join(''));
+  // Leaves a snapshot, so that a long one resumes at once.
+  project(store.fileOf(id));
   return id;
 }

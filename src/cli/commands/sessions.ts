@@ -1,22 +1,49 @@
-import { ExpectedError } from '../../core/errors.ts';
+import { ExpectedError, messageOf } from '../../core/errors.ts';
+import type { Choice } from '../../core/question.ts';
 import type { Command } from '../../core/session.ts';
 import { formatAge, formatBytes, plural } from '../../core/text.ts';
+import type { SessionInfo } from '../../history/store.ts';
 import { tildePath } from '../../system/paths.ts';
 import type { Workbench } from '../workbench.ts';
 
+/** The picker opens with this many, and the rest follow. */
+const FIRST_CHOICES = 30;
+
+function choiceOf({ id, title, updatedAt, forkOf }: SessionInfo): Choice {
+  const fork = forkOf ? ` · fork of ${forkOf}` : '';
+  return {
+    id,
+    label: `${forkOf ? '(fork) ' : ''}${title || '(untitled)'}`,
+    detail: `${formatAge(updatedAt)} · ${id}${fork}`,
+  };
+}
+
 /** The id that the user picks among the workspace's sessions, `except` one. */
 export async function pickSession(bench: Workbench, except?: string): Promise<string | undefined> {
-  const choices = bench.place.store
-    .list()
-    .filter(({ id }) => id !== except)
-    .map(({ id, title, updatedAt }) => ({
-      id,
-      label: title || '(untitled)',
-      detail: `${formatAge(updatedAt)} · ${id}`,
-    }));
-  if (choices.length > 0) return (await bench.ask({ title: 'Resume a session', choices, searchable: true }))?.choice;
-  bench.notify('info', 'There is no earlier session in this folder.');
-  return undefined;
+  const { store } = bench.place;
+  const choicesOf = (sessions: SessionInfo[]): Choice[] => sessions.filter(({ id }) => id !== except).map(choiceOf);
+  const newest = store.newest(FIRST_CHOICES);
+  const isPartial = newest.length === FIRST_CHOICES;
+  const question = { title: 'Resume a session', choices: choicesOf(newest), searchable: true, isPartial };
+  if (question.choices.length === 0) return void bench.notify('info', 'There is no earlier session in this folder.');
+  const answer = bench.ask(question);
+  if (isPartial) {
+    const closing = new AbortController();
+    void answer.then(() => closing.abort());
+    const all = await store.listGently(closing.signal).catch((error) => bench.notify('error', messageOf(error)));
+    bench.completeQuestion(question, choicesOf(all ?? newest));
+  }
+  return (await answer)?.choice;
+}
+
+async function fork(bench: Workbench, title: string): Promise<undefined> {
+  const { journal } = bench.conversation;
+  if (!journal.isStored) throw new ExpectedError('There is nothing to fork yet. Send a message first.');
+  // The fork does not learn by itself of turns that were rewound here while their files stayed.
+  const { undoNotes } = await import('../undo-place.ts');
+  const id = journal.fork(title || undefined, undoNotes(bench.place, journal));
+  const text = `You are now in session ${id}. Both share the same files. The original: /resume ${journal.id}`;
+  bench.open(id, { kind: 'divider', title: 'Forked', text });
 }
 
 export function sessionCommands(bench: Workbench): Command[] {
@@ -41,16 +68,23 @@ export function sessionCommands(bench: Workbench): Command[] {
       },
     },
     {
+      name: 'fork',
+      usage: '[TITLE]',
+      description: 'Go on in a copy of this session, and keep the original as it is',
+      run: (title) => fork(bench, title),
+    },
+    {
       name: 'session',
       description: 'Show this session’s id and file',
       duringTurn: true,
       async run() {
         const { id, file, isStored, context } = bench.conversation.journal;
         if (!isStored) return { kind: 'text', text: `Session ${id} is saved with its first message.` };
-        const { title, bytes } = bench.place.store.find(id);
+        const { title, bytes, forkOf } = bench.place.store.find(id);
         const rows = [
           ['Session', id],
           ['Title', title],
+          ...(forkOf ? [['Fork of', forkOf]] : []),
           ['Size', `${plural(context.messages.length, 'message')}, ${formatBytes(bytes)}`],
           ['File', tildePath(file)],
           ['Resume', `oxbow -r ${id}`],

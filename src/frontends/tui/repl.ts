@@ -44,7 +44,6 @@ const STREAMING_EVENTS = new Set([
   'status',
   'step_end',
 ]);
-const REPLAYED_EVENTS = 300;
 const COMPOSER_ROWS = 10;
 const TAIL_ROWS = 8;
 /** Text that comes from an input method, which needs the real cursor at the caret. */
@@ -193,10 +192,7 @@ export class Repl {
     if (!this.status) transcript.printBlock(bannerRows(instructionFiles, this.host.terminal.columns));
     else if (history.length === 0) transcript.notice('info', `New session in ${status.cwd}`);
     this.#composer.commands = [OWN_COMMANDS[0] as CommandInfo, ...commands, ...OWN_COMMANDS.slice(1)];
-    if (history.length === 0) return;
-    const earlier = history.length > REPLAYED_EVENTS ? ` Its start is in: oxbow sessions show ${status.sessionId}` : '';
-    transcript.notice('info', `Resumed session ${status.sessionId}.${earlier}`);
-    for (const event of history.slice(-REPLAYED_EVENTS)) {
+    for (const event of history) {
       await transcript.prepare(event);
       transcript.apply(event);
     }
@@ -208,6 +204,7 @@ export class Repl {
     if (event.type === 'opened' || event.type === 'status') this.status = event.status;
     else if (event.type === 'returned') this.#composer.restore(event.texts);
     else if (event.type === 'question') this.#ask(event.id, event.question);
+    else if (event.type === 'question_choices') this.#open?.card.complete(event.choices);
     else if (event.type === 'question_closed') this.#open = undefined;
   }
 

@@ -17,9 +17,11 @@ export class QuestionCard {
   #selected = 0;
   /** The choice whose text is being typed. */
   #asking?: Choice;
+  /** Enter was pressed on a search that had yet to reach all choices. */
+  #isPickPending = false;
 
   constructor(
-    readonly question: Question,
+    public question: Question,
     private readonly settle: (answer: Answer | undefined) => void,
   ) {
     this.#choices = question.choices;
@@ -29,10 +31,24 @@ export class QuestionCard {
     );
   }
 
+  /** Takes all choices of a partial question. A choice that the user has moved to stays selected. */
+  complete(choices: Choice[]): void {
+    const movedTo = this.#selected > 0 ? this.#choices[this.#selected] : undefined;
+    this.question = { ...this.question, choices, isPartial: false };
+    this.#filter();
+    this.#selected = Math.max(
+      0,
+      this.#choices.findIndex(({ id }) => id === movedTo?.id),
+    );
+    if (this.#isPickPending) this.#pick(this.#choices[this.#selected]);
+  }
+
   press(press: Press): void {
     const name = 'name' in press ? press.name : '';
     const steps: Record<string, number> = { up: -1, down: 1, 'ctrl+p': -1, 'ctrl+n': 1, tab: 1, 'shift+tab': -1 };
     const count = this.#choices.length;
+    this.#isPickPending = name === 'enter' && Boolean(this.question.isPartial && this.#editor.text);
+    if (this.#isPickPending) return;
     if (this.#asking) this.#pressInText(press, this.#asking);
     else if (name === 'esc' || name === 'ctrl+c') this.settle(undefined);
     else if (name === 'enter') this.#pick(this.#choices[this.#selected]);
@@ -105,6 +121,10 @@ export class QuestionCard {
 
   #search(press: Press): void {
     this.#editor.press('text' in press ? { text: press.text.replace(/\s+/g, ' ') } : press);
+    this.#filter();
+  }
+
+  #filter(): void {
     const words = this.#editor.text.toLowerCase().split(' ');
     this.#choices = this.question.choices.filter(({ label, detail = '' }) => {
       const text = `${label} ${detail}`.toLowerCase();
@@ -135,7 +155,7 @@ export class QuestionCard {
 
   #list(width: number, count: number, mayWrap: boolean): string[] {
     if (this.#asking) return [];
-    if (this.#choices.length === 0) return [theme.faint('  Nothing fits.')];
+    if (this.#choices.length === 0) return [theme.faint(this.question.isPartial ? '  Searching…' : '  Nothing fits.')];
     if (this.question.searchable) return listRows(this.#choices, this.#selected, width, count);
     const items = this.#tagged();
     return mayWrap && items.length <= count
@@ -145,7 +165,10 @@ export class QuestionCard {
 
   #hint(): string {
     if (this.#asking) return 'enter to confirm · esc to go back';
-    const place = this.#choices.length > LIST_ROWS ? `${this.#selected + 1} of ${this.#choices.length} · ` : '';
+    const place =
+      this.#choices.length > LIST_ROWS
+        ? `${this.#selected + 1} of ${this.#choices.length}${this.question.isPartial ? '+' : ''} · `
+        : '';
     return `${place}↑↓ and enter to choose · esc to cancel`;
   }
 }
