@@ -28,6 +28,7 @@ export function withFetchedKey(model: HttpModel, create: (model: HttpModel) => P
         return {};
       }
     },
+    countTokens: async (request, signal) => provider?.countTokens?.(request, signal),
     unload: async () => (await open(new AbortController().signal)).unload?.(),
     dispose: () => provider?.dispose?.(),
   };

@@ -21,6 +21,7 @@ export interface OverflowSizes {
 }
 
 export class ProviderError extends ExpectedError {
+  /** Present for an overflow of tokens, and absent for one of bytes. */
   sizes?: OverflowSizes;
 
   constructor(

@@ -36,6 +36,8 @@ export interface HttpModel extends ModelBase {
   /** In the place of `apiKey`, for a key that has yet to be fetched from the system's credential store. */
   fetchKey?(signal: AbortSignal): Promise<string>;
   auth: 'bearer' | 'x-api-key';
+  /** The most that the model can write, by the catalogue. */
+  listedOutputTokens?: number;
   headers?: Record<string, string>;
   /** What a short name such as `ollama:ID` expects at `baseUrl`, and where else such a server may be. */
   server?: { kind: ServerKind; otherUrls: string[] };

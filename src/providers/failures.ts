@@ -1,10 +1,11 @@
 // Turns what a server says about a failure into a ProviderError that a user can act on.
 import type { IncomingHttpHeaders } from 'node:http';
-import { ProviderError, type ProviderFailure } from '../core/errors.ts';
+import { type OverflowSizes, ProviderError, type ProviderFailure } from '../core/errors.ts';
 import { isJsonObject, type Json, parseJson } from '../core/json.ts';
 import type { HttpModel } from '../core/model.ts';
 import { oneLine } from '../core/text.ts';
 import { redact } from '../system/secrets.ts';
+import { overflowSizes, TOO_MANY_BYTES, TOO_MANY_TOKENS } from './overflow.ts';
 
 export interface Complaint {
   /** Absent for an error inside a reply that began with 200. */
@@ -22,26 +23,6 @@ const QUOTA = [
   'spend_limit_reached',
 ];
 const RATE_LIMIT = ['rate.?limit', 'too many requests'];
-const OVERFLOW = [
-  'prompt (is )?too long',
-  'request_too_large',
-  'context_length_exceeded',
-  'exceeds the context window',
-  'maximum context length',
-  '"code":\\s*"?1261\\b',
-  'prompt exceeds max length',
-  'model_context_window_exceeded',
-  'context window exceeds limit',
-  'input token count.{0,80}exceeds the maximum',
-  'decoded body exceeds',
-  'exceed_context_size_error',
-  'exceeds the available context size',
-  'context size has been exceeded',
-  '(greater|longer) than the context length',
-  'context length of only',
-  'exceed context limit',
-  'exceeds the context length',
-];
 const BAD_KEY = ['api key not valid', 'invalid_api_key', 'pass a valid api key'];
 const NO_MODEL = ['model_not_found', 'model not exist', 'not a valid model', 'unknown model'];
 const NO_MEMORY = ['requires more system memory', 'insufficient system resources'];
@@ -114,8 +95,11 @@ export function hostOf(model: HttpModel): string {
   return new URL(model.baseUrl).host;
 }
 
+const says = (body: string, phrases: string[]): boolean => new RegExp(phrases.join('|'), 'i').test(body);
+const cannotFit = ({ id }: HttpModel): string => `cannot fit the conversation in the context window of ${id}`;
+
 function diagnose(model: HttpModel, complaint: Complaint, status: number): [ProviderFailure, string, string?] {
-  const has = (phrases: string[]): boolean => new RegExp(phrases.join('|'), 'i').test(complaint.body);
+  const has = (phrases: string[]): boolean => says(complaint.body, phrases);
   const base = new URL(model.baseUrl);
   const location = complaint.headers?.location;
 
@@ -123,9 +107,8 @@ function diagnose(model: HttpModel, complaint: Complaint, status: number): [Prov
     return ['fatal', 'has no quota or credit left for this account', 'Add credit there, or use another model.'];
   }
   if (status === 429 || (status >= 500 && has(RATE_LIMIT))) return ['transient', 'is limiting the rate of requests'];
-  if (status === 413 || (has(OVERFLOW) && !has(RATE_LIMIT))) {
-    const advice = 'Start a new session, or use a model with a larger window.';
-    return ['overflow', `cannot fit the conversation in the context window of ${model.id}`, advice];
+  if (status === 413 || (has([...TOO_MANY_TOKENS, ...TOO_MANY_BYTES]) && !has(RATE_LIMIT))) {
+    return ['overflow', cannotFit(model)];
   }
   if (has(NO_MEMORY)) {
     return ['fatal', `has too little memory for ${model.id}`, 'Use a smaller model, or a smaller context_window.'];
@@ -160,7 +143,14 @@ export function serverFailure(model: HttpModel, complaint: Complaint): ProviderE
   if (shouldRetry === 'false' && diagnosed === 'transient') failure = 'fatal';
   const status = complaint.status ? ` (HTTP ${complaint.status})` : '';
   const message = `${hostOf(model)} ${what}${status}.${quote(model, words)}${advice ? ` ${advice}` : ''}`;
-  return new ProviderError(failure, message, retryAfterMs(headers));
+  const error = new ProviderError(failure, message, retryAfterMs(headers));
+  if (failure === 'overflow' && says(body, TOO_MANY_TOKENS)) error.sizes = overflowSizes(body);
+  return error;
+}
+
+/** An overflow that the server showed by an empty reply. */
+export function overflowOf(model: HttpModel, sizes: OverflowSizes): ProviderError {
+  return Object.assign(new ProviderError('overflow', `${hostOf(model)} ${cannotFit(model)}.`), { sizes });
 }
 
 /** The server answered 200 with something that is no model's reply. */
@@ -174,6 +164,8 @@ export function notAReply(model: HttpModel, body: string): ProviderError {
   );
 }
 
-export function unfinishedReply(model: HttpModel): ProviderError {
-  return new ProviderError('transient', `${hostOf(model)} ended the stream before the reply was finished.`);
+export class UnfinishedError extends ProviderError {
+  constructor(model: HttpModel) {
+    super('transient', `${hostOf(model)} ended the stream before the reply was finished.`);
+  }
 }

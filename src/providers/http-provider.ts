@@ -1,5 +1,7 @@
 import { ExpectedError, ProviderError } from '../core/errors.ts';
 import type { HttpModel, ModelEvent, Provider } from '../core/model.ts';
+import { LOOPBACK } from '../system/http.ts';
+import { listingOf, usualWindowOf } from './catalogue.ts';
 import { hostOf } from './failures.ts';
 import { sleep, UnreachableError } from './retry.ts';
 import { inspectServer } from './servers/inspect.ts';
@@ -22,17 +24,24 @@ function windowOf(model: HttpModel, served: number | undefined): number | undefi
   return served && Math.min(served, model.contextWindow ?? served);
 }
 
-/** A short name stands for several addresses, and the first need not be the one that the user knows. */
+/**
+ * A short name stands for several addresses, and the first need not be the one that the user knows. An Ollama that is
+ * too slow to be recognised must not get the request either, since its `/v1` cuts a long prompt.
+ */
 function refuseSilent(model: HttpModel, report: ServerReport): void {
   const { kind, otherUrls = [] } = model.server ?? {};
-  if (report.baseUrl || otherUrls.length === 0) return;
+  if (report.baseUrl || (otherUrls.length === 0 && kind !== 'ollama')) return;
   const hosts = [model.baseUrl, ...otherUrls].map((baseUrl) => hostOf({ ...model, baseUrl }));
   throw new UnreachableError(`No ${kind} answers at ${hosts.join(' or ')}. Start it, or choose another model.`);
 }
 
 /** Asks the server once what it is, and again after whatever may mean that it has changed. */
-export async function createHttpProvider(model: HttpModel): Promise<Provider> {
-  let known: ServerReport | undefined;
+export async function createHttpProvider(spec: HttpModel): Promise<Provider> {
+  const isHere = LOOPBACK.test(new URL(spec.baseUrl).hostname);
+  const listing = isHere ? undefined : listingOf(spec);
+  const model = { ...spec, listedOutputTokens: listing?.maxOutputTokens };
+  // The service of a listed model has nothing to add.
+  let known: ServerReport | undefined = listing && { models: [] };
   let adapter: Provider | undefined;
   let servedId = model.id;
   let looking: Promise<ServerReport> | undefined;
@@ -103,8 +112,17 @@ export async function createHttpProvider(model: HttpModel): Promise<Provider> {
 
     async traits(signal) {
       const { kind, contextWindow, isOnCpu, model: served } = known ?? (await look(signal));
+      if (listing) return { listedWindow: listing.window, price: listing.price };
+      const isGateway = !isHere && !kind && !model.server && !contextWindow;
+      if (isGateway) return { listedWindow: served?.listedWindow ?? usualWindowOf(model.id) };
       const assumed = kind === 'lm-studio' && served?.isLoaded === false ? LM_STUDIO_WINDOW : undefined;
       return { contextWindow: windowOf(model, contextWindow ?? assumed), isOnCpu };
+    },
+
+    async countTokens(request, signal) {
+      if (known?.kind !== 'llama-server') return undefined;
+      // An adapter of its own, where there is none yet: `stream` takes one as a sign of an earlier request.
+      return (adapter ?? (await adapterFor(model, known))).countTokens?.(request, signal);
     },
 
     async unload() {

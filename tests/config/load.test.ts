@@ -55,7 +55,7 @@ describe('the examples', () => {
       expect.stringContaining('lacks API_KEY'),
     ]);
     const settings = await settingsOf({ homeFiles: { '.env': example.replace(/^API_KEY=/m, '$&k') } });
-    expect(defaultModel(settings)).toMatchObject({ wire: 'anthropic', apiKey: 'k', contextWindow: 1_000_000 });
+    expect(defaultModel(settings)).toMatchObject({ wire: 'anthropic', apiKey: 'k' });
   });
 
   test('in the manual are valid, and its reference is current', async () => {

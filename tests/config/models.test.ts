@@ -75,7 +75,7 @@ describe('model names', () => {
     ['office:model.gguf', { wire: 'chat', id: 'model.gguf', effort: 'low' }],
     ['gateway:x', { wire: 'anthropic', auth: 'bearer', baseUrl: 'https://gateway.example/claude' }],
     ['openrouter:qwen/qwen3:free', { id: 'qwen/qwen3:free', apiKey: 'router-key' }],
-    ['anthropic', { name: 'anthropic:claude-sonnet-5-6', contextWindow: 1_000_000 }],
+    ['anthropic', { name: 'anthropic:claude-sonnet-5-6' }],
     ['qwen3:8b', { id: 'qwen3:8b', baseUrl: QUICK.BASE_URL }],
     ['constructor', { id: 'constructor', baseUrl: QUICK.BASE_URL }],
     ['@cf/meta/llama@http://localhost:1/v1', { id: '@cf/meta/llama', baseUrl: 'http://localhost:1/v1' }],

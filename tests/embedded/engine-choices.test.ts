@@ -37,12 +37,13 @@ test("the window is the user's, else the smaller of the device's and the model's
   await expect(provider({ source: 'hf:nonsense', request: { wrong: 1 } }).traits()).resolves.toEqual({});
 });
 
-test('a warm-up downloads and installs nothing', async () => {
+test('a warm-up and a count download and install nothing', async () => {
   await startHub({ 'm-Q4_K_M.gguf': Buffer.from('GGUF') });
   const home = tempFolder({ 'm.gguf': 'GGUF' });
   for (const source of ['hf:acme/model', `${home}/m.gguf`]) {
     const request = { system: '', tools: [], messages: [] };
     expect(await new Promise((resolve) => provider({ source }, home).warmUp(request, resolve))).toBeUndefined();
+    expect(await provider({ source }, home).countTokens(request, new AbortController().signal)).toBeUndefined();
   }
   expect(fs.readdirSync(home)).toEqual(['m.gguf']);
 });

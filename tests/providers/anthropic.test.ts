@@ -107,15 +107,15 @@ test('the context used counts cache reads and writes, and usage is cumulative', 
   const usage = { input_tokens: 5, cache_read_input_tokens: 100, cache_creation_input_tokens: 20, output_tokens: 1 };
   const frames = [event('message_start', { message: { usage } }), stop('end_turn', { output_tokens: 9 })];
   const [finish] = await (await connect('anthropic', [raw(frames)])).ask();
-  expect(finish.usage).toEqual({ inputTokens: 125, cachedTokens: 100, outputTokens: 9 });
+  expect(finish.usage).toEqual({ inputTokens: 125, cachedTokens: 100, cacheWriteTokens: 20, outputTokens: 9 });
 });
 
 test('each stop reason has its meaning', async () => {
   const reasons = ['refusal', 'pause_turn', 'max_tokens', 'model_context_window_exceeded'];
-  const { ask, fail } = await connect(
-    'anthropic',
-    reasons.map((finish) => ({ text: 'Hi', finish })),
-  );
-  for (const reason of ['refusal', 'stop', 'length']) expect((await ask()).at(-1).reason).toBe(reason);
+  const { ask, fail } = await connect('anthropic', [
+    ...reasons.map((finish) => ({ text: 'Hi', finish })),
+    { finish: 'model_context_window_exceeded' },
+  ]);
+  for (const reason of ['refusal', 'stop', 'length', 'length']) expect((await ask()).at(-1).reason).toBe(reason);
   expect((await fail()).failure).toBe('overflow');
 });

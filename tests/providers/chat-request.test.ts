@@ -3,6 +3,8 @@ import { quirksOf } from '../../src/providers/chat/quirks.ts';
 import { chatBody } from '../../src/providers/chat/request.ts';
 import { assistant, call, connect, modelAt, requestOf, result, textOf, user } from './harness.ts';
 
+const UNCUT = { transforms: [], plugins: [{ id: 'context-compression', enabled: false }] };
+
 /** The body for a server at `host`, which is never contacted. */
 function bodyFor(host, settings = {}, request = requestOf()) {
   const model = modelAt(`https://${host}`, 'chat', settings);
@@ -21,8 +23,8 @@ test.each([
   ['open.bigmodel.cn', { effort: 'off' }, { thinking: { type: 'disabled' }, tool_stream: true }],
   ['api.deepseek.com', { effort: 'high' }, { thinking: { type: 'enabled' } }],
   ['api.minimaxi.com', { effort: 'high' }, { reasoning_split: true }],
-  ['openrouter.ai', { effort: 'low' }, { reasoning: { effort: 'low' }, transforms: [] }],
-  ['openrouter.ai', { id: 'anthropic/claude-sonnet-5.6' }, { transforms: [], cache_control: { type: 'ephemeral' } }],
+  ['openrouter.ai', { effort: 'low' }, { reasoning: { effort: 'low' }, ...UNCUT }],
+  ['openrouter.ai', { id: 'anthropic/claude-sonnet-5.6' }, { ...UNCUT, cache_control: { type: 'ephemeral' } }],
 ])('%s with %j gets exactly the fields %j', (host, settings, fields) => {
   const { model: _model, tools: _tools, messages: _messages, ...rest } = bodyFor(host, settings);
   expect(rest).toEqual({ stream: true, stream_options: { include_usage: true }, ...fields });
@@ -72,7 +74,6 @@ test('a template that wants the assistant to speak after a result is heeded from
 });
 
 test.each([
-  ["'max_tokens' is too large: 9000. This model's maximum context length is 8192 tokens", 'max_tokens'],
   ["Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.", 'max_tokens'],
   ['Unrecognized request argument supplied: stream_options', 'stream_options'],
 ])('after "%s", one more request goes without %s', async (message, field) => {

@@ -151,13 +151,23 @@ test.each([{ prompt_tokens_details: { cached_tokens: 60 } }, { prompt_cache_hit_
 
 test('finish reasons that mean a failure or a refusal are told apart', async () => {
   const reasons = ['network_error', 'insufficient_system_resource', 'model_context_window_exceeded', 'content_filter'];
-  const { ask, fail } = await connect(
-    'chat',
-    reasons.map((finish) => ({ text: 'Hi', finish })),
-  );
-  for (const failure of ['transient', 'transient', 'overflow']) expect((await fail()).failure).toBe(failure);
-  expect((await ask()).at(-1).reason).toBe('refusal');
+  const { ask, fail } = await connect('chat', [
+    { finish: 'model_context_window_exceeded' },
+    ...reasons.map((finish) => ({ text: 'Hi', finish })),
+  ]);
+  for (const failure of ['overflow', 'transient', 'transient']) expect((await fail()).failure).toBe(failure);
+  for (const reason of ['length', 'refusal']) expect((await ask()).at(-1).reason).toBe(reason);
 });
+
+test.each([{ prompt_tokens_details: { cache_write_tokens: 30 } }, { cache_creation_input_tokens: 30 }])(
+  'tokens written to the cache are read from %j',
+  async (fields) => {
+    const { ask } = await connect('chat', [
+      raw([delta({}, 'stop'), sse({ usage: { prompt_tokens: 100, ...fields } })]),
+    ]);
+    expect((await ask()).at(-1).usage).toMatchObject({ inputTokens: 100, cacheWriteTokens: 30 });
+  },
+);
 
 test('a connection that breaks after the finish reason loses nothing', async () => {
   const step = (_request, response) => void response.write(delta({ content: 'Hi' }, 'stop'), () => response.destroy());

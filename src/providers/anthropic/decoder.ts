@@ -8,23 +8,33 @@ import type {
 import type { JsonObject } from '../../core/json.ts';
 import type { FinishReason, HttpModel, ModelEvent } from '../../core/model.ts';
 import { CallAssembler } from '../call-assembler.ts';
-import { serverFailure } from '../failures.ts';
+import { overflowOf } from '../failures.ts';
 import type { Decoder } from '../transport/exchange.ts';
 
 /** Any other reason is a stop: `pause_turn` belongs to tools that the server runs, and we offer none. */
-const FINISH_REASONS: Record<string, FinishReason> = { max_tokens: 'length', refusal: 'refusal' };
+const FINISH_REASONS: Record<string, FinishReason> = {
+  max_tokens: 'length',
+  model_context_window_exceeded: 'length',
+  refusal: 'refusal',
+};
 
 export class AnthropicDecoder implements Decoder<RawMessageStreamEvent> {
+  readonly #emit: (event: ModelEvent) => void;
   readonly #calls: CallAssembler;
   readonly #open = new Map<number, ContentBlock>();
   readonly #tokens = { fresh: 0, cacheRead: 0, cacheWritten: 0, output: 0 };
   #reason?: FinishReason;
+  #hasWritten = false;
 
   constructor(
     private readonly model: HttpModel,
-    private readonly emit: (event: ModelEvent) => void,
+    emit: (event: ModelEvent) => void,
   ) {
-    this.#calls = new CallAssembler(emit);
+    this.#emit = (event) => {
+      this.#hasWritten = true;
+      emit(event);
+    };
+    this.#calls = new CallAssembler(this.#emit);
   }
 
   get isFinished(): boolean {
@@ -69,22 +79,28 @@ export class AnthropicDecoder implements Decoder<RawMessageStreamEvent> {
     const reason = this.#reason ?? 'stop';
     this.#calls.finish(reason !== 'stop');
     const { fresh, cacheRead, cacheWritten, output } = this.#tokens;
-    const usage = { inputTokens: fresh + cacheRead + cacheWritten, cachedTokens: cacheRead, outputTokens: output };
-    this.emit({ type: 'finish', reason, usage: usage.inputTokens > 0 ? usage : undefined });
+    const usage = {
+      inputTokens: fresh + cacheRead + cacheWritten,
+      cachedTokens: cacheRead,
+      cacheWriteTokens: cacheWritten || undefined,
+      outputTokens: output,
+    };
+    this.#emit({ type: 'finish', reason, usage: usage.inputTokens > 0 ? usage : undefined });
   }
 
   #startBlock(index: number, block: ContentBlock): void {
     this.#open.set(index, block);
-    if (block.type === 'text' && block.text) this.emit({ type: 'text', text: block.text });
-    if (block.type === 'thinking' && block.thinking) this.emit({ type: 'thinking', text: block.thinking });
-    if (block.type === 'redacted_thinking') this.emit({ type: 'thinking', text: '', replay: { redacted: block.data } });
+    if (block.type === 'text' && block.text) this.#emit({ type: 'text', text: block.text });
+    if (block.type === 'thinking' && block.thinking) this.#emit({ type: 'thinking', text: block.thinking });
+    if (block.type === 'redacted_thinking')
+      this.#emit({ type: 'thinking', text: '', replay: { redacted: block.data } });
     if (block.type === 'tool_use') this.#calls.add({ index, id: block.id, name: block.name });
   }
 
   #takeDelta(index: number, delta: RawContentBlockDelta): void {
     const block = this.#open.get(index);
-    if (delta.type === 'text_delta' && delta.text) this.emit({ type: 'text', text: delta.text });
-    if (delta.type === 'thinking_delta' && delta.thinking) this.emit({ type: 'thinking', text: delta.thinking });
+    if (delta.type === 'text_delta' && delta.text) this.#emit({ type: 'text', text: delta.text });
+    if (delta.type === 'thinking_delta' && delta.thinking) this.#emit({ type: 'thinking', text: delta.thinking });
     if (delta.type === 'signature_delta' && block?.type === 'thinking') {
       block.signature = (block.signature ?? '') + delta.signature;
     }
@@ -97,7 +113,7 @@ export class AnthropicDecoder implements Decoder<RawMessageStreamEvent> {
   #stopBlock(index: number): void {
     const block = this.#open.get(index);
     if (block?.type === 'thinking') {
-      this.emit({ type: 'thinking', text: '', replay: { signature: block.signature ?? '' } });
+      this.#emit({ type: 'thinking', text: '', replay: { signature: block.signature ?? '' } });
     }
     // Compatible servers may give the whole input at the start, and no deltas.
     if (block?.type === 'tool_use' && Object.keys(block.input ?? {}).length > 0) {
@@ -106,7 +122,7 @@ export class AnthropicDecoder implements Decoder<RawMessageStreamEvent> {
   }
 
   #takeStopReason(reason: string): void {
-    if (reason === 'model_context_window_exceeded') throw serverFailure(this.model, { body: reason });
+    if (reason === 'model_context_window_exceeded' && !this.#hasWritten) throw overflowOf(this.model, {});
     this.#reason = FINISH_REASONS[reason] ?? 'stop';
   }
 

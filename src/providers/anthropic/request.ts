@@ -3,6 +3,7 @@ import { isJsonObject, type JsonObject } from '../../core/json.ts';
 import { type AssistantPart, type Message, type ToolMessage, userContent } from '../../core/message.ts';
 import type { Effort, HttpModel, ModelRequest } from '../../core/model.ts';
 import { portableId, portableName } from '../call-names.ts';
+import { bounded, limitWithin, thinkingWithin } from '../reply-limits.ts';
 
 interface Turn {
   role: 'user' | 'assistant';
@@ -77,7 +78,24 @@ function mayThinkWithBudget(turns: Turn[]): boolean {
   return turns[start + 1]?.content[0]?.type.endsWith('thinking') ?? true;
 }
 
-function thinkingFields(model: HttpModel, maxTokens: number, turns: Turn[]): JsonObject {
+/** The API demands a limit. This is the one for as long as the window has the room. */
+function outputLimit({ request, maxOutputTokens, listedOutputTokens, contextWindow }: HttpModel): number {
+  if (typeof request?.max_tokens === 'number') return request.max_tokens;
+  const shareOfWindow = Math.floor((contextWindow ?? Number.POSITIVE_INFINITY) / 4);
+  return maxOutputTokens ?? Math.min(listedOutputTokens ?? DEFAULT_OUTPUT_TOKENS, shareOfWindow);
+}
+
+export const anthropicLimit = (model: HttpModel, request: ModelRequest): number =>
+  limitWithin(outputLimit(model), request);
+
+/** The user's fields. A thinking budget among them must stay below the output limit too. */
+function ownFields({ request: { max_tokens, ...fields } = {} }: HttpModel, request: ModelRequest): JsonObject {
+  if (!isJsonObject(fields.thinking)) return fields;
+  const fit = (budget: number): number => Math.max(MIN_THINKING_TOKENS, thinkingWithin(budget, request));
+  return { ...fields, thinking: bounded(fields.thinking, ['budget_tokens'], fit) };
+}
+
+function thinkingFields(model: HttpModel, request: ModelRequest, turns: Turn[]): JsonObject {
   const { effort } = model;
   if (effort === 'off') return { thinking: { type: 'disabled' } };
   if (thinksAdaptively(model)) {
@@ -85,7 +103,8 @@ function thinkingFields(model: HttpModel, maxTokens: number, turns: Turn[]): Jso
     const binding = isAnthropic(model) && { block_binding: { prefix_mismatch_behavior: 'drop_block' } };
     return { thinking: { type: 'adaptive', display: 'summarized', ...binding }, output_config: effort && { effort } };
   }
-  const budget = effort ? Math.min(THINKING_TOKENS[effort], Math.floor(maxTokens * 0.75)) : 0;
+  const wanted = effort ? Math.min(THINKING_TOKENS[effort], Math.floor(outputLimit(model) * 0.75)) : 0;
+  const budget = thinkingWithin(wanted, request);
   if (budget < MIN_THINKING_TOKENS || (model.id.includes('claude') && !mayThinkWithBudget(turns))) return {};
   return { thinking: { type: 'enabled', budget_tokens: budget } };
 }
@@ -102,8 +121,6 @@ export function anthropicHeaders(model: HttpModel): Record<string, string> {
 /** `messages` comes last, so that each body extends the one before it, cache markers aside. */
 export function anthropicBody(model: HttpModel, request: ModelRequest): object {
   const turns = turnsOf(request.messages, model);
-  const shareOfWindow = Math.floor((model.contextWindow ?? Number.POSITIVE_INFINITY) / 4);
-  const maxTokens = model.maxOutputTokens ?? Math.min(DEFAULT_OUTPUT_TOKENS, shareOfWindow);
   const system = textBlocks(request.system).map((block) => ({ ...block, ...CACHE_MARKER }));
   const tools = request.tools.map(({ name, description, parameters }) => ({
     name,
@@ -113,11 +130,11 @@ export function anthropicBody(model: HttpModel, request: ModelRequest): object {
   return {
     model: model.id,
     stream: true,
-    max_tokens: maxTokens,
-    ...thinkingFields(model, maxTokens, turns),
+    max_tokens: anthropicLimit(model, request),
+    ...thinkingFields(model, request, turns),
     ...(tools.length > 0 && { tools }),
     ...(system.length > 0 && { system }),
-    ...model.request,
+    ...ownFields(model, request),
     messages: turns,
   };
 }

@@ -2,7 +2,7 @@ import { ProviderError } from '../../core/errors.ts';
 import { isJsonObject, type Json, type JsonObject } from '../../core/json.ts';
 import type { FinishReason, HttpModel, ModelEvent, Usage } from '../../core/model.ts';
 import { CallAssembler } from '../call-assembler.ts';
-import { hostOf, serverFailure } from '../failures.ts';
+import { hostOf, overflowOf, serverFailure } from '../failures.ts';
 import type { Decoder } from '../transport/exchange.ts';
 import type { ChatQuirks } from './quirks.ts';
 
@@ -28,8 +28,9 @@ export interface ChatChunk {
   usage?: {
     prompt_tokens?: number;
     completion_tokens?: number;
-    prompt_tokens_details?: { cached_tokens?: number } | null;
+    prompt_tokens_details?: { cached_tokens?: number; cache_write_tokens?: number } | null;
     prompt_cache_hit_tokens?: number;
+    cache_creation_input_tokens?: number;
   } | null;
   /** llama-server's. `processed` includes what came from the cache. */
   prompt_progress?: { total: number; cache: number; processed: number };
@@ -40,6 +41,7 @@ const FINISH_REASONS: Record<string, FinishReason> = {
   length: 'length',
   max_tokens: 'length',
   model_length: 'length',
+  model_context_window_exceeded: 'length',
   content_filter: 'refusal',
   sensitive: 'refusal',
 };
@@ -51,6 +53,7 @@ export class ChatDecoder implements Decoder<ChatChunk> {
   /** The name under which the open thinking part is arriving. */
   #thinkingField?: 'reasoning_content' | 'reasoning' | 'reasoning_details';
   #isRefusal = false;
+  #hasWritten = false;
   #reason?: FinishReason;
   #usage?: Usage;
 
@@ -80,6 +83,8 @@ export class ChatDecoder implements Decoder<ChatChunk> {
         inputTokens: usage.prompt_tokens,
         cachedTokens:
           usage.prompt_tokens_details?.cached_tokens ?? usage.prompt_cache_hit_tokens ?? timings?.cache_n ?? 0,
+        cacheWriteTokens:
+          usage.prompt_tokens_details?.cache_write_tokens || usage.cache_creation_input_tokens || undefined,
         outputTokens: usage.completion_tokens ?? 0,
       };
     }
@@ -114,6 +119,7 @@ export class ChatDecoder implements Decoder<ChatChunk> {
     const { content, refusal, tool_calls } = delta;
     const text = (Array.isArray(content) ? content.map((part) => part.text ?? '').join('') : content) || refusal;
     if (refusal) this.#isRefusal = true;
+    if (thinking || text || tool_calls?.length) this.#hasWritten = true;
     if (text || tool_calls?.length) this.#closeThinking();
     if (text) this.emit({ type: 'text', text });
     for (const { index, id, function: call, extra_content } of tool_calls ?? []) {
@@ -146,7 +152,7 @@ export class ChatDecoder implements Decoder<ChatChunk> {
   }
 
   #takeFinish(reason: string): void {
-    if (reason === 'model_context_window_exceeded') throw serverFailure(this.model, { body: reason });
+    if (reason === 'model_context_window_exceeded' && !this.#hasWritten) throw overflowOf(this.model, {});
     if (FAILED_FINISHES.includes(reason)) {
       throw new ProviderError('transient', `${hostOf(this.model)} broke off the reply (${reason}).`);
     }

@@ -1,12 +1,16 @@
 import { OpenAI } from 'openai/client';
 import { ProviderError } from '../../core/errors.ts';
 import type { HttpModel, Provider } from '../../core/model.ts';
+import { loweringLimits } from '../reply-limits.ts';
 import { streamReply } from '../transport/exchange.ts';
 import { type ChatChunk, ChatDecoder } from './decoder.ts';
 import { type ChatQuirks, LESSONS, quirksOf } from './quirks.ts';
-import { chatBody } from './request.ts';
+import { chatBody, chatLimit } from './request.ts';
 
-export function chatProvider(model: HttpModel, serverQuirks?: Partial<ChatQuirks>): Provider {
+/** Has the server count the prompt of a request's body. */
+type Counter = (model: HttpModel, body: object, signal: AbortSignal) => Promise<number | undefined>;
+
+export function chatProvider(model: HttpModel, serverQuirks?: Partial<ChatQuirks>, count?: Counter): Provider {
   const quirks = { ...quirksOf(model), ...serverQuirks };
   const unlearned = new Set(LESSONS);
 
@@ -18,16 +22,22 @@ export function chatProvider(model: HttpModel, serverQuirks?: Partial<ChatQuirks
     return unlearned.delete(lesson);
   }
 
+  const send: Provider['stream'] = (request, signal) => {
+    const body = chatBody(model, quirks, request);
+    return streamReply<ChatChunk>(model, signal, {
+      open: (options) => new OpenAI(options).post('/chat/completions', { body, stream: true }),
+      decoder: (emit) => new ChatDecoder(model, quirks, emit),
+    });
+  };
+  const sendWithinLimits = loweringLimits(send, (request) => chatLimit(model, request));
+
   return {
+    countTokens: count && ((request, signal) => count(model, chatBody(model, quirks, request), signal)),
     async *stream(request, signal) {
       for (;;) {
-        const body = chatBody(model, quirks, request);
         let hasBegun = false;
         try {
-          for await (const event of streamReply<ChatChunk>(model, signal, {
-            open: (options) => new OpenAI(options).post('/chat/completions', { body, stream: true }),
-            decoder: (emit) => new ChatDecoder(model, quirks, emit),
-          })) {
+          for await (const event of sendWithinLimits(request, signal)) {
             hasBegun = true;
             yield event;
           }

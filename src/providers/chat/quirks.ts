@@ -3,8 +3,7 @@ import type { JsonObject } from '../../core/json.ts';
 import type { Effort, HttpModel } from '../../core/model.ts';
 
 export interface ChatQuirks {
-  /** The field for the output limit, or false to send none. */
-  limitField: 'max_tokens' | 'max_completion_tokens' | false;
+  limitField: 'max_tokens' | 'max_completion_tokens';
   asksForUsage: boolean;
   /** Sent with every request. */
   fields?: JsonObject;
@@ -40,6 +39,8 @@ const DEFAULTS: ChatQuirks = {
 
 const OPENAI = /^api\.openai\.com$|\.(openai|cognitiveservices|services\.ai)\.azure\.com$/;
 const OPENROUTER = /^openrouter\.ai$/;
+/** The older and the newer switch that keep OpenRouter from cutting the middle out of a long prompt. */
+const UNCUT = { transforms: [], plugins: [{ id: 'context-compression', enabled: false }] };
 
 const ENDPOINTS: { host?: RegExp; model?: RegExp; quirks: Partial<ChatQuirks> }[] = [
   { host: OPENAI, quirks: { limitField: 'max_completion_tokens' } },
@@ -65,14 +66,14 @@ const ENDPOINTS: { host?: RegExp; model?: RegExp; quirks: Partial<ChatQuirks> }[
   {
     host: OPENROUTER,
     quirks: {
-      fields: { transforms: [] },
+      fields: UNCUT,
       effortFields: (effort) => ({ reasoning: { effort: level(effort, 'xhigh') } }),
     },
   },
   {
     host: OPENROUTER,
     model: /^anthropic\//,
-    quirks: { fields: { transforms: [], cache_control: { type: 'ephemeral' } } },
+    quirks: { fields: { ...UNCUT, cache_control: { type: 'ephemeral' } } },
   },
   { model: /gemini/i, quirks: { signsCalls: true } },
   {
@@ -90,7 +91,6 @@ export function quirksOf(model: HttpModel): ChatQuirks {
 /** Quirks that no address gives away. A refusal that says one of these is answered by a request that heeds it. */
 export const LESSONS: { refusal: RegExp; quirks: Partial<ChatQuirks> }[] = [
   { refusal: /roles must alternate|role 'user' after role 'tool'/i, quirks: { strictRoles: true } },
-  { refusal: /max_(completion_)?tokens'? is too large/i, quirks: { limitField: false } },
   { refusal: /use 'max_completion_tokens' instead/i, quirks: { limitField: 'max_completion_tokens' } },
   { refusal: /stream_options/, quirks: { asksForUsage: false } },
   { refusal: /thinking_token_budget/, quirks: { budgetField: undefined } },

@@ -7,11 +7,13 @@ import { isJsonObject, type Json, type JsonObject } from '../../core/json.ts';
 import { type AssistantMessage, assistantText, callsOf, type ToolMessage, userContent } from '../../core/message.ts';
 import { type HttpModel, type ModelRequest, thinkingBudgetOf } from '../../core/model.ts';
 import { portableId, portableName } from '../call-names.ts';
+import { bounded, limitWithin, thinkingWithin } from '../reply-limits.ts';
 import type { ChatQuirks } from './quirks.ts';
 
 /** What the assistant says between a result and a user message, where a template demands that it speak. */
 const BRIDGE = 'I have the tool results.';
 const MAX_ID_LENGTH = 40;
+const LIMIT_FIELDS = ['max_tokens', 'max_completion_tokens'];
 
 /** The model's own reasoning, under the names that it arrived with. */
 function reasoningOf({ parts }: AssistantMessage): JsonObject {
@@ -107,21 +109,33 @@ export function toolsOf({ tools }: ModelRequest): JsonObject[] {
   }));
 }
 
+/** The output limit that is sent, if one is set. */
+export function chatLimit(model: HttpModel, request: ModelRequest): number | undefined {
+  const own = LIMIT_FIELDS.map((name) => model.request?.[name]);
+  const limit = [...own, model.maxOutputTokens].find((value) => typeof value === 'number');
+  return limit && limitWithin(limit, request);
+}
+
 /** `messages` comes last, so that each body extends the one before it. */
 export function chatBody(model: HttpModel, quirks: ChatQuirks, request: ModelRequest): object {
   const tools = toolsOf(request);
-  return {
+  const { budgetField } = quirks;
+  const fields: JsonObject = {
     model: model.id,
     stream: true,
     ...(quirks.asksForUsage && { stream_options: { include_usage: true } }),
-    ...(quirks.limitField && { [quirks.limitField]: model.maxOutputTokens }),
+    [quirks.limitField]: model.maxOutputTokens,
     ...quirks.fields,
     ...(model.effort && quirks.effortFields(model.effort)),
-    ...(quirks.budgetField && { [quirks.budgetField]: thinkingBudgetOf(model) }),
+    ...(budgetField && { [budgetField]: thinkingBudgetOf(model) }),
     ...(tools.length > 0 && { ...quirks.toolFields, tools }),
     stop: request.replyForm?.stop,
     ...(quirks.takesGrammar && { grammar: request.replyForm?.grammar }),
     ...model.request,
+  };
+  const limited = bounded(fields, LIMIT_FIELDS, (limit) => limitWithin(limit, request));
+  return {
+    ...bounded(limited, budgetField ? [budgetField] : [], (budget) => thinkingWithin(budget, request)),
     messages: messagesOf(model, quirks, request),
   };
 }

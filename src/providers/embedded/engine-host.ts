@@ -46,7 +46,7 @@ export class EngineHost {
     return { model, ...places, contextWindow: windowFor(this.model, file), threads, gpu: this.#gpu() };
   }
 
-  async run(job: EngineJob, emit: (event: ModelEvent) => void, signal: AbortSignal): Promise<void> {
+  async run(job: EngineJob, emit: (event: ModelEvent) => void, signal: AbortSignal): Promise<number | undefined> {
     const engine = await this.#start((progress) => emit({ type: 'progress', ...progress }), signal);
     const pass = (event: ModelEvent): void => {
       // Only a reply from the CPU shows that the GPU was at fault, and not the model.
@@ -54,14 +54,14 @@ export class EngineHost {
       emit(event);
     };
     try {
-      await engine.run(job, pass, signal);
+      return await engine.run(job, pass, signal);
     } catch (error) {
       if (engine.isAlive || engine.hasWorked || !engine.setup.gpu) throw error;
       this.#gpuFailure = { cause: `llama.cpp did not start with ${engine.setup.gpu}` };
       signal.throwIfAborted();
       // A GPU's runtime holds the CPU's build too.
       if (!this.#process?.isAlive) this.#process = new EngineProcess({ ...engine.setup, gpu: false });
-      await this.run(job, emit, signal);
+      return this.run(job, emit, signal);
     }
   }
 

@@ -12,7 +12,7 @@ import type { EngineCommand, EngineJob, EngineReport, EngineSetup } from './prot
 interface Job {
   type: EngineJob['type'];
   emit(event: ModelEvent): void;
-  resolve(): void;
+  resolve(tokens?: number): void;
   reject(error: Error): void;
 }
 
@@ -50,8 +50,8 @@ export class EngineProcess {
     this.#send({ type: 'setup', setup });
   }
 
-  /** Resolves at once on an abort. */
-  async run(job: EngineJob, emit: Job['emit'], signal: AbortSignal): Promise<void> {
+  /** Resolves at once on an abort. A count resolves to its tokens. */
+  async run(job: EngineJob, emit: Job['emit'], signal: AbortSignal): Promise<number | undefined> {
     const id = this.#nextId++;
     const abort = (): void => {
       this.#send({ type: 'abort', id });
@@ -59,7 +59,7 @@ export class EngineProcess {
     };
     signal.addEventListener('abort', abort);
     try {
-      await new Promise<void>((resolve, reject) => {
+      return await new Promise<number | undefined>((resolve, reject) => {
         this.#jobs.set(id, { type: job.type, emit, resolve, reject });
         this.#holdOxbowOpenWhileBusy();
         this.#send({ ...job, id });
@@ -90,7 +90,7 @@ export class EngineProcess {
   }
 
   #holdOxbowOpenWhileBusy(): void {
-    const isAwaited = [...this.#jobs.values()].some((job) => job.type === 'generate');
+    const isAwaited = [...this.#jobs.values()].some((job) => job.type !== 'read');
     for (const handle of [this.#child, this.#child.channel, this.#child.stderr as Socket | null]) {
       if (isAwaited) handle?.ref();
       else handle?.unref();
@@ -101,9 +101,12 @@ export class EngineProcess {
     if ('event' in report) {
       this.hasWorked ||= !['progress', 'notice'].includes(report.event.type);
       for (const [id, job] of this.#jobs) if (id === (report.id ?? id)) job.emit(report.event);
-    } else if ('isDone' in report) this.#jobs.get(report.id)?.resolve();
+    } else if ('isDone' in report) this.#jobs.get(report.id)?.resolve(report.tokens);
     else if (report.failure === 'fatal') this.#fail(report.message);
-    else this.#jobs.get(report.id)?.reject(new ProviderError(report.failure, report.message));
+    else {
+      const { id, failure, message, sizes } = report;
+      this.#jobs.get(id)?.reject(Object.assign(new ProviderError(failure, message), { sizes }));
+    }
   }
 
   #fail(message: string): void {

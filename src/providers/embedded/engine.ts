@@ -9,6 +9,7 @@ import {
   type ToolDefinition,
   thinkingBudgetOf,
 } from '../../core/model.ts';
+import { thinkingWithin } from '../reply-limits.ts';
 import { chatFormat } from './chat-format.ts';
 import type { Thinking } from './dialect.ts';
 import type { LoadedModel } from './load.ts';
@@ -88,7 +89,7 @@ export class Engine {
     if (this.#warning) emit({ type: 'notice', level: 'warning', text: this.#warning });
     this.#warning = undefined;
     const prompt = this.#prompts.of(request);
-    const room = this.#roomAfter(prompt.tokens);
+    const room = Math.min(this.#roomAfter(prompt.tokens), request.replyRoom ?? Number.POSITIVE_INFINITY);
     // The last token is read by the step that samples the first of the reply.
     const reading = { ...prompt, tokens: prompt.tokens.slice(0, -1), openings: this.#prompts.openings(request) };
     const cachedTokens = await this.#memory.read({ ...reading, isForReply: true }, emit, signal);
@@ -97,12 +98,17 @@ export class Engine {
     const tools = request.tools.length > 0 ? [...request.tools, ...(request.unlistedTools ?? [])] : [];
     const reader = new ReplyReader(this.#writer.syntax, this.#thinking, tools, emit);
     const limit = Math.min(room, this.#settings.max_tokens ?? this.setup.model.maxOutputTokens ?? room);
-    const { tokens, reason } = await this.#write(prompt.tokens, tools, reader, limit, signal);
+    const budget = thinkingWithin(thinkingBudgetOf(this.setup.model) ?? room, { replyRoom: room });
+    const { tokens, reason } = await this.#write(prompt.tokens, tools, reader, { limit, budget }, signal);
     if (signal.aborted) return;
     reader.end();
     if (reason === 'stop' || reader.isInText) this.#memory.settle(this.#prompts.remember(prompt, reader.reply, tokens));
     const usage = { inputTokens: prompt.tokens.length, cachedTokens, outputTokens: tokens.length };
     emit({ type: 'finish', reason, usage, contextWindow: this.loaded.contextWindow });
+  }
+
+  count(request: ModelRequest): number {
+    return this.#prompts.of(request).tokens.length;
   }
 
   save(): Promise<void> {
@@ -114,11 +120,10 @@ export class Engine {
     // The library would make room in a full window by dropping its start, so the last place is never used.
     const room = contextWindow - 1 - prompt.length;
     if (room >= MIN_REPLY_TOKENS) return room;
-    throw new ProviderError(
-      'overflow',
-      `The conversation takes ${prompt.length} tokens, which leaves no room in this model's window of ${contextWindow}. ` +
-        'Start a new session with /new, or raise the model’s context_window.',
-    );
+    const message = `The conversation takes ${prompt.length} tokens, which leaves no room in this model's window of ${contextWindow}.`;
+    throw Object.assign(new ProviderError('overflow', message), {
+      sizes: { window: contextWindow, prompt: prompt.length },
+    });
   }
 
   /** Has the model write its reply into `reader`. */
@@ -126,7 +131,7 @@ export class Engine {
     prompt: number[],
     tools: ToolDefinition[],
     reader: ReplyReader,
-    limit: number,
+    { limit, budget }: { limit: number; budget: number },
     signal: AbortSignal,
   ): Promise<{ tokens: number[]; reason: FinishReason }> {
     const { model, sequence, startGrammar } = this.loaded;
@@ -142,7 +147,6 @@ export class Engine {
     // A wrong guess must be cut off the state, and a penalty depends on each token before it.
     const mayGuess = (this.#settings.prompt_lookup ?? true) && !sequence.needsCheckpoints && !sampling.repeatPenalty;
     const writer = new TokenWriter(this.loaded, prompt, sampling, mayGuess);
-    const budget = thinkingBudgetOf(this.setup.model) ?? limit;
     const closing = this.#vocabulary.tokenize(`\n${this.#thinking?.close}\n\n`, false);
     writer.grammar = await grammar(this.#thinking);
     try {

@@ -10,6 +10,7 @@ const LEAVE_WITHIN_MS = 30_000;
 
 const aborts = new Map<number, AbortController>();
 let setup: EngineSetup;
+let loading: Promise<Engine> | undefined;
 let engine: Engine | undefined;
 let queue = Promise.resolve();
 
@@ -21,13 +22,16 @@ async function run(id: number, { type, request }: EngineJob, signal: AbortSignal
   const emit = (event: ModelEvent): void => report({ id, event });
   const onLoadProgress = (progress: Progress): void => report({ event: { type: 'progress', ...progress } });
   try {
-    engine ??= new Engine(await loadModel(setup, onLoadProgress), setup);
+    loading ??= loadModel(setup, onLoadProgress).then((loaded) => new Engine(loaded, setup));
+    engine = await loading;
+    if (type === 'count') return report({ id, isDone: true, tokens: engine.count(request) });
     if (!signal.aborted) await engine[type](request, emit, signal);
     report({ id, isDone: true });
   } catch (error) {
     console.error(error);
-    if (error instanceof ProviderError) report({ id, failure: error.failure, message: error.message });
-    else report({ id, failure: 'fatal', message: `llama.cpp failed: ${messageOf(error)}` });
+    if (error instanceof ProviderError) {
+      report({ id, failure: error.failure, message: error.message, sizes: error.sizes });
+    } else report({ id, failure: 'fatal', message: `llama.cpp failed: ${messageOf(error)}` });
   } finally {
     aborts.delete(id);
   }
@@ -53,6 +57,8 @@ process.on('message', (command: EngineCommand) => {
   else {
     const controller = new AbortController();
     aborts.set(command.id, controller);
-    queue = queue.then(() => run(command.id, command, controller.signal));
+    const start = (): Promise<void> => run(command.id, command, controller.signal);
+    if (command.type === 'count') void start();
+    else queue = queue.then(start);
   }
 });

@@ -1,5 +1,5 @@
 // What Oxbow and the process that runs llama.cpp say to each other.
-import type { ProviderFailure } from '../../core/errors.ts';
+import type { OverflowSizes, ProviderFailure } from '../../core/errors.ts';
 import type { EmbeddedModel, ModelEvent, ModelRequest } from '../../core/model.ts';
 import type { Gpu } from '../../system/device-gpu.ts';
 
@@ -17,8 +17,8 @@ export interface EngineSetup {
 }
 
 export interface EngineJob {
-  /** `read` only reads what the next request is sure to start with. */
-  type: 'generate' | 'read';
+  /** `read` only reads what the next request is sure to start with, and `count` reads nothing. */
+  type: 'generate' | 'read' | 'count';
   request: ModelRequest;
 }
 
@@ -26,13 +26,13 @@ export interface EngineJob {
 export type EngineCommand =
   /** The first command, and only once. */
   | { type: 'setup'; setup: EngineSetup }
-  /** Jobs run one at a time, in order. */
+  /** Jobs run one at a time, in order. A count waits only for the model to load. */
   | (EngineJob & { id: number })
   | { type: 'abort'; id: number };
 
 export type EngineReport =
   /** Without an id it is for every job: the progress of the load that they all wait for. */
   | { id?: number; event: ModelEvent }
-  | { id: number; isDone: true }
+  | { id: number; isDone: true; tokens?: number }
   /** Any failure but an overflow leaves the process unfit for another job. */
-  | { id: number; failure: ProviderFailure; message: string };
+  | { id: number; failure: ProviderFailure; message: string; sizes?: OverflowSizes };

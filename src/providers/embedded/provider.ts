@@ -61,6 +61,15 @@ export function createEmbeddedProvider(model: EmbeddedModel, paths: Paths): Prov
         return { contextWindow: model.contextWindow };
       }
     },
+    async countTokens(request, signal) {
+      try {
+        const canCount = !signal.aborted && host.isPrepared();
+        return canCount ? await host.run({ type: 'count', request }, () => {}, signal) : undefined;
+      } catch (error) {
+        debug('count', { error: messageOf(error) });
+        return undefined;
+      }
+    },
     warmUp(request, onProgress) {
       warming?.abort();
       const work = new AbortController();

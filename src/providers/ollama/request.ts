@@ -4,6 +4,7 @@ import type { HttpModel, ModelRequest } from '../../core/model.ts';
 import { level, quirksOf } from '../chat/quirks.ts';
 import { messagesOf, toolsOf } from '../chat/request.ts';
 import { type Preset, presetFor, samplingOf } from '../presets.ts';
+import { bounded, limitWithin } from '../reply-limits.ts';
 import type { OllamaModel } from './inspect.ts';
 import { userSettings } from './settings.ts';
 
@@ -48,6 +49,7 @@ export function ollamaBody(model: HttpModel, served: OllamaModel, request: Model
   const sampling = Object.entries(samplingOf(preset, model)).filter(([name]) => !served.ownOptions?.includes(name));
   const staysLonger = (served.expiresAt ?? 0) > Date.now() + KEEP_ALIVE_MINUTES * 60_000;
   const ownOptions: JsonObject = { ...Object.fromEntries(sampling), num_predict: model.maxOutputTokens };
+  const allOptions = { ...ownOptions, ...options, num_ctx: served.contextWindow };
   return {
     model: model.id,
     stream: true,
@@ -57,7 +59,7 @@ export function ollamaBody(model: HttpModel, served: OllamaModel, request: Model
     keep_alive: staysLonger ? undefined : `${KEEP_ALIVE_MINUTES}m`,
     think: thinkOf(model, served, preset),
     ...fields,
-    options: { ...ownOptions, ...options, num_ctx: served.contextWindow },
+    options: bounded(allOptions, ['num_predict'], (limit) => limitWithin(limit, request)),
     ...(request.tools.length > 0 && { tools: toolsOf(request) }),
     messages: nativeMessages(messagesOf(model, quirksOf(model), request)),
   };

@@ -4,6 +4,7 @@ import type { HttpModel, Provider, ServerKind } from '../../core/model.ts';
 import { chatProvider } from '../chat/provider.ts';
 import { type ChatQuirks, level } from '../chat/quirks.ts';
 import { type Preset, presetFor, samplingOf } from '../presets.ts';
+import { countAtLlamaServer } from './token-count.ts';
 
 const ENABLE_THINKING = { on: { enable_thinking: true }, off: { enable_thinking: false } };
 const BUDGET_FIELDS: Partial<Record<ServerKind, string>> = {
@@ -45,5 +46,5 @@ export function selfHostedChat(model: HttpModel, kind: ServerKind, servedId = mo
   };
   if (kind === 'lm-studio') return chatProvider(model, quirks);
   const request = { ...model.request, chat_template_kwargs: templateArguments(model, preset) };
-  return chatProvider({ ...model, request }, quirks);
+  return chatProvider({ ...model, request }, quirks, kind === 'llama-server' ? countAtLlamaServer : undefined);
 }

@@ -23,7 +23,11 @@ async function inspectAt(model: HttpModel, signal: AbortSignal): Promise<ServerR
   if (!answer) return { models: [] };
   const { data } = objectOf<{ data?: ListedModel[] | null }>(answer) ?? {};
   const listed = objectsIn(data).filter(({ id }) => typeof id === 'string');
-  const models = listed.map(({ id, max_model_len }) => ({ id, contextWindow: windowIn(max_model_len) }));
+  const models = listed.map(({ id, max_model_len, max_input_tokens, context_length, context_window }) => ({
+    id,
+    contextWindow: windowIn(max_model_len),
+    listedWindow: windowIn(max_input_tokens ?? context_length ?? context_window),
+  }));
   const isLoading = answer.status === 503 && /loading model/i.test(answer.body);
   const kind = isLoading ? 'llama-server' : guessKind(answer, data);
   // These two are confirmed by their own routes, so it is enough that a short name expects them.

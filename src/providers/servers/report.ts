@@ -4,6 +4,8 @@ export interface ServedModel {
   id: string;
   /** The window that it is loaded with, or will be. Never the one that it was trained for. */
   contextWindow?: number;
+  /** What a gateway's list says, which can be the window that it was trained for. */
+  listedWindow?: number;
   isLoaded?: boolean;
   /** Whether the server passes tools on to it, and images. */
   takesTools?: boolean;
@@ -36,6 +38,9 @@ export interface ListedModel {
   id: string;
   owned_by?: string;
   max_model_len?: number;
+  context_length?: number;
+  context_window?: number;
+  max_input_tokens?: number;
   meta?: { n_ctx?: number } | null;
   /** Only from llama-server's router. */
   status?: { value?: string; args?: string[] };

@@ -9,6 +9,7 @@ import {
 } from '../../core/model.ts';
 import { hostOf } from '../failures.ts';
 import type { ServerReport } from './report.ts';
+import { namingOverflows } from './silent-overflow.ts';
 import { boundThinking } from './thinking-bound.ts';
 import { tokensIfCut } from './truncation.ts';
 
@@ -21,18 +22,13 @@ async function adapterFor(model: HttpModel, kind: ServerKind, report: ServerRepo
   return (await import('./dialect.ts')).selfHostedChat(model, kind, report.model?.id);
 }
 
+const hasImages = ({ messages }: ModelRequest): boolean =>
+  messages.some((message) => message.role === 'tool' && message.images?.length);
+
 /** Servers accept these and then hide them from the model, which would leave the user to wonder. */
-function refuseUnseen(model: HttpModel, { kind, model: served }: ServerReport, request: ModelRequest): void {
-  const refuse = (what: string): never => {
-    throw new ProviderError('rejected', `${model.id} at ${hostOf(model)} does not support ${what}.`);
-  };
-  if (kind === 'llama-server' && served?.takesTools === false && request.tools.length > 0) refuse('tools');
-  if (
-    served?.takesImages === false &&
-    request.messages.some((message) => message.role === 'tool' && message.images?.length)
-  ) {
-    refuse('images');
-  }
+function unseenIn(request: ModelRequest, { kind, model: served }: ServerReport): 'tools' | 'images' | undefined {
+  if (kind === 'llama-server' && served?.takesTools === false && request.tools.length > 0) return 'tools';
+  return served?.takesImages === false && hasImages(request) ? 'images' : undefined;
 }
 
 export async function selfHostedProvider(model: HttpModel, kind: ServerKind, report: ServerReport): Promise<Provider> {
@@ -40,21 +36,27 @@ export async function selfHostedProvider(model: HttpModel, kind: ServerKind, rep
   let provider = await adapterFor({ ...model, thinkingBudget: budget }, kind, report);
   if (budget !== undefined) {
     const withoutThinking = await adapterFor({ ...model, effort: 'off' }, kind, report);
-    provider = boundThinking(provider, withoutThinking, budget * CHARS_PER_TOKEN[kind]);
+    provider = boundThinking(provider, withoutThinking, budget, CHARS_PER_TOKEN[kind]);
   }
   let hasWarned = false;
 
   return {
+    async countTokens(request, signal) {
+      // The count would lack an image's tokens, and asking a router would load its model.
+      const isCountable = report.model?.isLoaded && !hasImages(request) && !unseenIn(request, report);
+      return isCountable ? provider.countTokens?.(request, signal) : undefined;
+    },
     async *stream(request, signal) {
-      refuseUnseen(model, report, request);
-      for await (const event of provider.stream(request, signal)) {
+      const unseen = unseenIn(request, report);
+      if (unseen) throw new ProviderError('rejected', `${model.id} at ${hostOf(model)} does not support ${unseen}.`);
+      for await (const event of namingOverflows(model, report, request, provider.stream(request, signal))) {
         const read = event.type === 'finish' && !hasWarned && event.usage?.inputTokens;
         const sent = read && tokensIfCut(request, read);
         if (sent) {
           hasWarned = true;
           const text =
             `${hostOf(model)} read ${read} tokens of a prompt of some ${sent} or more, so the model may have missed a part. ` +
-            'Give it a larger window, or start a new session.';
+            'Update the server, or set the model’s context_window to what it really holds.';
           yield { type: 'notice', level: 'warning', text };
         }
         yield event;

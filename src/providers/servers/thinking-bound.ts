@@ -1,5 +1,7 @@
 // Ends thinking that a server does not end itself: the stream is stopped, and the model is asked for its answer.
 import type { ModelEvent, ModelRequest, Provider } from '../../core/model.ts';
+import { estimateTokens } from '../../core/tokens.ts';
+import { thinkingWithin } from '../reply-limits.ts';
 
 /** Some models cannot answer without thinking a little. */
 const MIN_CHARS = 2000;
@@ -51,14 +53,21 @@ async function* upTo(
 
 function askForAnswer(request: ModelRequest, thinking: string): ModelRequest {
   const note = `Your thinking so far:\n${thinking}\n\nThe time for thinking is over. Answer or call a tool now.`;
-  return { ...request, messages: [...request.messages, { role: 'user', text: '', notes: [note] }] };
+  const replyRoom = request.replyRoom && Math.max(1, request.replyRoom - estimateTokens(note));
+  return { ...request, replyRoom, messages: [...request.messages, { role: 'user', text: '', notes: [note] }] };
 }
 
 /** `withoutThinking` is the same model with its thinking turned off. */
-export function boundThinking(provider: Provider, withoutThinking: Provider, maxChars: number): Provider {
+export function boundThinking(
+  provider: Provider,
+  withoutThinking: Provider,
+  budget: number,
+  charsPerToken: number,
+): Provider {
   return {
+    ...provider,
     async *stream(request, signal) {
-      const bound = Math.max(maxChars, MIN_CHARS);
+      const bound = Math.max(thinkingWithin(budget, request) * charsPerToken, MIN_CHARS);
       const thinking = yield* upTo(bound, provider.stream(request, signal));
       if (thinking === undefined) return;
       const more = yield* upTo(bound, withoutThinking.stream(askForAnswer(request, thinking), signal));

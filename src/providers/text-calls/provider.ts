@@ -45,5 +45,7 @@ export function withTextCalls(provider: Provider, name?: string): Provider {
   };
 
   const warmUp: Provider['warmUp'] = (request, onProgress) => provider.warmUp?.(translate(request), onProgress);
-  return { ...provider, stream, ...(provider.warmUp && { warmUp }) };
+  const countTokens: Provider['countTokens'] = async (request, signal) =>
+    provider.countTokens?.(translate(request), signal);
+  return { ...provider, stream, countTokens, ...(provider.warmUp && { warmUp }) };
 }

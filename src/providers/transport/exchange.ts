@@ -8,7 +8,7 @@ import type { HttpModel, ModelEvent } from '../../core/model.ts';
 import { httpRequest } from '../../system/http.ts';
 import { NetworkError, networkError } from '../../system/http-error.ts';
 import { debug } from '../../system/log.ts';
-import { hostOf, isErrorBody, notAReply, serverFailure, unfinishedReply } from '../failures.ts';
+import { hostOf, isErrorBody, notAReply, serverFailure, UnfinishedError } from '../failures.ts';
 import { asProviderError } from '../retry.ts';
 import { Body } from './body.ts';
 import { headersFor } from './headers.ts';
@@ -108,7 +108,7 @@ class Exchange<Chunk> {
     let failure: unknown;
     try {
       await this.#read();
-      if (!this.#decoder.isFinished) throw unfinishedReply(this.model);
+      if (!this.#decoder.isFinished) throw new UnfinishedError(this.model);
       this.#decoder.end();
     } catch (error) {
       failure = explain(this.model, this.#failure ?? error);

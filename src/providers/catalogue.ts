@@ -1,0 +1,38 @@
+// What config/model-catalogue.tsv lists for a hosted model. The file is searched as bytes, and only one row is read.
+import fs from 'node:fs';
+import type { HttpModel, Price } from '../core/model.ts';
+import { packagePath } from '../system/paths.ts';
+
+export interface Listing {
+  window: number;
+  maxOutputTokens?: number;
+  price?: Price;
+}
+
+/** A plan with a monthly fee, on the same host as the metered API. */
+const SUBSCRIPTION_PATH = /\/(coding|go)(\/|$)/;
+
+function row(host: string, id: string): Listing | undefined {
+  const table = fs.readFileSync(packagePath('config', 'model-catalogue.tsv'));
+  const key = Buffer.from(`\n${host}\t${id}\t`);
+  const at = table.indexOf(key);
+  if (at < 0) return undefined;
+  const cells = table.toString('utf8', at + key.length, table.indexOf('\n', at + key.length)).split('\t');
+  const [window, maxOutputTokens, input, output = 0, cacheRead, cacheWrite] = cells.map((cell) =>
+    cell.trim() ? Number(cell) : undefined,
+  );
+  if (!window) return undefined;
+  return { window, maxOutputTokens, price: input === undefined ? undefined : { input, output, cacheRead, cacheWrite } };
+}
+
+/** The row of this model at this very host. */
+export function listingOf({ baseUrl, id }: Pick<HttpModel, 'baseUrl' | 'id'>): Listing | undefined {
+  const { hostname, pathname } = new URL(baseUrl);
+  const listing = row(hostname, id.toLowerCase());
+  return listing && SUBSCRIPTION_PATH.test(pathname) ? { ...listing, price: undefined } : listing;
+}
+
+/** The usual window of a model at any host. Gateways put the maker before an id, and write 5.6 or 5-6. */
+export function usualWindowOf(id: string): number | undefined {
+  return row('*', id.toLowerCase().replace(/^.*\//, '').replaceAll('.', '-'))?.window;
+}

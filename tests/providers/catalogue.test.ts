@@ -1,0 +1,65 @@
+import { expect, test, vi } from 'vitest';
+import { builtInProviders } from '../../src/config/providers.ts';
+import { listingOf, usualWindowOf } from '../../src/providers/catalogue.ts';
+import { createHttpProvider } from '../../src/providers/http-provider.ts';
+import { never, vllm } from '../servers/scripted.ts';
+import { startModel } from '../support/model-server.ts';
+import { collect, modelAt, requestOf } from './harness.ts';
+
+// Whatever host a request names, it goes to the scripted server.
+const scripted = vi.hoisted(() => ({ url: '' }));
+vi.mock('../../src/system/http.ts', async (original) => {
+  const http = await original();
+  return { ...http, httpRequest: (url, options) => http.httpRequest(scripted.url + new URL(url).pathname, options) };
+});
+
+async function connectAs(url, wire, id, routes = {}) {
+  const server = await startModel([{ text: 'ok' }], routes);
+  scripted.url = server.url;
+  const provider = await createHttpProvider(modelAt(url, wire, { id }));
+  return { server, provider, traits: await provider.traits(never) };
+}
+
+test('every model of a built-in provider is listed with a window and a price', () => {
+  for (const { base_url, models } of builtInProviders().values()) {
+    for (const id of Object.keys(models)) {
+      const { window, price } = listingOf({ baseUrl: base_url, id });
+      expect(window).toBeGreaterThan(100_000);
+      expect(price.output).toBeGreaterThan(0);
+    }
+  }
+});
+
+test("a listed model has its window, its price and Anthropic's output limit", async () => {
+  const { server, provider, traits } = await connectAs('https://api.anthropic.com', 'anthropic', 'claude-haiku-4-5');
+  expect(traits).toEqual({ listedWindow: 200_000, price: { input: 1, output: 5, cacheRead: 0.1, cacheWrite: 1.25 } });
+  await collect(provider.stream(requestOf(), never));
+  expect(server.requests[0].body.max_tokens).toBe(64_000);
+});
+
+test('the service of a listed model is asked nothing, and sent no limit that it does not demand', async () => {
+  const { server, provider } = await connectAs('https://ai-gateway.vercel.sh', 'chat', 'anthropic/claude-haiku-4.5');
+  await collect(provider.stream(requestOf(), never));
+  expect(server.sideRequests).toEqual([]);
+  expect(server.requests[0].body).not.toHaveProperty('max_tokens');
+});
+
+test('an id matches whole, and a subscription has no price', () => {
+  expect(listingOf({ baseUrl: 'https://api.anthropic.com', id: 'claude-haiku' })).toBeUndefined();
+  expect(usualWindowOf('haiku-4-5')).toBeUndefined();
+  const listing = listingOf({ baseUrl: 'https://api.z.ai/api/coding/paas/v4', id: 'GLM-5.4' });
+  expect(listing).toMatchObject({ window: 1_000_000, price: undefined });
+});
+
+test("an unknown gateway gives its own list's window, or else the id's usual one, and no price", async () => {
+  const id = 'Anthropic/Claude-Haiku-4.5';
+  expect((await connectAs('https://gateway.test', 'chat', id)).traits).toEqual({ listedWindow: 200_000 });
+  const routes = { '/v1/models': { data: [{ id, context_length: 50_000 }] } };
+  expect((await connectAs('https://gateway.test', 'chat', id, routes)).traits).toEqual({ listedWindow: 50_000 });
+});
+
+test('the catalogue has no say on a self-hosted or loopback server', async () => {
+  const id = 'claude-haiku-4-5';
+  expect((await connectAs('http://gpu.test', 'chat', id, vllm(id))).traits).toEqual({ contextWindow: 65_536 });
+  expect((await connectAs('http://localhost:1', 'chat', id)).traits).toEqual({});
+});
