@@ -8,7 +8,7 @@ import type { Usage } from '../core/model.ts';
 import type { Mode, PermissionMode, Policy } from '../core/permission.ts';
 import type { Ask, Notify } from '../core/question.ts';
 import type { SessionEvent, Status } from '../core/session.ts';
-import { instructionsFeature } from '../features/instructions/index.ts';
+import { type InstructionsFeature, instructionsFeature } from '../features/instructions/index.ts';
 import { planCommands } from '../features/plan/commands.ts';
 import type { Journal } from '../history/journal.ts';
 import { currentBranch } from '../system/git-branch.ts';
@@ -42,6 +42,7 @@ export class Conversation {
   readonly usage: Usage = { inputTokens: 0, cachedTokens: 0, outputTokens: 0 };
   /** Once `load` has run. */
   agent?: Agent;
+  readonly #instructions: InstructionsFeature;
   #loading?: Promise<{ agent: Agent; policy: Policy }>;
   #permission: PermissionMode;
   #tokensPerSecond?: number;
@@ -52,7 +53,9 @@ export class Conversation {
       root: place.root,
       configDir: place.paths.config,
       fact: journal.fact,
+      notify: (level, text) => options.emit({ type: 'notice', level, text }),
     });
+    this.#instructions = instructions;
     this.root = place.root;
     this.journal = journal;
     this.#permission = options.permission;
@@ -120,7 +123,13 @@ export class Conversation {
     const { root, journal, features, mode, setMode } = this;
     const { place, ask, emit, model } = this.options;
     const notify: Notify = (level, text) => emit({ type: 'notice', level, text });
-    const { policy, toolFeatures } = equip(place, journal, { mode, setMode, ask, notify, instructions: () => [] });
+    const { policy, toolFeatures } = equip(place, journal, {
+      mode,
+      setMode,
+      ask,
+      notify,
+      instructions: this.#instructions.texts,
+    });
     features.unshift(...toolFeatures);
     this.agent = new Agent({
       root,

@@ -1,16 +1,25 @@
 // What the model gets of an output that is too long: both ends, and the error lines between them.
+import { estimateTokens } from './tokens.ts';
+
 const MAX_LINE_CHARS = 200;
 /** For the marks that stand for what is left out. */
 const MARK_CHARS = 70;
 const ERRORS_SHARE = 0.4;
 /** The end gets more: it has the verdict. */
 const HEAD_SHARE = 0.4;
+/** A cap in characters is meant for text that has at least this many to a token. */
+const CHARS_PER_TOKEN = 3;
 
 /** What a tool that stores its own output leaves free for the line that names `read_output`. */
 export const WAY_BACK_CHARS = 70;
 
 /** The call that pages through a text. */
 export const wayBack = (id: string, offset?: number): string => `read_output ${JSON.stringify({ id, offset })}`;
+
+/** `maxChars`, or fewer for text as dense as `sample`: numbers or Chinese would fill the window, and be cut again. */
+export function roomFor(sample: string, maxChars: number): number {
+  return Math.floor(maxChars * Math.min(1, (sample.length + 1) / (estimateTokens(sample) * CHARS_PER_TOKEN + 1)));
+}
 
 /** Lines that say what went wrong, the most telling kind first. The last kind counts only in a failure. */
 export const CAUSES = [
@@ -56,7 +65,8 @@ export function errorLinesIn(text: string, maxChars: number, hasFailed: boolean)
 /** `text` within `maxChars`. `totalChars` is the length of the whole, where `text` is only a part. */
 export function capOutput(text: string, maxChars: number, hasFailed: boolean, totalChars = text.length): string {
   if (totalChars <= maxChars && totalChars === text.length) return text;
-  const room = Math.max(0, Math.min(maxChars - MARK_CHARS, text.length));
+  const most = Math.max(0, Math.min(maxChars - MARK_CHARS, text.length));
+  const room = roomFor(text.slice(0, most / 2) + text.slice(text.length - most / 2), most);
   const endsOf = (chars: number): [string, string] => [
     text.slice(0, chars * HEAD_SHARE).replace(/\n[^\n]{0,200}$/, ''),
     text.slice(text.length - Math.floor(chars * (1 - HEAD_SHARE))).replace(/^[^\n]{0,200}\n(?=.)/, ''),

@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { estimateTokens } from '../../src/core/tokens.ts';
 import { instructionsFeature } from '../../src/features/instructions/index.ts';
 import { tempFolder } from '../support/folders.ts';
 
@@ -10,14 +11,29 @@ function load(files, links = {}, facts = {}) {
   const base = tempFolder({ 'repo/app/code': '', 'config/config.toml': '', ...files });
   for (const [name, target] of Object.entries(links)) fs.symlinkSync(path.join(base, target), path.join(base, name));
   const root = path.join(base, 'repo/app');
-  const feature = instructionsFeature({ root, configDir: path.join(base, 'config'), fact: (key) => facts[key] });
-  function touch(name, kind = 'read') {
-    const addendum = feature.afterCall([{ kind, path: path.join(root, name) }]);
+  const notices = [];
+  const notify = (_, text) => notices.push(text);
+  const feature = instructionsFeature({
+    root,
+    configDir: path.join(base, 'config'),
+    fact: (key) => facts[key],
+    notify,
+  });
+  function touch(name, kind = 'read', maxChars = 50_000) {
+    const addendum = feature.afterCall([{ kind, path: path.join(root, name) }], maxChars);
     Object.assign(facts, addendum?.facts);
     return addendum?.text;
   }
-  const sections = feature.promptSections();
-  return { base, root, feature, touch, sections, texts: sections.map((text) => text.slice(text.indexOf('\n') + 1)) };
+  const sections = feature.promptSections(1e6);
+  return {
+    base,
+    root,
+    feature,
+    notices,
+    touch,
+    sections,
+    texts: sections.map((text) => text.slice(text.indexOf('\n') + 1)),
+  };
 }
 
 const GIT = { 'repo/.git/HEAD': '' };
@@ -97,14 +113,42 @@ test('links to one file count once', () => {
   expect([texts, touch('a/x')]).toEqual([['rules'], undefined]);
 });
 
-test('past 64 KiB the large file is cut, the small one stays whole, and the model is told where', () => {
-  const { texts } = load({
-    ...GIT,
-    'repo/AGENTS.md': '123456789\n'.repeat(100_000),
-    'repo/app/AGENTS.md': 'x'.repeat(5536),
+const chapters = (count) =>
+  Array.from({ length: count }, (_, at) => `## Part ${at}\n\nKeep each change small.\nName things well.`).join('\n\n');
+
+test('a large window holds far more than 64 KB whole, nested or not', () => {
+  const text = chapters(8000);
+  const { texts, touch, notices } = load({ 'repo/app/AGENTS.md': text, 'repo/app/a/AGENTS.md': text });
+  expect([texts[0] === text, touch('a/x').endsWith(text), notices]).toEqual([true, true, []]);
+});
+
+test.each([2048, 8192, 32_000])('past a quarter of %i tokens the large file is cut at a heading', (window) => {
+  const text = chapters(2000);
+  const { feature, notices } = load({ ...GIT, 'repo/AGENTS.md': 'Use tabs.', 'repo/app/AGENTS.md': text });
+  const [small, large] = feature.promptSections(window);
+  expect(small).toMatch(/:\nUse tabs\.$/);
+  expect(estimateTokens(small + large)).toBeLessThanOrEqual(window / 4);
+  expect(estimateTokens(small + large)).toBeGreaterThan(window / 5);
+  const [, start, offset] = /:\n(.*)\n\[Cut\. recall .*"id":"AGENTS.md","offset":(\d+)\}\]$/s.exec(large);
+  expect(start + text.slice(offset)).toBe(text);
+  expect(text.slice(offset)).toMatch(/^\n\n## Part/);
+  feature.promptSections(window - 100);
+  expect(notices).toEqual([expect.stringContaining('window: AGENTS.md.')]);
+});
+
+test('a cut does not end within a block of code', () => {
+  const { feature } = load({
+    'repo/app/AGENTS.md': `${chapters(17)}\n\`\`\`sh\n${'# a comment\nmake\n'.repeat(200)}\`\`\``,
   });
-  expect(texts[0]).toBe(
-    `${'123456789\n'.repeat(6000)}[Cut to fit the limit on instructions. Read the rest of this file from offset=6001.]`,
-  );
-  expect(texts[1]).toHaveLength(5536);
+  expect(feature.promptSections(2048)[0]).toMatch(/Part 16\n.*well\.\n\[Cut/s);
+});
+
+test('a file past 4 MB is loaded up to there', () => {
+  const [{ text }] = load({ 'repo/app/AGENTS.md': 'word '.repeat(1e6) }).feature.texts({});
+  expect([Math.round(text.length / 1e5), text.slice(-60)]).toEqual([40, expect.stringContaining('first 4 MB')]);
+});
+
+test('a stored fact cannot name instructions outside the repository', () => {
+  const { feature } = load({ ...GIT, 'other/AGENTS.md': 'private' });
+  expect(feature.texts({ 'instructions:x': '../../other' })).toEqual([]);
 });

@@ -1,3 +1,5 @@
+import fs from 'node:fs';
+import path from 'node:path';
 import { jsonLines, setUp } from '../support/cli.ts';
 
 export const DONE = { text: 'Done.' };
@@ -29,5 +31,12 @@ export async function session({ window = 32_000, files = {}, config = '' } = {})
   }
   const results = async (...calls) =>
     (await turn('Go on.', ...calls.map((call) => ({ calls: [call] })))).map(({ text }) => text);
-  return { ...world, turn, results };
+  function file() {
+    const folder = path.join(world.home, 'sessions');
+    return path.join(
+      folder,
+      fs.readdirSync(folder, { recursive: true }).find((name) => name.endsWith('.jsonl')),
+    );
+  }
+  return { ...world, turn, results, file };
 }

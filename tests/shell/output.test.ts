@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { estimateTokens } from '../../src/core/tokens.ts';
 import { errorLines } from '../../src/features/shell/excerpt.ts';
 import { registerSecret } from '../../src/system/secrets.ts';
 import { tempFolder } from '../support/folders.ts';
@@ -62,7 +63,8 @@ test.each([2000, 30_000])('long output keeps both ends within %i characters, and
   const output = await bash('seq 100000; exit 1', {}, { maxChars });
   const { text } = output;
   expect(text.length).toBeLessThanOrEqual(maxChars);
-  expect(text.length).toBeGreaterThan(maxChars * 0.8);
+  expect(estimateTokens(text)).toBeGreaterThan(maxChars / 4);
+  expect(estimateTokens(text)).toBeLessThan(maxChars / 2.8);
   expect(text).toMatch(/^1\n2\n.*left out.*\n100000\n\[exit 1\]$/s);
   const whole = Array.from({ length: 100_000 }, (_, index) => `${index + 1}\n`).join('');
   expect(fs.readFileSync(savedFile(outputDir, output), 'utf8') === whole).toBe(true);

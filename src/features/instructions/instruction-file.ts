@@ -3,6 +3,8 @@ import path from 'node:path';
 import { isInside } from '../../system/paths.ts';
 
 const NAMES = ['AGENTS.md', 'CLAUDE.md'];
+/** About a million tokens: a quarter of a window of four million. */
+const MAX_BYTES = 4e6;
 
 export interface InstructionFile {
   /** Where it was found. */
@@ -35,9 +37,9 @@ export function findInstructionFile(folder: string, boundary?: string): Instruct
   return undefined;
 }
 
-/** The file's text up to `maxBytes`, and a note in the place of what is cut or unreadable. */
-export function readInstructions({ realFile, size }: InstructionFile, maxBytes: number): string {
-  const buffer = Buffer.allocUnsafe(Math.min(size, maxBytes));
+/** The file's text, and a note in the place of what is unreadable or past the limit. */
+export function readInstructions({ realFile, size }: InstructionFile): string {
+  const buffer = Buffer.allocUnsafe(Math.min(size, MAX_BYTES));
   const descriptor = fs.openSync(realFile, 'r');
   let bytes: Buffer;
   try {
@@ -48,8 +50,5 @@ export function readInstructions({ realFile, size }: InstructionFile, maxBytes: 
   if (bytes.includes(0))
     return '[This file is UTF-16 or binary and was not loaded. Tell the user to save it as UTF-8.]';
   const text = new TextDecoder().decode(bytes).replace(/\r\n?/g, '\n');
-  if (size <= maxBytes) return text.trim();
-  const whole = text.slice(0, text.lastIndexOf('\n') + 1);
-  const note = `[Cut to fit the limit on instructions. Read the rest of this file from offset=${whole.split('\n').length}.]`;
-  return `${(whole || text).trim()}\n${note}`.trim();
+  return size <= MAX_BYTES ? text.trim() : `${text.trim()}\n[Only the first 4 MB of this file are loaded.]`;
 }

@@ -19,7 +19,7 @@ export interface LoggedEntry {
 export interface RecallSources {
   outputDir: string;
   /** Oldest first, without what a rewind has discarded. */
-  entries(): readonly LoggedEntry[];
+  entries(): Iterable<LoggedEntry>;
   /** The messages that the model is sent now. */
   inView(): readonly Message[];
   /** The whole of each instruction file that the prompt holds, or that `facts` say a call has brought. */
@@ -112,7 +112,7 @@ export function itemsOf(entries: readonly LoggedEntry[], outputDir: string): Ite
 }
 
 export function archiveOf(sources: RecallSources): Item[] {
-  const entries = sources.entries();
+  const entries = [...sources.entries()];
   const facts = Object.fromEntries(entries.flatMap((entry) => Object.entries(entry.facts ?? {})));
   const instructions = sources
     .instructions(facts)

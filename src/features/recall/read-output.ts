@@ -1,11 +1,12 @@
 import { ExpectedError } from '../../core/errors.ts';
-import { wayBack } from '../../core/long-output.ts';
+import { roomFor, wayBack } from '../../core/long-output.ts';
 import { oneLine } from '../../core/text.ts';
 import type { ToolOutput } from '../../core/tool.ts';
 import { archiveOf, type RecallSources } from './archive.ts';
 
 /** A page this large has room to name the file too. */
 const ROOMY_CHARS = 8000;
+const MIN_PAGE_CHARS = 100;
 
 /** Where a page that starts at `start` ends: after a whole line if one ends near its limit, and never within a character. */
 function pageEnd(text: string, start: number, room: number): number {
@@ -27,7 +28,8 @@ export function readOutput(sources: RecallSources, id: string, offset: number, m
   const files = maxChars >= ROOMY_CHARS && item.files?.length ? `, or grep ${item.files.join(' ')}` : '';
   const footer = (end: number): string => `[${text.length - end} characters more: ${wayBack(id, end)}${files}]`;
   const footerChars = footer(text.length).length + String(text.length).length + 1;
-  const end = pageEnd(text, start, text.length - start <= maxChars ? maxChars : Math.max(100, maxChars - footerChars));
+  const room = roomFor(text.slice(start, start + maxChars), maxChars);
+  const end = pageEnd(text, start, text.length - start <= room ? room : Math.max(MIN_PAGE_CHARS, room - footerChars));
   const page = text.slice(start, end).toWellFormed();
   return {
     text: end < text.length ? `${page}${page.endsWith('\n') ? '' : '\n'}${footer(end)}` : page,

@@ -1,4 +1,5 @@
 import { ExpectedError } from '../../core/errors.ts';
+import { roomFor } from '../../core/long-output.ts';
 import { plural } from '../../core/text.ts';
 import type { RunContext, ToolOutput } from '../../core/tool.ts';
 import { archiveOf, type Item, itemsOf, type RecallSources } from './archive.ts';
@@ -8,6 +9,8 @@ import { termsOf } from './terms.ts';
 const MAX_HITS = 8;
 const MAX_EXCERPT_CHARS = 600;
 const MIN_EXCERPT_CHARS = 60;
+/** Enough for one hit. */
+const MIN_RESULT_CHARS = 300;
 /** A hit this far below the best has little of the query. */
 const MIN_SCORE_SHARE = 0.3;
 /** Bounds the work on a session that holds one text thousands of times. */
@@ -48,9 +51,10 @@ export async function recall(sources: RecallSources, query: string, context: Run
   const best = hits[0];
   if (!best) return { text: 'Nothing in this session has those words. Try others.', summary: 'nothing found' };
 
-  let left = context.maxChars - FOOTER.length;
   const shown = new Map<string, string>();
   let loaded = { item: best.item, text: best.item.text() };
+  const sample = loaded.text.slice(best.start, best.start + MAX_EXCERPT_CHARS);
+  let left = Math.max(roomFor(sample, context.maxChars), Math.min(context.maxChars, MIN_RESULT_CHARS)) - FOOTER.length;
   for (const hit of hits.slice(0, MAX_HITS_TRIED)) {
     if (shown.size === MAX_HITS || hit.score < best.score * MIN_SCORE_SHARE) break;
     const free = left - headingOf(hit.item, hit.start).length - 2;
