@@ -126,7 +126,7 @@ describe('"always" on a command', () => {
 
   test('warns of a path outside', async () => {
     const { run } = setUpPolicy();
-    for (const command of ['rm traps/file.txt', 'echo x > ../new.txt']) {
+    for (const command of ['cp a.txt traps/file.txt', 'echo x > ../new.txt']) {
       expect((await run(command)).warning).toContain('outside the workspace');
     }
   });

@@ -3,10 +3,12 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { onTestFinished, vi } from 'vitest';
 import { createPolicy } from '../../src/policy/policy.ts';
+import { isInside } from '../../src/system/paths.ts';
 import { tempFolder } from '../support/folders.ts';
 
 export const ASK = { permission: 'ask', plan: false };
 export const READ_ONLY = { permission: 'read-only', plan: false };
+export const AUTO = { permission: 'auto', plan: false };
 export const FULL = { permission: 'full', plan: false };
 export const PLANS = [ASK, READ_ONLY, FULL].map((mode) => ({ ...mode, plan: true }));
 
@@ -23,14 +25,14 @@ const FILES = {
   'home/.gitconfig': '[user]\nname = a\nemail = a@example.com\n[init]\ndefaultBranch = main\n',
 };
 
-/** A workspace beside a folder `outside`, with links from `traps` to there. */
-export function setUpPolicy({ own = 'config', sandbox = false } = {}) {
-  const base = tempFolder(FILES);
+/** A workspace beside a folder `outside`, with links from `traps` to there. No checkpoint covers `lost`. */
+export function setUpPolicy({ own = 'config', sandbox = false, files = {}, rules = {}, lost = [], added = [] } = {}) {
+  const base = tempFolder({ ...FILES, ...files });
   const root = path.join(base, 'work');
   fs.symlinkSync('../../outside', path.join(root, 'traps/folder'));
   fs.symlinkSync('../../outside/secret.txt', path.join(root, 'traps/file.txt'));
   vi.stubEnv('HOME', path.join(base, 'home'));
-  vi.stubEnv('XDG_CONFIG_HOME', undefined);
+  for (const name of ['XDG_CONFIG_HOME', 'SSH_AUTH_SOCK', 'PGHOST', 'PGPORT']) vi.stubEnv(name, undefined);
   onTestFinished(() => void vi.unstubAllEnvs());
   const rulesFile = path.join(base, 'config/rules.json');
   const options = {
@@ -38,10 +40,16 @@ export function setUpPolicy({ own = 'config', sandbox = false } = {}) {
     rulesFile,
     readable: [path.join(base, 'output')],
     ownFolders: [path.join(base, own)],
-    addedFolders: [],
-    configuredRules: [],
+    addedFolders: added.map((name) => path.join(base, name)),
+    configuredRules: Object.entries(rules).flatMap(([verdict, texts]) =>
+      texts.map((text) => ({ verdict, text, origin: 'settings' })),
+    ),
     hasSandbox: async () => sandbox,
-    uncovered: async () => [],
+    uncovered: async (paths) =>
+      lost
+        .map((name) => path.join(root, name))
+        .filter((file) => paths.some((given) => isInside(given, file) || isInside(file, given)))
+        .slice(0, 5),
   };
   const policy = createPolicy(options);
   const git = (...args) => execFileSync('git', args, { cwd: root, stdio: 'pipe' });
@@ -70,3 +78,12 @@ export function snapshot(folder) {
     ...names.flatMap((name) => snapshot(path.join(folder, name))),
   ];
 }
+
+/** Each command with what `describe` makes of its decision, to compare with a table. */
+export async function judged(commands, judge, describe = ({ verdict }) => verdict) {
+  const results = {};
+  for (const command of commands) results[command] = describe(await judge(command));
+  return results;
+}
+
+export const allOf = (commands, value) => Object.fromEntries(commands.map((command) => [command, value]));

@@ -11,7 +11,7 @@ const HELPER_SETTING =
 const MAX_REPOSITORIES = 100;
 
 /** Undefined when git fails. */
-function git(folder: string, args: string[]): Promise<string | undefined> {
+export function git(folder: string, args: string[]): Promise<string | undefined> {
   const env = childEnvironment({ secretEnvNames: [], passEnv: [] });
   const options = { env, timeout: 10_000, maxBuffer: 256e6, windowsHide: true };
   return new Promise((resolve) => {

@@ -1,15 +1,22 @@
 // Splits a command line into the simple commands that it can run, each with the folders that it may run in.
 import fs from 'node:fs';
+import { homedir } from 'node:os';
 import path from 'node:path';
-import { type Command, forEachChild, parse, type SyntaxNode } from 'unbash';
+import { type Command, forEachChild, parse, type Redirected, type SyntaxNode } from 'unbash';
+import { WILDCARD } from '../../core/rule.ts';
 import { resolvePath } from '../../system/workspace-path.ts';
-import { fromFolder } from './reach.ts';
+import { type Binding, bindingsFor, type Guess, guessValue, guessWords, UNKNOWN, type Variables } from './guesses.ts';
+import { ODD_TEXT, withoutQuoted } from './odd-text.ts';
+import { fromFolder, matchesOf } from './reach.ts';
 import { argumentOf } from './words.ts';
 
 export interface Part {
   command: Command;
   /** More than one after a `cd` that may fail or be skipped. */
   folders: string[];
+  /** A `cd` before it has led nobody knows where. */
+  isAdrift: boolean;
+  variables: Variables;
   /** The source of the pipeline before it, with the bar: `cat list | `. */
   feed: string;
   /** Its input comes from a pipe that `feed` does not show. */
@@ -18,10 +25,21 @@ export interface Part {
   source: string;
 }
 
-/** The line uses something whose effect is not followed here. The message names it. */
-export class Unknowable extends Error {}
+export interface Line {
+  /** Every simple command in it, those in loops and functions too. */
+  parts: Part[];
+  /** What it has whose effect is not followed exactly, so that its parts cannot vouch for it. */
+  unfollowed?: string;
+  /** Why bash may read it otherwise than the parser did, so that parts may be missing. */
+  unparsed?: string;
+  /** A function starts copies of itself side by side. */
+  isForkBomb?: boolean;
+}
 
-type Scope = Omit<Part, 'command'>;
+interface Scope extends Pick<Part, 'folders' | 'feed' | 'hasHiddenInput' | 'source'> {
+  /** The function whose body this is, and whether this runs beside other commands of it. */
+  within?: { name: string; isParallel: boolean };
+}
 
 /** Where the shell may be after a node, by the node's exit status. */
 interface After {
@@ -30,16 +48,10 @@ interface After {
 }
 
 const MAX_FOLDERS = 8;
+const MAX_VARIABLES = 100;
+const MAX_VALUES = 33;
 /** They run text as code or move the shell, so what follows them is not what it seems. */
 const UNFOLLOWED = new Set(['eval', 'exec', 'builtin', 'pushd', 'popd', 'alias', 'trap', 'shopt', 'enable', 'hash']);
-/** Characters on which the parser and bash might disagree, and a line break within a word. */
-const ODD_TEXT = /[\0-\x08\x0b-\x1f\x7f-\xa0\u2028\u2029\ufeff]|[^ \t]\\\n/;
-
-function union(...lists: string[][]): string[] {
-  const folders = [...new Set(lists.flat())];
-  if (folders.length > MAX_FOLDERS) throw new Unknowable('so many uses of cd');
-  return folders;
-}
 
 function canEnter(folder: string): boolean {
   try {
@@ -50,25 +62,83 @@ function canEnter(folder: string): boolean {
   }
 }
 
-function afterCd({ args, prefix, redirects }: Command, folders: string[]): After {
-  const [word] = args;
-  const target = args.length === 1 && prefix.length === 0 && word?.type === 'Word' ? argumentOf(word) : undefined;
-  if (!target || target.glob || !/^[^-]/.test(target.text)) throw new Unknowable('this form of cd');
-  const ok = folders.map((folder) => {
-    const next = path.resolve(folder, target.text);
-    // Past a symlink, `..` means one thing to `cd` and another to every other command.
-    const ways = [next, fromFolder(folder, target.text)];
-    if (ways.some((way) => resolvePath(folder, way) !== next)) throw new Unknowable('cd through a symlink');
-    return next;
-  });
-  const isCertain = redirects.length === 0 && folders.every((folder) => canEnter(fromFolder(folder, target.text)));
-  return { ok, failed: isCertain ? [] : folders };
+/** A command that has only the redirections of a loop or a group. */
+function redirectionsOf({ redirects, command, end }: Redirected): Command {
+  return {
+    type: 'Command',
+    pos: command.end,
+    end,
+    name: undefined,
+    prefix: [],
+    suffix: redirects,
+    args: [],
+    redirects,
+  };
 }
 
-/** Throws `Unknowable` for loops, functions, syntax errors and the like. */
-export function splitIntoParts(line: string, root: string): Part[] {
-  if (ODD_TEXT.test(line)) throw new Unknowable('a control character or a line break within a word');
-  const parts: Part[] = [];
+export function splitLine(text: string, start: string, given: Variables = new Map()): Line {
+  const line: Line = { parts: [] };
+  let variables = given;
+  let isAdrift = false;
+
+  function unfollowed(what: string): void {
+    line.unfollowed ??= what;
+  }
+
+  function union(...lists: string[][]): string[] {
+    const folders = [...new Set(lists.flat())];
+    if (folders.length > MAX_FOLDERS) {
+      unfollowed('so many uses of cd');
+      isAdrift = true;
+    }
+    return folders.slice(0, MAX_FOLDERS);
+  }
+
+  function guessed(node: SyntaxNode, scope: Scope, guess: (binding: Binding, folder: string) => Guess[]): Guess[] {
+    const source = scope.source.slice(node.pos, node.end);
+    return scope.folders.flatMap((folder) =>
+      bindingsFor(source, variables, folder).flatMap((binding) => guess(binding, folder)),
+    );
+  }
+
+  /** The earlier values stay, since the assignment may be skipped. */
+  function assign(name: string, values: Guess[]): void {
+    if (variables.size >= MAX_VARIABLES && !variables.has(name)) return;
+    variables = new Map(variables).set(
+      name,
+      [...new Set([...(variables.get(name) ?? []), ...values])].slice(0, MAX_VALUES),
+    );
+  }
+
+  function afterOddCd(node: Command, scope: Scope, why: string): After {
+    unfollowed(why);
+    const word = node.args.findLast(({ text }) => !/^-./.test(text));
+    const targets = guessed(node, scope, (binding, folder) =>
+      (word ? guessWords(word, binding) : [homedir()]).flatMap((guess) => {
+        if (guess === '-') return [start];
+        const names = guess.includes(WILDCARD) ? (matchesOf(guess, folder) ?? [UNKNOWN]) : [guess];
+        return names.map((name) => (name.startsWith(UNKNOWN) ? name : resolvePath(folder, fromFolder(folder, name))));
+      }),
+    );
+    const known = targets.filter((target) => !target.startsWith(UNKNOWN));
+    if (known.length < targets.length) isAdrift = true;
+    return { ok: known.length > 0 ? union(known) : scope.folders, failed: known.every(canEnter) ? [] : scope.folders };
+  }
+
+  function afterCd(node: Command, scope: Scope): After {
+    const { args, prefix, redirects } = node;
+    const { folders } = scope;
+    const [word] = args;
+    const target = args.length === 1 && prefix.length === 0 && word?.type === 'Word' ? argumentOf(word) : undefined;
+    if (!target || target.glob || !/^[^-]/.test(target.text)) return afterOddCd(node, scope, 'this form of cd');
+    const ok = folders.map((folder) => path.resolve(folder, target.text));
+    // Past a symlink, `..` means one thing to `cd` and another to every other command.
+    const isPlain = (folder: string, at: number): boolean =>
+      [ok[at] ?? '', fromFolder(folder, target.text)].every((way) => resolvePath(folder, way) === ok[at]);
+    if (!folders.every(isPlain)) return afterOddCd(node, scope, 'cd through a symlink');
+    const isCertain = redirects.length === 0 && folders.every((folder) => canEnter(fromFolder(folder, target.text)));
+    return { ok, failed: isCertain ? [] : folders };
+  }
 
   function sequence(nodes: readonly SyntaxNode[], scope: Scope): After {
     let after: After = { ok: scope.folders, failed: [] };
@@ -76,17 +146,49 @@ export function splitIntoParts(line: string, root: string): Part[] {
     return after;
   }
 
-  function visitSubstitutions(node: SyntaxNode, scope: Scope): void {
-    if (node.type === 'Script') visit(node, scope);
-    else forEachChild(node, (child) => visitSubstitutions(child, scope));
+  /** Visits the commands in `node`, wherever they are, as if each may or may not run. */
+  function visitWithin(node: SyntaxNode, scope: Scope): After {
+    let { folders } = scope;
+    forEachChild(node, (child) => {
+      const isShellCode = child.type === 'CompoundList' || child.type === 'Redirected' || child.type === 'Command';
+      if (child.type === 'Script') visit(child, { ...scope, folders });
+      else {
+        const after = (isShellCode ? visit : visitWithin)(child, { ...scope, folders });
+        if (after.ok !== folders) folders = union(folders, after.ok, after.failed);
+      }
+    });
+    return { ok: folders, failed: folders };
+  }
+
+  function visitCommand(node: Command, scope: Scope, inner: Scope): After {
+    const name = node.name && argumentOf(node.name);
+    if (node.name && (!name || name.glob)) unfollowed('a computed command name');
+    const isWrapper = name?.text === 'command' && !/^-[vV]$/.test(node.args[0]?.text ?? '');
+    if (name && (UNFOLLOWED.has(name.text) || isWrapper)) unfollowed(name.text);
+    const { within, ...place } = scope;
+    if (within?.isParallel && within.name === name?.text) line.isForkBomb = true;
+    visitWithin(node, inner);
+    line.parts.push({ ...place, command: node, variables, isAdrift });
+    for (const each of node.name ? node.args : node.prefix) {
+      if (each.type === 'Assignment')
+        assign(
+          each.name,
+          guessed(each, scope, (binding) => [guessValue(each, binding)]),
+        );
+      else if (name?.text === 'read' && each.type === 'Word') assign(each.value, [UNKNOWN]);
+    }
+    if (name?.text === 'cd' || name?.text === 'pushd') return afterCd(node, scope);
+    const folders = name?.text === 'popd' ? union(scope.folders, [start]) : scope.folders;
+    return { ok: folders, failed: folders };
   }
 
   function visit(node: SyntaxNode, scope: Scope): After {
     const stay = { ok: scope.folders, failed: scope.folders };
     const inner = { ...scope, feed: '', hasHiddenInput: scope.hasHiddenInput || scope.feed !== '' };
+    const beside = { ...inner, within: scope.within && { ...scope.within, isParallel: true } };
     switch (node.type) {
       case 'Script':
-        if (node.errors?.length) throw new Unknowable(`a syntax error (${node.errors[0]?.message})`);
+        if (node.errors?.length) line.unparsed ??= `a syntax error (${node.errors[0]?.message})`;
         return sequence(node.commands, { ...inner, source: node.source ?? scope.source });
       case 'CompoundList':
         return sequence(node.commands, inner);
@@ -96,7 +198,7 @@ export function splitIntoParts(line: string, root: string): Part[] {
         visit(node.body, inner);
         return stay;
       case 'Statement': {
-        const after = visit(node.command, inner);
+        const after = visit(node.command, node.background ? beside : inner);
         return node.background ? stay : after;
       }
       case 'AndOr': {
@@ -111,29 +213,40 @@ export function splitIntoParts(line: string, root: string): Part[] {
         return after;
       }
       case 'Pipeline': {
-        const start = node.commands[0]?.pos;
-        const ends = node.commands.map((command) =>
-          visit(command, { ...inner, feed: scope.source.slice(start, command.pos) }),
+        const from = node.commands[0]?.pos;
+        const ends = node.commands.map((command, index) =>
+          visit(command, { ...(index > 0 ? beside : inner), feed: scope.source.slice(from, command.pos) }),
         );
         // `! cd x` and `time cd x` run in this shell; the stages of a real pipeline do not.
         const folders =
           ends.length === 1 ? union(scope.folders, ...ends.flatMap((end) => [end.ok, end.failed])) : scope.folders;
         return { ok: folders, failed: folders };
       }
-      case 'Command': {
-        const name = node.name && argumentOf(node.name);
-        if (node.name && (!name || name.glob)) throw new Unknowable('a computed command name');
-        const isWrapper = name?.text === 'command' && !/^-[vV]$/.test(node.args[0]?.text ?? '');
-        if (name && (UNFOLLOWED.has(name.text) || isWrapper)) throw new Unknowable(name.text);
-        visitSubstitutions(node, inner);
-        parts.push({ ...scope, command: node });
-        return name?.text === 'cd' ? afterCd(node, scope.folders) : stay;
-      }
+      case 'Command':
+        return visitCommand(node, scope, inner);
       default:
-        throw new Unknowable('a loop, condition, function or redirected group');
+        unfollowed('a loop, condition, function or redirected group');
+        if (node.type === 'For' || node.type === 'Select') {
+          const words = node.wordlist?.flatMap((word) => guessed(word, scope, (binding) => guessWords(word, binding)));
+          assign(node.name.value, words?.length ? words : [UNKNOWN]);
+        }
+        if (node.type === 'Redirected') {
+          visitCommand(redirectionsOf(node), inner, inner);
+          return visit(node.command, inner);
+        }
+        return visitWithin(
+          node,
+          node.type === 'Function' ? { ...inner, within: { name: node.name.value, isParallel: false } } : inner,
+        );
     }
   }
 
-  visit(parse(line), { folders: [root], feed: '', hasHiddenInput: false, source: line });
-  return parts;
+  const script = parse(text);
+  visit(script, { folders: [start], feed: '', hasHiddenInput: false, source: text });
+  if (ODD_TEXT.test(text)) {
+    const odd = 'a control character or a line break within a word';
+    unfollowed(odd);
+    if (ODD_TEXT.test(withoutQuoted(script, text))) line.unparsed ??= odd;
+  }
+  return { ...line, unfollowed: line.unparsed ?? line.unfollowed };
 }

@@ -2,20 +2,20 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { ExpectedError } from '../../core/errors.ts';
+import { WILDCARD } from '../../core/rule.ts';
 import { resolvePath } from '../../system/workspace-path.ts';
 import type { Places } from '../places.ts';
-import { type Argument, WILDCARD } from './words.ts';
+import type { Argument } from './words.ts';
 
 const MAX_PATH_DEPTH = 64;
 const MAX_MATCHES = 5000;
-const MAX_WILDCARDS_IN_NAME = 4;
 
 export function fromFolder(folder: string, name: string): string {
   return path.isAbsolute(name) ? name : `${folder}/${name}`;
 }
 
 /** Also for a dangling link, which a wildcard matches and a write goes through. */
-function entryAt(file: string): fs.Stats | undefined {
+export function entryAt(file: string): fs.Stats | undefined {
   try {
     return fs.lstatSync(file, { throwIfNoEntry: false });
   } catch {
@@ -54,10 +54,32 @@ function namesIn(folder: string): string[] {
   }
 }
 
-function matcherOf(segment: string): (name: string) => boolean {
-  const literals = segment.split(/\0+/).map((text) => text.replace(/[^\w]/g, '\\$&'));
-  const form = new RegExp(`^${literals.join('.*')}$`, 's');
-  return (name) => (segment.startsWith('.') || !name.startsWith('.')) && form.test(name);
+/** Whether `text` fits `pattern`, in which each `WILDCARD` stands for any text. */
+export function fits(pattern: string, text: string): boolean {
+  const [first = '', ...middle] = pattern.split(WILDCARD);
+  const last = middle.pop();
+  if (last === undefined) return text === first;
+  let at = text.startsWith(first) ? first.length : -1;
+  for (const piece of middle) at = at < 0 || !text.includes(piece, at) ? -1 : text.indexOf(piece, at) + piece.length;
+  return at >= 0 && text.length - last.length >= at && text.endsWith(last);
+}
+
+/** The paths that `glob` matches, as it spells them. Undefined when they cannot all be told. */
+export function matchesOf(glob: string, folder: string): string[] | undefined {
+  const segments = glob.split('/');
+  let matches = [''];
+  for (const [index, segment] of segments.entries()) {
+    const isMatch = (name: string): boolean =>
+      (segment.startsWith('.') || !name.startsWith('.')) && fits(segment, name);
+    const slash = index < segments.length - 1 ? '/' : '';
+    matches = matches.flatMap((start) => {
+      const names = segment.includes(WILDCARD) ? namesIn(fromFolder(folder, start)).filter(isMatch) : [segment];
+      return names.map((name) => start + name + slash);
+    });
+    // U+FFFD stands for bytes that are not UTF-8: such a file cannot be looked up again by its name.
+    if (matches.length > MAX_MATCHES || matches.some((match) => match.includes('\ufffd'))) return undefined;
+  }
+  return matches.filter((match) => entryAt(fromFolder(folder, match)));
 }
 
 /**
@@ -66,21 +88,8 @@ function matcherOf(segment: string): (name: string) => boolean {
  */
 export function expand(arg: Argument, folder: string): Argument[] | undefined {
   if (!arg.glob) return [arg];
-  const segments = arg.glob.split('/');
-  let matches = [''];
-  for (const [index, segment] of segments.entries()) {
-    if (segment.split(/\0+/).length > MAX_WILDCARDS_IN_NAME + 1) return undefined;
-    const isMatch = segment.includes(WILDCARD) ? matcherOf(segment) : undefined;
-    const slash = index < segments.length - 1 ? '/' : '';
-    matches = matches.flatMap((start) => {
-      const names = isMatch ? namesIn(fromFolder(folder, start)).filter(isMatch) : [segment];
-      return names.map((name) => start + name + slash);
-    });
-    // U+FFFD stands for bytes that are not UTF-8: such a file cannot be looked up again by its name.
-    if (matches.length > MAX_MATCHES || matches.some((match) => match.includes('\ufffd'))) return undefined;
-  }
-  matches = matches.filter((match) => entryAt(fromFolder(folder, match)));
-  if (matches.some((match) => match.startsWith('-'))) return undefined;
+  const matches = matchesOf(arg.glob, folder);
+  if (!matches || matches.some((match) => match.startsWith('-'))) return undefined;
   // Bash leaves the word as it is when nothing matches.
   if (matches.length === 0) return [{ text: arg.text }];
   const texts = entryAt(fromFolder(folder, arg.text)) ? new Set([...matches, arg.text]) : matches;

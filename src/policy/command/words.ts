@@ -1,6 +1,7 @@
 // What a word of a command will be when it runs, where that can be known beforehand.
 import { homedir } from 'node:os';
 import type { Word, WordPart } from 'unbash';
+import { WILDCARD } from '../../core/rule.ts';
 
 export interface Argument {
   /** With quotes removed, and wildcards as they were written. */
@@ -8,8 +9,6 @@ export interface Argument {
   /** For a word with wildcards: its text with a NUL in place of each. */
   glob?: string;
 }
-
-export const WILDCARD = '\0';
 
 /** What would make bash expand text that the parser took as plain. */
 const EXPANDS_IN_QUOTES = /`|\$[\w({[@*#?$!-]/;
