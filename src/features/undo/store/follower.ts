@@ -4,12 +4,14 @@ import path from 'node:path';
 import { loadBaseline, saveBaseline } from './baseline.ts';
 import type { Change } from './entry.ts';
 import { type Budget, keep } from './keep.ts';
-import type { Limits } from './limits.ts';
+import { type Limits, MB } from './limits.ts';
 import { PackWriter } from './packs.ts';
 import { Tree } from './tree.ts';
 import type { TurnFolder } from './turn-folder.ts';
 import { Walk, type WalkOptions } from './walk.ts';
 import type { Work } from './work.ts';
+
+const SLIGHT = { changes: 50, bytes: MB };
 
 export interface Look extends Pick<WalkOptions, 'watcher' | 'touched'> {
   isTurns(change: Change): boolean;
@@ -36,7 +38,7 @@ export class Follower {
     this.#budget = { ...options.limits };
   }
 
-  /** Starts from the shared baseline, and leaves a new one. */
+  /** Starts from the shared baseline, and leaves a new one unless little has changed. */
   *startFromBaseline(shared: string, watcher: WalkOptions['watcher']): Work {
     const { dir, packs } = this.folder;
     const isLoaded = yield* loadBaseline(this.tree, dir, shared);
@@ -44,8 +46,9 @@ export class Follower {
     yield* walk.run();
     const writer = new PackWriter(dir);
     try {
-      const copied = yield* keep(walk.wanted, packs, writer, spare(this.options.limits, walk.held, dir));
-      if (!isLoaded || copied + walk.changes.length > 0) yield* saveBaseline(this.tree, dir, shared);
+      yield* keep(walk.wanted, packs, writer, spare(this.options.limits, walk.held, dir));
+      if (isLoaded && isSlight(walk)) yield* this.folder.note(this.number, walk.changes, () => false);
+      else yield* saveBaseline(this.tree, dir, shared);
     } catch (error) {
       // It may be what filled the disk.
       fs.rmSync(path.join(dir, writer.name), { force: true });
@@ -73,6 +76,14 @@ export class Follower {
       yield* this.folder.note(this.number, walk.changes, isTurns);
     }
   }
+}
+
+/** Whether the log can hold all that a first walk found, and the next turn does better to find it again. */
+function isSlight({ changes, wanted }: Walk): boolean {
+  if (changes.length > SLIGHT.changes) return false;
+  const copied = wanted.map(({ entry }) => entry).filter((entry) => entry.pack !== undefined);
+  const isLogged = copied.every((entry) => changes.some(({ after }) => after === entry));
+  return isLogged && copied.reduce((bytes, { size }) => bytes + size, 0) <= SLIGHT.bytes;
 }
 
 /** Bulk never takes more than a tenth of the free space. */

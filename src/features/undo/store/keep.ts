@@ -15,12 +15,10 @@ function inOrder(wanted: readonly Wanted[]): Wanted[][] {
   return ranks;
 }
 
-/** Gives how many files have a copy now that had none. */
-export function* keep(wanted: readonly Wanted[], packs: Packs, writer: PackWriter, budget: Budget): Work<number> {
-  if (wanted.length === 0) return 0;
+export function* keep(wanted: readonly Wanted[], packs: Packs, writer: PackWriter, budget: Budget): Work {
+  if (wanted.length === 0) return;
   const deadline = Date.now() + budget.copyMs;
   let bulkDeadline: number | undefined;
-  let count = 0;
   try {
     for (const rank of inOrder(wanted)) {
       for (const { path, entry, earlier, isBulk } of rank) {
@@ -32,11 +30,9 @@ export function* keep(wanted: readonly Wanted[], packs: Packs, writer: PackWrite
         const fits = isInTime && entry.size <= Math.min(budget.fileBytes, budget[purse]);
         if (!(fits || isSymlink(entry)) || !(yield* writer.addFile(entry, path))) continue;
         budget[purse] -= entry.size;
-        count++;
       }
     }
   } finally {
     writer.flush();
   }
-  return count;
 }
