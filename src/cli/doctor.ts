@@ -64,7 +64,9 @@ export async function* doctorSections(options: DoctorOptions): AsyncGenerator<Se
   const [settings, verdict] = await readSettings(options);
   const env = childEnvironment({ secretEnvNames: settings?.secretEnvNames ?? [], passEnv: [] });
   const folders = [paths.config, paths.data, ...(settings ? [settings.sessionsDir] : [])];
-  yield { title: 'Install', checks: installChecks({ folders, cacheFolder: paths.cache, env }, verdict) };
+  const usesSandbox = settings?.shell.usesSandbox ?? true;
+  const install = { root: options.root, usesSandbox, folders, cacheFolder: paths.cache, env };
+  yield { title: 'Install', checks: installChecks(install, verdict) };
 
   if (!settings) {
     yield { title: 'Models', checks: [settled('model', skip('the settings cannot be read'))] };

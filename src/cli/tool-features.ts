@@ -37,7 +37,7 @@ export function equip(
     outputDir,
     ...settings.shell,
     secretEnvNames,
-    ownFolders: own,
+    ownFolders: [...own, paths.cache, settings.sessionsDir],
     cacheDir: path.join(paths.cache, 'sandbox', workspaceKey(root)),
     notify: session.notify,
   });

@@ -31,6 +31,17 @@ export interface ProcessGroup {
   stop(): Promise<void>;
 }
 
+/** The first process of a group, wherever it runs. */
+export interface Leader {
+  exited: Promise<void>;
+  exit(): Exit | undefined;
+  /** Whether any process of its group is left. */
+  hasMembers(): boolean;
+  /** Whether its id has gone to a stranger. */
+  isReplaced?(): boolean;
+  signal(signal: 'TERM' | 'KILL'): void;
+}
+
 const IS_WINDOWS = process.platform === 'win32';
 /** How long output may trail the program's exit, as that of `> >(tee log)` does. */
 const TRAILING_OUTPUT_MS = 50;
@@ -47,9 +58,24 @@ function send(pid: number, signal: NodeJS.Signals | 0): boolean {
 
 const exists = (pid: number): boolean => send(pid, 0);
 
-function signalAll(pid: number, signal: 'TERM' | 'KILL'): void {
-  send(-pid, `SIG${signal}`);
-  signalStrays(pid, signal);
+function leaderOf(child: ChildProcess, pid: number): Leader {
+  return {
+    exited: new Promise((resolve) => child.once('exit', () => resolve())),
+    exit() {
+      const { exitCode: code, signalCode: signal } = child;
+      return code === null && signal === null ? undefined : { code, signal };
+    },
+    hasMembers: () => !IS_WINDOWS && exists(-pid),
+    // The system reuses a pid only once its session is empty.
+    isReplaced: () => exists(pid),
+    signal(signal) {
+      if (IS_WINDOWS && signal === 'TERM') {
+        spawnSync(windowsProgram('taskkill.exe'), ['/pid', String(pid), '/t', '/f'], { windowsHide: true });
+      }
+      send(-pid, `SIG${signal}`);
+      signalStrays(pid, signal);
+    },
+  };
 }
 
 /** Waits for `event`, but not much longer than `ms`. What has already arrived is read before it gives up. */
@@ -60,7 +86,7 @@ function atMost(ms: number, event: Promise<unknown>): Promise<void> {
   });
 }
 
-function supervise(child: ChildProcess, pid: number, outputs: Socket[]): ProcessGroup {
+export function supervise(leader: Leader, outputs: Socket[]): ProcessGroup {
   let isAlive = true;
   let isStopping = false;
   let poll: NodeJS.Timeout | undefined;
@@ -70,27 +96,19 @@ function supervise(child: ChildProcess, pid: number, outputs: Socket[]): Process
   });
   const closed = Promise.all(outputs.map((output) => new Promise((resolve) => output.once('close', resolve))));
 
-  function exit(): Exit | undefined {
-    const { exitCode: code, signalCode: signal } = child;
-    return code === null && signal === null ? undefined : { code, signal };
-  }
-
   function finish(): void {
     isAlive = false;
     clearInterval(poll);
     for (const output of outputs) output.destroy();
-    setWatched(pid, false);
     markEnded();
   }
 
   function finishIfEmpty(): void {
     if (!isAlive || isStopping) return;
-    // A process with the leader's pid is a stranger: the system reuses a pid only once its session is empty.
-    const isEmpty = exists(pid) || (outputs.every((output) => output.destroyed) && (IS_WINDOWS || !exists(-pid)));
-    if (isEmpty) finish();
+    if (leader.isReplaced?.() || (outputs.every((output) => output.destroyed) && !leader.hasMembers())) finish();
   }
 
-  const exited = new Promise<void>((resolve) => child.once('exit', () => resolve())).then(async () => {
+  const exited = leader.exited.then(async () => {
     await atMost(TRAILING_OUTPUT_MS, closed);
     finishIfEmpty();
     if (!isAlive || isStopping) return;
@@ -100,25 +118,23 @@ function supervise(child: ChildProcess, pid: number, outputs: Socket[]): Process
 
   /** What a program left behind is not our child, so only asking tells when it is gone. */
   async function leftoversGone(): Promise<void> {
-    while (isAlive && exists(-pid)) await new Promise((resolve) => setTimeout(resolve, 20));
+    while (isAlive && leader.hasMembers()) await new Promise((resolve) => setTimeout(resolve, 20));
   }
 
   async function stop(): Promise<void> {
     isStopping = true;
-    if (IS_WINDOWS) spawnSync(windowsProgram('taskkill.exe'), ['/pid', String(pid), '/t', '/f'], { windowsHide: true });
-    signalAll(pid, 'TERM');
-    await atMost(STOP_GRACE_MS, Promise.all([exit() ? leftoversGone() : exited, closed]));
-    signalAll(pid, 'KILL');
+    leader.signal('TERM');
+    await atMost(STOP_GRACE_MS, Promise.all([leader.exit() ? leftoversGone() : exited, closed]));
+    leader.signal('KILL');
     await atMost(STOP_GRACE_MS, exited);
     finish();
   }
 
-  setWatched(pid, true);
   return {
     exited,
     ended,
     isAlive: () => isAlive,
-    exit,
+    exit: leader.exit,
     stop() {
       if (isAlive && !isStopping) void stop();
       return ended;
@@ -144,9 +160,13 @@ export async function startGroup(launch: Launch, onOutput: (bytes: Buffer) => vo
     pipe?.reader.on('data', onOutput);
     if (pipe) fs.closeSync(pipe.writeFd);
   }
-  if (child.pid === undefined) throw await new Promise((resolve) => child.once('error', resolve));
+  const { pid } = child;
+  if (pid === undefined) throw await new Promise((resolve) => child.once('error', resolve));
   const outputs = pipe
     ? [pipe.reader]
     : [child.stdout, child.stderr].map((end) => (end as Socket).on('data', onOutput));
-  return supervise(child, child.pid, outputs);
+  setWatched(pid, true);
+  const group = supervise(leaderOf(child, pid), outputs);
+  void group.ended.then(() => setWatched(pid, false));
+  return group;
 }

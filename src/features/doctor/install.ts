@@ -1,14 +1,19 @@
 import { execFile } from 'node:child_process';
 import fs from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
 import { codeOf, messageOf } from '../../core/errors.ts';
 import { formatBytes, oneLine, shellWord } from '../../core/text.ts';
 import { packagePath, tildePath } from '../../system/paths.ts';
 import { findShell } from '../../system/process-shell.ts';
 import { findRipgrep, runRipgrep, WASM_RIPGREP } from '../../system/ripgrep.ts';
+import { NoSandbox } from '../../system/sandbox/contract.ts';
+import { openSandbox } from '../../system/sandbox/open.ts';
 import { type Check, type Fix, pass, QUICK_LIMIT_MS, settled, type Verdict } from './finding.ts';
 
 export interface Install {
+  root: string;
+  usesSandbox: boolean;
   /** Where Oxbow must be able to write. */
   folders: string[];
   /** Where it keeps what it can make again. */
@@ -106,28 +111,15 @@ function checkFolders({ folders, cacheFolder }: Install): Verdict {
   return pass(`writable: ${tops.map(tildePath).join(', ')}`);
 }
 
-const SANDBOXES: Record<string, { name: string; file: string; args: string[] }> = {
-  linux: { name: 'bubblewrap', file: 'bwrap', args: ['--ro-bind', '/', '/', '--unshare-all', '--dev', '/dev'] },
-  darwin: {
-    name: 'Seatbelt',
-    file: '/usr/bin/sandbox-exec',
-    args: ['-p', '(version 1)(allow default)(deny network*)'],
-  },
-};
-
-async function checkSandbox(env: Install['env'], signal: AbortSignal): Promise<Verdict> {
-  const note = (ability: string): Verdict => ({
-    status: 'note',
-    detail: `Oxbow runs commands without a sandbox. ${ability}`,
-  });
-  const sandbox = SANDBOXES[process.platform];
-  if (!sandbox) return note('It knows of none for this system.');
-  const { name, file, args } = sandbox;
-  const { problem, isMissing } = await run(file, [...args, '/bin/sh', '-c', ':'], env, signal);
-  if (!problem) return note(`This machine could run one: ${name} works.`);
-  return note(
-    `This machine could not run one: ${name} ${isMissing ? 'is not installed.' : `is blocked (${problem}).`}`,
-  );
+async function checkSandbox({ root, usesSandbox }: Install): Promise<Verdict> {
+  const without = (cause: string): string => `none, so commands ask first: ${cause}`;
+  if (!usesSandbox) return { status: 'note', detail: without('shell.sandbox is false') };
+  const cacheDir = fs.mkdtempSync(path.join(os.tmpdir(), 'oxbow-'));
+  const sandbox = await openSandbox({ root, cacheDir, ownFolders: [], passEnv: [], notify() {} });
+  if (!(sandbox instanceof NoSandbox)) sandbox.dispose();
+  fs.rmSync(cacheDir, { recursive: true });
+  if (!(sandbox instanceof NoSandbox)) return pass(`${sandbox.name}, which refused a forbidden write`);
+  return { status: 'note', detail: without(sandbox.message), ...(sandbox.wayOut && { fix: { text: sandbox.wayOut } }) };
 }
 
 export function installChecks(install: Install, settings: Verdict): Check[] {
@@ -141,6 +133,6 @@ export function installChecks(install: Install, settings: Verdict): Check[] {
     check('shell', (signal) => checkShell(env, signal)),
     check('folders', () => checkFolders(install)),
     settled('settings', settings),
-    check('sandbox', (signal) => checkSandbox(env, signal)),
+    check('sandbox', () => checkSandbox(install)),
   ];
 }

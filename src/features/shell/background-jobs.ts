@@ -61,7 +61,7 @@ export class BackgroundJobs {
     const state = isStopping ? 'stopped' : stateOf(job);
     const isError = verb !== 'kill' && !job.group.isAlive() && job.group.exit()?.code !== 0;
     const outcome = { summary: state, note: `Job %${id}: ${state}`, isError };
-    return report(job.capture, outcome, Date.now() - startedAt, context.maxChars);
+    return report(job, outcome, Date.now() - startedAt, context.maxChars);
   }
 
   private list(): string {

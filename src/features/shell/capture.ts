@@ -63,6 +63,11 @@ export class Capture {
     return clean(this.rawLine.replace(/\x1b\[?[0-?]*$/, ''));
   }
 
+  /** As much of the output since the last `take` as is in memory. */
+  unread(): string {
+    return this.head + this.tail.join('') + this.unfinishedLine();
+  }
+
   /** The output since the last call: `text` within `maxChars`, and `held`, as much of it as is in memory. */
   take(maxChars: number, hasFailed: boolean): { text: string; held: string; stored?: Stored[] } {
     const line = this.unfinishedLine();

@@ -63,7 +63,9 @@ export function shellFeature(options: ShellOptions): ShellFeature {
     tools: [bash],
     promptSections: () => SHELL_NOTES[findShell().kind],
     prepareCommand: async (command, conclude) => (await load()).prepareCommand(command, conclude),
-    hasSandbox: async () => false,
+    hasSandbox: async () => (await load()).hasSandbox(),
+    beforeChange: async (effects) =>
+      runner?.expect(effects.flatMap((effect) => (effect.kind === 'write' ? effect.path : []))) ?? (() => {}),
     hasBackgroundJobs: () => runner?.hasJobs() ?? false,
     dispose: () => runner?.dispose(),
   };

@@ -1,6 +1,6 @@
 import { codeOf, ExpectedError } from '../../core/errors.ts';
 import type { RunContext } from '../../core/tool.ts';
-import { type Launch, type ProcessGroup, startGroup } from '../../system/process-group.ts';
+import type { Launch, ProcessGroup } from '../../system/process-group.ts';
 import type { Capture } from './capture.ts';
 import { showLive } from './live-output.ts';
 
@@ -10,10 +10,14 @@ export interface Job {
   group: ProcessGroup;
   capture: Capture;
   startedAt: number;
+  /** Says what the sandbox may have refused, given the output, and how to ask for it. */
+  advise?(output: string): string | undefined;
 }
 
-export async function startJob(command: string, launch: Launch, capture: Capture): Promise<Job> {
-  const group = await startGroup(launch, (bytes) => capture.write(bytes)).catch((error: unknown) => {
+export type Start = (launch: Launch, onOutput: (bytes: Buffer) => void) => Promise<Pick<Job, 'group' | 'advise'>>;
+
+export async function startJob(command: string, launch: Launch, capture: Capture, start: Start): Promise<Job> {
+  const { group, advise } = await start(launch, (bytes) => capture.write(bytes)).catch((error: unknown) => {
     const code = codeOf(error);
     if (code === 'E2BIG' || code === 'ENAMETOOLONG') {
       throw new ExpectedError('The command is too long for the system. Write it to a file and run that.');
@@ -22,7 +26,7 @@ export async function startJob(command: string, launch: Launch, capture: Capture
     throw error;
   });
   void group.ended.then(() => capture.end());
-  return { command, group, capture, startedAt: Date.now() };
+  return { command, group, advise, capture, startedAt: Date.now() };
 }
 
 /** Shows the job's output until `event` happens, the time is up or the user interrupts. The job is left as it is. */

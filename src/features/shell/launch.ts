@@ -57,10 +57,11 @@ function addRipgrep(env: Record<string, string>): void {
   if (file && name) env[name] = path.dirname(file) + path.delimiter + env[name];
 }
 
-export function launchOf(command: string, shell: Shell, options: ShellOptions): Launch {
+export function launchOf(command: string, shell: Shell, options: ShellOptions, isConfined: boolean): Launch {
   const env: Record<string, string> = { ...childEnvironment(options), ...OVERRIDES, PWD: options.root };
   for (const name of REMOVED) delete env[name];
-  if (/\brg\b/.test(command)) addRipgrep(env);
+  // A sandbox is kept for as long as the environment stays the same.
+  if (isConfined || /\brg\b/.test(command)) addRipgrep(env);
 
   function script(isMerged: boolean): string {
     if (shell.kind === 'powershell') return command;

@@ -1,17 +1,11 @@
-import type { Notify } from '../../core/question.ts';
 import type { EnvironmentFilter } from '../../system/process-environment.ts';
+import type { SandboxOptions } from '../../system/sandbox/contract.ts';
 
-export interface ShellOptions extends EnvironmentFilter {
-  root: string;
+export interface ShellOptions extends EnvironmentFilter, SandboxOptions {
   /** Where output that is too long for a result is kept. */
   outputDir: string;
   timeoutS: number;
   usesSandbox: boolean;
-  /** Oxbow's config and data folders, which the sandbox hides. */
-  ownFolders: string[];
-  /** A folder of this workspace's own, for what sandboxed builds keep between sessions. */
-  cacheDir: string;
-  notify: Notify;
 }
 
 export interface BashInput {

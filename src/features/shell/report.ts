@@ -1,8 +1,8 @@
 // A command's outcome in words, for the model and for the user.
 import type { ToolOutput } from '../../core/tool.ts';
 import type { Exit } from '../../system/process-group.ts';
-import type { Capture } from './capture.ts';
 import { errorLines, lastLines } from './excerpt.ts';
+import type { Job } from './job.ts';
 
 export interface Outcome {
   /** For the user. */
@@ -31,11 +31,13 @@ export function describeExit({ code, signal }: Exit): string {
   return signal ? `killed by ${signal}` : `exit ${code}`;
 }
 
-export function report(capture: Capture, outcome: Outcome, elapsedMs: number, maxChars: number): ToolOutput {
-  const room = maxChars - (outcome.note?.length ?? 0) - (outcome.isError ? 100 : 10);
+export function report({ capture, advise }: Job, outcome: Outcome, elapsedMs: number, maxChars: number): ToolOutput {
+  const advice = advise?.(capture.unread());
+  const noteChars = (outcome.note?.length ?? 0) + (advice?.length ?? 0);
+  const room = maxChars - noteChars - (outcome.isError ? 100 : 10);
   const { text, held, stored } = capture.take(room, Boolean(outcome.isError));
   const hint = outcome.isError ? HINTS.find(([symptom]) => symptom.test(text))?.[1] : undefined;
-  const note = [outcome.note, hint].filter(Boolean).join('. ');
+  const note = [outcome.note, hint ?? advice].filter(Boolean).join('. ');
   const excerpt = outcome.isError ? errorLines(held) : lastLines(held);
   const summary = [outcome.summary, elapsedMs >= LONG_MS && formatDuration(elapsedMs)].filter(Boolean).join(', ');
   return {

@@ -4,6 +4,7 @@ import type { PreparedCall, RunContext, ToolOutput } from '../../core/tool.ts';
 import { findShell } from '../../system/process-shell.ts';
 import { BackgroundJobs, parseJobRequest } from './background-jobs.ts';
 import { Capture } from './capture.ts';
+import { Confiner } from './confiner.ts';
 import { follow, type Job, startJob } from './job.ts';
 import { adaptCommand, launchOf } from './launch.ts';
 import { type BashInput, type ShellOptions, timeoutSeconds } from './options.ts';
@@ -13,6 +14,9 @@ import { describeExit, type Outcome, report } from './report.ts';
 export interface Runner {
   prepare(input: BashInput): PreparedCall;
   prepareCommand: PrepareCommand;
+  hasSandbox(): Promise<boolean>;
+  /** Until the returned function is called, it is the user who makes protected files at `paths`. */
+  expect(paths: string[]): () => void;
   hasJobs(): boolean;
   dispose(): void;
 }
@@ -29,6 +33,7 @@ export function createRunner(options: ShellOptions): Runner {
   const shell = findShell();
   const alive = new Set<Job>();
   const background = new BackgroundJobs();
+  const confiner = new Confiner(options);
 
   /** The outcome of a job that was not cut short. Whatever still runs becomes a background job. */
   function conclude(job: Job): Outcome {
@@ -47,7 +52,9 @@ export function createRunner(options: ShellOptions): Runner {
     context: RunContext,
   ): Promise<{ job: Job; cut?: 'abort' | 'timeout' }> {
     if (context.signal.aborted) throw new ExpectedError('Interrupted before it started.');
-    const job = await startJob(command, launchOf(command, shell, options), capture);
+    const { confinement } = context;
+    const launch = launchOf(command, shell, options, confinement !== undefined);
+    const job = await startJob(command, launch, capture, confiner.starter(command, confinement));
     alive.add(job);
     void job.group.ended.then(() => alive.delete(job));
 
@@ -65,24 +72,28 @@ export function createRunner(options: ShellOptions): Runner {
       abort: { summary: 'interrupted', note: INTERRUPTED, isError: true },
       timeout: { summary: 'timed out', note, isError: true },
     };
-    return report(job.capture, cut ? stopped[cut] : conclude(job), Date.now() - job.startedAt, context.maxChars);
+    return report(job, cut ? stopped[cut] : conclude(job), Date.now() - job.startedAt, context.maxChars);
   }
 
-  async function runToEnd(command: string, context: RunContext): Promise<EndedCommand> {
+  async function runToEnd(command: string, context: RunContext): Promise<EndedCommand & { advice?: string }> {
     const recording = new Recording();
     const capture = new Capture(options.outputDir, recording.add);
     const timeoutS = timeoutSeconds(undefined, options.timeoutS);
     const { job, cut } = await execute(command, timeoutS, capture, context);
     if (!cut && job.group.isAlive()) background.add(job);
     const exit = job.group.exit();
+    const output = recording.text() + capture.unfinishedLine();
+    const advice = job.advise?.(output);
+    job.advise = undefined;
     const killed = exit?.signal ? describeExit(exit) : undefined;
     const stopped = cut ? { abort: INTERRUPTED, timeout: `Timed out after ${timeoutS} s` }[cut] : killed;
     return {
       exitCode: stopped ? undefined : (exit?.code ?? undefined),
       stopped,
-      output: recording.text() + capture.unfinishedLine(),
+      output,
+      advice,
       isWhole: recording.isWhole,
-      plain: (note, maxChars) => report(capture, { note, isError: exit?.code !== 0 }, 0, maxChars),
+      plain: (note, maxChars) => report(job, { note, isError: exit?.code !== 0 }, 0, maxChars),
       store: () => capture.store(),
     };
   }
@@ -99,10 +110,18 @@ export function createRunner(options: ShellOptions): Runner {
       return { ...call, revise: async (edited) => this.prepare({ ...input, command: edited }) };
     },
     prepareCommand: async (command, word) =>
-      callOf(command, async (context) => word(await runToEnd(command, context), context.maxChars)),
+      callOf(command, async (context) => {
+        const ended = await runToEnd(command, context);
+        const advice = ended.advice ? `\n[${ended.advice} Use bash for that: ${command}]` : '';
+        const result = word(ended, context.maxChars - advice.length);
+        return { ...result, text: result.text + advice };
+      }),
+    hasSandbox: () => confiner.hasSandbox(),
+    expect: (paths) => confiner.expect(paths),
     hasJobs: () => alive.size > 0,
     dispose() {
       for (const job of alive) void job.group.stop();
+      confiner.dispose();
     },
   };
 }
