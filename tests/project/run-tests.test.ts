@@ -100,7 +100,7 @@ test('through the CLI it takes the policy, and the tests see no key', async () =
     files: { 'package.json': manifest('echo "[$API_KEY]" > ran') },
     steps: [...steps(), ...steps(), ...steps()],
   });
-  expect((await run(['exec', 'go'])).stderr).toContain('npm test');
+  expect((await run(['exec', '--permission-mode', 'ask', 'go'])).stderr).toContain('npm test');
   await run(['exec', '--plan', '--permission-mode', 'full', 'go']);
   expect(fs.existsSync(path.join(cwd, 'ran'))).toBe(false);
   await run(['exec', '--permission-mode', 'full', 'go']);
