@@ -2,14 +2,16 @@
 const MAX_QUERY_CHARS = 1000;
 const MAX_TERMS = 16;
 const COMMON = new Set(
-  `a about an and are as at be by did do does for from had has have how i in is it me my of on or our said say that
-  the their there they this to us was we were what when where which who why with you your`.split(/\s+/),
+  `a about after again an and any are as at be been before but by can could did do does earlier for from had has have
+  how i in into is it its many me much my of on or our said say should so some than that the their them then there they
+  this to told up us was we were what when where which who why will with would you your`.split(/\s+/),
 );
 
-/** What the English forms of a word share: "retry" and "retries" give "retr". */
+/** What the English forms of a word share: "tested" and "testing" give "test", and "retries" gives "retry". */
 function stemOf(word: string): string {
   if (!/^[a-z]+$/.test(word)) return word;
-  const stem = /^(.{4,}?)(?:ations?|ions?|ing|ie[sd]|e[sd]?|(?<!s)s|y)$/.exec(word)?.[1];
+  if (/...ie[sd]$/.test(word)) return `${word.slice(0, -3)}y`;
+  const stem = /^(.{4,}?)(?:ations?|ions?|ing|e[sd]?|(?<!s)s)$/.exec(word)?.[1];
   return stem?.replace(/(?<=...)([^aeiouls])\1$/, '$1') ?? word.replace(/(?<=..[^s])s$/, '');
 }
 
@@ -41,12 +43,13 @@ export type Finder = (text: string, found: (term: number, at: number) => void) =
 
 /** A term counts where it starts a word, so "port" is not in "import". A short one or a number must end it too. */
 export function finderOf(terms: string[]): Finder {
-  const pattern = new RegExp(terms.join('|'), 'gi');
+  const pattern = new RegExp(terms.map((term) => term.replace(/(?<=...)y$/, '(?:y|ie)')).join('|'), 'gi');
   const mustEnd = terms.map((term) => term.length < 3 || /\d$/.test(term));
   return (text, found) => {
     for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
       if (isJoined(text, match.index)) continue;
-      const term = terms.indexOf(match[0].toLowerCase());
+      const word = match[0].toLowerCase();
+      const term = terms.indexOf(terms.includes(word) ? word : word.replace(/ie$/, 'y'));
       if (term >= 0 && !(mustEnd[term] && isJoined(text, pattern.lastIndex))) found(term, match.index);
     }
   };
