@@ -27,7 +27,7 @@ export class Budget {
   readonly journal: Journal;
   readonly emit: BudgetOptions['emit'];
   readonly compactor: BudgetOptions['compactor'];
-  #observed?: Context['counted'];
+  readonly #observed = new WeakMap<ActiveModel, Context['counted']>();
 
   constructor(
     private readonly options: BudgetOptions,
@@ -53,10 +53,10 @@ export class Budget {
     const model = this.options.model();
     const { counted, messages, setup, model: name } = this.journal.context;
     const gauge = new Gauge(model, setup && name === model.spec.name ? setup : this.opening.fresh(model));
-    if (counted !== this.#observed && counted?.model === model.spec.name) {
+    if (counted !== this.#observed.get(model) && counted?.model === model.spec.name) {
       model.meter.observe(gauge.estimate(messages.slice(0, counted.messageCount)), counted.tokens);
       model.largestPrompt = Math.max(model.largestPrompt, counted.tokens);
-      this.#observed = counted;
+      this.#observed.set(model, counted);
     }
     return gauge;
   }

@@ -4,7 +4,6 @@ import type { Reviewer } from '../agent/approval.ts';
 import type { Reply } from '../agent/reply.ts';
 import type { Role } from '../config/roles.ts';
 import type { Feature } from '../core/feature.ts';
-import type { Usage } from '../core/model.ts';
 import type { Mode, PermissionMode, Policy } from '../core/permission.ts';
 import type { Ask, Notify } from '../core/question.ts';
 import type { SessionEvent, Status } from '../core/session.ts';
@@ -29,6 +28,9 @@ export interface ConversationOptions {
 
 const LEAN_TOOLS = ['read', 'write', 'edit', 'bash', 'grep', 'glob'];
 
+/** They change the context's size, and the first message also gives the session its file. */
+const CHANGE_STATUS = new Set<SessionEvent['type']>(['user', 'call_end', 'reduced', 'returned']);
+
 /** Replies shorter than this give no meaningful speed. */
 const MIN_TIMED_MS = 200;
 
@@ -38,14 +40,13 @@ export class Conversation {
   readonly journal: Journal;
   readonly features: Feature[];
   readonly instructionFiles: string[];
-  /** Since it was opened. */
-  readonly usage: Usage = { inputTokens: 0, cachedTokens: 0, outputTokens: 0 };
   /** Once `load` has run. */
   agent?: Agent;
   readonly #instructions: InstructionsFeature;
   #loading?: Promise<{ agent: Agent; policy: Policy }>;
   #permission: PermissionMode;
   #tokensPerSecond?: number;
+  #isDisposed = false;
 
   constructor(private readonly options: ConversationOptions) {
     const { place, journal } = options;
@@ -85,6 +86,9 @@ export class Conversation {
   status(): Status {
     const { root } = this;
     const model = this.options.model();
+    const { context } = this.journal;
+    const gauge = model && this.agent?.budget.gauge();
+    const window = model?.window.source === 'assumed' ? undefined : model?.window.size;
     return {
       sessionId: this.journal.id,
       isStored: this.journal.isStored,
@@ -93,10 +97,19 @@ export class Conversation {
       model: model?.spec.name,
       effort: model?.spec.effort,
       mode: this.mode(),
-      contextTokens: this.journal.context.tokens,
-      contextWindow: model?.window.source === 'assumed' ? undefined : model?.window.size,
+      contextTokens: gauge?.tokens(context.messages) ?? context.tokens,
+      contextWindow: window,
+      contextLimit: window && gauge?.limit,
       tokensPerSecond: this.#tokensPerSecond,
     };
+  }
+
+  /** Finds out the model's window, as a turn would, and announces how full it is. It changes nothing in the session. */
+  async measure(signal: AbortSignal): Promise<Agent> {
+    const { agent } = await this.load();
+    if (!agent.isBusy) await this.options.model()?.learnTraits(signal);
+    this.announce();
+    return agent;
   }
 
   /** Gets the model ready in the background. A turn that starts meanwhile shows its own progress. */
@@ -110,10 +123,11 @@ export class Conversation {
   }
 
   announce(): void {
-    this.options.emit({ type: 'status', status: this.status() });
+    if (!this.#isDisposed) this.options.emit({ type: 'status', status: this.status() });
   }
 
   dispose(): void {
+    this.#isDisposed = true;
     for (const feature of this.features) feature.dispose?.();
     this.journal.close();
   }
@@ -144,8 +158,7 @@ export class Conversation {
       reviewer: place.settings.usesReviewer ? await this.#reviewer(notify) : undefined,
       emit: (event) => {
         emit(event);
-        // The first message gives the session its file.
-        if (event.type === 'user' || event.type === 'reduced') this.announce();
+        if (CHANGE_STATUS.has(event.type)) this.announce();
       },
       mode,
       model: () => model() as ActiveModel,
@@ -169,9 +182,8 @@ export class Conversation {
 
   #count({ finish, streamedMs }: Reply): void {
     if (finish) this.options.model()?.noteReply(finish.contextWindow);
-    if (finish?.usage) {
-      for (const key of ['inputTokens', 'cachedTokens', 'outputTokens'] as const) this.usage[key] += finish.usage[key];
-      if (streamedMs >= MIN_TIMED_MS) this.#tokensPerSecond = (finish.usage.outputTokens * 1000) / streamedMs;
+    if (finish?.usage && streamedMs >= MIN_TIMED_MS) {
+      this.#tokensPerSecond = (finish.usage.outputTokens * 1000) / streamedMs;
     }
     this.announce();
   }

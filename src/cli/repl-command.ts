@@ -2,6 +2,7 @@ import { defaultModel } from '../config/models.ts';
 import { UsageError } from '../core/errors.ts';
 import { runTui } from '../frontends/tui/run.tsx';
 import { PromptHistoryFile } from '../history/prompt-history.ts';
+import { contextCommands } from './commands/context.ts';
 import { doctorCommand } from './commands/doctor.ts';
 import { modelCommand, setUpModel } from './commands/model.ts';
 import { modelStateCommands } from './commands/model-state.ts';
@@ -33,6 +34,7 @@ export async function runRepl(prompt: string, options: Options): Promise<void> {
       ...modelStateCommands(own),
       ...sessionCommands(own),
       ...undoCommands(own),
+      ...contextCommands(own),
       ...permissionCommands(own),
       ...workspaceCommands(own),
       ...loginCommands(own),

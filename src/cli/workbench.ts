@@ -42,6 +42,9 @@ export class Workbench implements Session {
   #conversation?: Conversation;
   #commands: Command[] = [];
   #warming?: NodeJS.Timeout;
+  /** Commands that are running or queued, and the messages that were typed behind them. */
+  #openCommands = 0;
+  #held: PendingMessage[] = [];
   #lastTask: Promise<void> = Promise.resolve();
   #taskControl = new AbortController();
 
@@ -75,14 +78,16 @@ export class Workbench implements Session {
         break;
       case 'cancel':
         this.#conversation?.agent?.cancel();
+        this.#returnHeld();
         this.#taskControl.abort();
         this.#questions.dismissAll();
         break;
       case 'command':
-        this.enqueue(() => this.#runCommand(op.line));
+        this.#openCommands++;
+        this.enqueue(() => this.#runCommand(op.line).finally(() => this.#openCommands--));
         break;
       default:
-        this.enqueue(() => this.#submit({ kind: op.type, text: op.text }));
+        this.#enqueueMessage({ kind: op.type, text: op.text });
     }
   }
 
@@ -117,7 +122,7 @@ export class Workbench implements Session {
     if (spec !== this.model?.spec) this.useModel(spec);
     const permission = previous?.mode().permission ?? place.settings.permissionMode;
     const ask = this.options.isInteractive ? this.ask : undefined;
-    const say = (text: string): void => this.send({ type: 'steer', text });
+    const say = (text: string): void => this.enqueue(() => this.#submit({ kind: 'steer', text }));
     const conversation = new Conversation({
       place,
       journal,
@@ -161,11 +166,41 @@ export class Workbench implements Session {
     this.#roleModels.dispose();
   }
 
-  /** An embedded model loads while the user types: after the screen is drawn, and once for several switches. */
+  /**
+   * An embedded model loads while the user types, and a conversation that is under way is held up to the model's
+   * window: after the screen is drawn, and once for several switches.
+   */
   #warmUpSoon(): void {
     clearTimeout(this.#warming);
-    if (!this.options.isInteractive || this.model?.spec.wire !== 'embedded') return;
-    this.#warming = setTimeout(() => this.enqueue(() => this.#conversation?.warmUp()));
+    if (!this.options.isInteractive || !this.model) return;
+    if (this.model.spec.wire === 'embedded') {
+      this.#warming = setTimeout(() => this.enqueue(() => this.#conversation?.warmUp()));
+    } else if (this.#conversation?.agent || this.#conversation?.journal.context.messages.length) {
+      // Nothing waits for a slow server, and a failure is left for the next turn to report.
+      this.#warming = setTimeout(() => this.#conversation?.measure(new AbortController().signal).catch(() => {}));
+    }
+  }
+
+  /** A message that waits for a command is shown as pending, and a cancel returns it, as in a turn. */
+  #enqueueMessage(message: PendingMessage): void {
+    const isHeld = this.#openCommands > 0 && !this.#conversation?.agent?.isBusy;
+    if (isHeld) this.#setHeld([...this.#held, message]);
+    this.enqueue(async () => {
+      if (isHeld && !this.#held.includes(message)) return;
+      if (isHeld) this.#setHeld(this.#held.filter((other) => other !== message));
+      await this.#submit(message);
+    });
+  }
+
+  #returnHeld(): void {
+    if (this.#held.length === 0) return;
+    this.emit({ type: 'returned', texts: this.#held.map(({ text }) => text) });
+    this.#setHeld([]);
+  }
+
+  #setHeld(messages: PendingMessage[]): void {
+    this.#held = messages;
+    this.emit({ type: 'pending', messages });
   }
 
   /** A resumed session's own model, where that still resolves. */

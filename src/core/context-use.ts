@@ -1,3 +1,5 @@
+import { formatCount } from './text.ts';
+
 /** Where the size of a model's window comes from. */
 export type WindowSource = 'setting' | 'server' | 'learned' | 'catalogue' | 'assumed';
 
@@ -10,6 +12,13 @@ export interface Reduction {
   how: 'prune' | 'summary' | 'trim' | 'repair';
   before: number;
   after: number;
+}
+
+/** What the user is told of a reduction. A prune or a repair loses nothing that they would miss, and goes untold. */
+export function describeReduction({ how, before, after }: Reduction): string | undefined {
+  const sizes = `${formatCount(before)} → ${formatCount(after)} tokens`;
+  if (how === 'summary') return `Compacted to a summary: ${sizes}`;
+  return how === 'trim' ? `Dropped older messages: ${sizes}` : undefined;
 }
 
 /** What fills the window, in tokens. */

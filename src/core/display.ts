@@ -1,4 +1,5 @@
 import type { FileChange } from './changes.ts';
+import type { ContextUse } from './context-use.ts';
 
 export interface DiffHunk {
   oldStart: number;
@@ -44,6 +45,14 @@ export interface RestoreDisplay {
   hint?: string;
 }
 
+export interface ContextDisplay extends ContextUse {
+  kind: 'context';
+  model: string;
+  /** In all. The parts are rounded, and may add up to a little more or less. */
+  tokens: number;
+  hasSummary: boolean;
+}
+
 /** What the user sees of a call, a question or a command. Plain JSON; its text is untrusted. */
 export type Display =
   | { kind: 'text'; text: string }
@@ -55,5 +64,6 @@ export type Display =
   | { kind: 'todos'; items: TodoItem[] }
   /** A break in the conversation. */
   | { kind: 'divider'; title: string; text: string }
+  | ContextDisplay
   | RestoreDisplay
   | DiffDisplay;

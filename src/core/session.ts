@@ -40,10 +40,12 @@ export interface Status {
   model?: string;
   effort?: Effort;
   mode: Mode;
-  /** The size of the last request and its reply. */
+  /** What the next request would take, by the engine's estimate. */
   contextTokens: number;
   /** Missing while it is only assumed. */
   contextWindow?: number;
+  /** The context is made smaller when it passes this. */
+  contextLimit?: number;
   tokensPerSecond?: number;
 }
 

@@ -1,9 +1,6 @@
 import type { Command } from '../../core/session.ts';
-import { formatCount } from '../../core/text.ts';
-import { tildePath } from '../../system/paths.ts';
 import { loadPlace, workspaceRoot } from '../place.ts';
 import type { Workbench } from '../workbench.ts';
-import { MODE_MEANINGS } from './permissions.ts';
 
 /** Asks the one trust question, where the workspace has settings of its own. */
 export async function settleTrust(bench: Workbench): Promise<void> {
@@ -40,27 +37,9 @@ function cwdCommand(bench: Workbench): Command {
 function statusCommand(bench: Workbench): Command {
   return {
     name: 'status',
-    description: 'Show the model, mode, folder and token use',
+    description: 'Show the model, mode, folder, tokens and cost',
     duringTurn: true,
-    async run() {
-      const { usage, instructionFiles } = bench.conversation;
-      const { cwd, branch, mode, sessionId, contextTokens, contextWindow } = bench.conversation.status();
-      const spec = bench.model?.spec;
-      const [input, cached, output] = [usage.inputTokens, usage.cachedTokens, usage.outputTokens].map(formatCount);
-      const rows = [
-        ['Oxbow', `${VERSION} on Node ${process.versions.node}`],
-        ['Model', spec?.name ?? 'none yet: /model chooses one'],
-        ['Runs at', spec && (spec.wire === 'embedded' ? 'this computer, embedded' : new URL(spec.baseUrl).origin)],
-        ['Mode', `${mode.plan ? 'plan, then ' : ''}${mode.permission}: ${MODE_MEANINGS[mode.permission]}`],
-        ['Folder', branch ? `${cwd} (${branch})` : cwd],
-        ['Instructions', instructionFiles.join(', ')],
-        ['Session', sessionId],
-        ['Context', `${formatCount(contextTokens)}${contextWindow ? ` of ${formatCount(contextWindow)}` : ''} tokens`],
-        ['Tokens used', `${input} in (${cached} cached), ${output} out`],
-        ['Settings', tildePath(bench.place.paths.config)],
-      ];
-      return { kind: 'table', rows: rows.filter((row): row is string[] => Boolean(row[1])) };
-    },
+    run: async () => (await import('./status.ts')).showStatus(bench),
   };
 }
 

@@ -1,4 +1,5 @@
 import type { TurnChanges } from '../../core/changes.ts';
+import { describeReduction } from '../../core/context-use.ts';
 import type { Progress } from '../../core/model.ts';
 import type { Session, SessionEvent, TurnOutcome } from '../../core/session.ts';
 import { formatBytes, inert } from '../../core/text.ts';
@@ -44,6 +45,11 @@ function report(event: SessionEvent, isWatched: boolean): void {
       } else if (event.outcome === 'denied') say(`oxbow: ${event.summary}: ${event.name} ${event.subject}`);
       else if (isWatched) say(`· ${event.name} ${event.subject}${event.summary ? ` (${event.summary})` : ''}`);
       break;
+    case 'reduced': {
+      const text = describeReduction(event);
+      if (text && isWatched) say(`· ${text}`);
+      break;
+    }
     case 'turn_end':
       if (event.changes && isWatched) say(`oxbow: ${describeChanges(event.changes)}`);
       if (event.error) say(`oxbow: ${event.error}`);

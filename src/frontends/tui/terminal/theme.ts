@@ -23,7 +23,9 @@ export const theme = {
   plan: chalk.magenta,
   caret: chalk.inverse,
   selected: chalk.bold.cyan,
-} satisfies Record<string, Style>;
+  /** For the parts of a chart. */
+  series: [chalk.blue, chalk.magenta, chalk.yellow, chalk.cyan, chalk.green] as const,
+} satisfies Record<string, Style | readonly Style[]>;
 
 export const syntaxTheme: Record<string, Style> = {
   comment: chalk.dim.italic,

@@ -8,6 +8,7 @@ const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 export const SPINNER_MS = 120;
 const BAR_WIDTH = 24;
 const PENDING_SHOWN = 3;
+const PENDING_LABELS = { steer: '↳ at the next step:', prompt: '↳ after this turn:' };
 
 export const spinner = (): string => SPINNER[Math.floor(Date.now() / SPINNER_MS) % SPINNER.length] as string;
 
@@ -87,7 +88,7 @@ export class Activity {
 
   rows(width: number): string[] {
     const pending = this.#pending.slice(-PENDING_SHOWN).map(({ kind, text }) => {
-      const label = theme.faint(kind === 'steer' ? '↳ at the next step:' : '↳ after this turn:');
+      const label = theme.faint(this.isInTurn ? PENDING_LABELS[kind] : '↳ after this:');
       return truncate(`  ${label} ${printable(oneLine(text, width))}`, width);
     });
     const hidden = this.#pending.length - pending.length;

@@ -1,9 +1,9 @@
 // The rows around the conversation: the first screen, the footer and help.
 import type { Display } from '../../../core/display.ts';
 import type { CommandInfo, Status } from '../../../core/session.ts';
-import { formatCount } from '../../../core/text.ts';
 import { hang, printable, truncate, widthOf } from '../terminal/layout.ts';
 import { type Style, theme } from '../terminal/theme.ts';
+import { meter } from './context.ts';
 
 const DOT = theme.faint(' · ');
 
@@ -39,13 +39,6 @@ function modeLabel({ mode }: Status): string {
   return (styles[mode.permission] ?? theme.accent)(mode.permission);
 }
 
-function contextLabel({ contextTokens, contextWindow }: Status): string {
-  if (!contextWindow) return theme.faint(`${formatCount(contextTokens)} tokens`);
-  const percent = Math.round((100 * contextTokens) / contextWindow);
-  const style = percent >= 90 ? theme.bad : percent >= 70 ? theme.warning : theme.faint;
-  return style(`${percent}% of ${formatCount(contextWindow)}`);
-}
-
 const MIN_FOLDER_WIDTH = 12;
 
 /** Mode, model and folder on the left, context and speed on the right. A narrow terminal gets two rows. */
@@ -54,7 +47,7 @@ export function footerRows(status: Status, width: number): string[] {
   const name = printable(model?.endsWith('.gguf') ? (model.split(/[\\/]/).at(-1) as string) : (model ?? 'no model'));
   const left = `${modeLabel(status)}${DOT}${name}${effort ? theme.faint(` ${effort}`) : ''}`;
   const speed = tokensPerSecond && theme.faint(`${tokensPerSecond.toFixed(tokensPerSecond < 10 ? 1 : 0)} tok/s`);
-  const right = [contextLabel(status), speed].filter(Boolean).join(DOT);
+  const right = [meter(status), speed].filter(Boolean).join(DOT);
   const folder = (room: number): string =>
     theme.faint(truncate(printable(branch ? `${cwd} (${branch})` : cwd), room, 'start'));
   const spread = (start: string): string =>

@@ -4,6 +4,7 @@ import { fitColumns, layOutRow } from '../terminal/columns.ts';
 import { breakAnywhere, hang, hangLines, printable, rule } from '../terminal/layout.ts';
 import { type Style, theme } from '../terminal/theme.ts';
 import { restoreRows } from './changes.ts';
+import { contextRows } from './context.ts';
 
 const same: Style = (text) => text;
 
@@ -57,6 +58,8 @@ export function displayRows(display: Exclude<Display, { kind: 'markdown' }>, wid
       return diffRows(display, width);
     case 'restore':
       return restoreRows(display, width, diffRows);
+    case 'context':
+      return contextRows(display, width);
     case 'divider':
       return [theme.accent(rule(width, printable(display.title))), ...hangLines('', printable(display.text), width)];
     case 'todos':

@@ -1,3 +1,4 @@
+import { describeReduction } from '../../../core/context-use.ts';
 import type { Display } from '../../../core/display.ts';
 import type { NoticeLevel } from '../../../core/question.ts';
 import type { SessionEvent } from '../../../core/session.ts';
@@ -84,6 +85,11 @@ export class Transcript {
       case 'notice':
         this.notice(event.level, event.text);
         break;
+      case 'reduced': {
+        const text = describeReduction(event);
+        if (text) this.notice('info', text);
+        break;
+      }
       case 'display':
         this.#startBlock();
         this.#printDisplay(event.display);

@@ -1,0 +1,27 @@
+// What `/status` shows, loaded when it is used.
+import type { Display } from '../../core/display.ts';
+import { formatCount } from '../../core/text.ts';
+import { tildePath } from '../../system/paths.ts';
+import type { Workbench } from '../workbench.ts';
+import { MODE_MEANINGS } from './permissions.ts';
+import { spendingRows } from './spending.ts';
+
+export async function showStatus(bench: Workbench): Promise<Display> {
+  const { conversation, model } = bench;
+  if (model) await conversation.measure(bench.signal);
+  const { cwd, branch, mode, sessionId, contextTokens, contextWindow } = conversation.status();
+  const spec = model?.spec;
+  const rows = [
+    ['Oxbow', `${VERSION} on Node ${process.versions.node}`],
+    ['Model', spec?.name ?? 'none yet: /model chooses one'],
+    ['Runs at', spec && (spec.wire === 'embedded' ? 'this computer, embedded' : new URL(spec.baseUrl).origin)],
+    ['Mode', `${mode.plan ? 'plan, then ' : ''}${mode.permission}: ${MODE_MEANINGS[mode.permission]}`],
+    ['Folder', branch ? `${cwd} (${branch})` : cwd],
+    ['Instructions', conversation.instructionFiles.join(', ')],
+    ['Session', sessionId],
+    ['Settings', tildePath(bench.place.paths.config)],
+    ['Context', `${formatCount(contextTokens)}${contextWindow ? ` of ${formatCount(contextWindow)}` : ''} tokens`],
+    ...spendingRows(conversation.journal.context.spending),
+  ];
+  return { kind: 'table', rows: rows.filter((row): row is string[] => Boolean(row[1])) };
+}
