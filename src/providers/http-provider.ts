@@ -1,5 +1,6 @@
 import { ExpectedError, ProviderError } from '../core/errors.ts';
 import type { HttpModel, ModelEvent, Provider } from '../core/model.ts';
+import { FREE } from '../core/price.ts';
 import { LOOPBACK } from '../system/http.ts';
 import { listingOf, usualWindowOf } from './catalogue.ts';
 import { hostOf } from './failures.ts';
@@ -116,7 +117,8 @@ export async function createHttpProvider(spec: HttpModel): Promise<Provider> {
       const isGateway = !isHere && !kind && !model.server && !contextWindow;
       if (isGateway) return { listedWindow: served?.listedWindow ?? usualWindowOf(model.id) };
       const assumed = kind === 'lm-studio' && served?.isLoaded === false ? LM_STUDIO_WINDOW : undefined;
-      return { contextWindow: windowOf(model, contextWindow ?? assumed), isOnCpu };
+      const isFree = kind && !served?.isRemote && LOOPBACK.test(new URL(model.baseUrl).hostname);
+      return { contextWindow: windowOf(model, contextWindow ?? assumed), isOnCpu, price: isFree ? FREE : undefined };
     },
 
     async countTokens(request, signal) {

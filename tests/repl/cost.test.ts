@@ -52,7 +52,7 @@ test('/status adds up replies, summaries and rewound turns, at their day’s pri
   expect(tty.all()).toContain('test-model, summaries: 10k in, 1k out, cost $0.15');
   await say(tty, '/model other', 'Now using other');
   await say(tty, 'four', 'Four.');
-  await say(tty, '/status', /Cost +more than \$0\.77\d*: no price was known for other/);
+  await say(tty, '/status', /Cost +at least \$0\.77: no price was known for other/);
   expect(tty.all()).toContain('other: 10k in, 1k out, cost unknown');
 });
 
@@ -61,7 +61,7 @@ test('a reply with no reported usage is not taken for free', async () => {
   await say(tty, 'one', 'One.');
   await say(tty, '/status', /Cost +unknown: no usage was reported for 1 request/);
   await say(tty, 'two', 'Two.');
-  await say(tty, '/status', /\(2 requests, 1 not reported\)\n.*\n +Cost +more than \$0\.14/);
+  await say(tty, '/status', /\(2 requests, 1 not reported\)\n.*\n +Cost +at least \$0\.15/);
 });
 
 test.each([

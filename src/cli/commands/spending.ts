@@ -4,12 +4,13 @@ import type { Total } from '../../history/spending.ts';
 
 type Figure = Exclude<keyof Total, 'model' | 'purpose'>;
 
+const LEAST_SHOWN_USD = 0.0001;
 const PURPOSES = { reply: '', summary: ', summaries', review: ', reviews' };
 
 const sumOf = (totals: Total[], figure: Figure): number => totals.reduce((sum, total) => sum + total[figure], 0);
 
 function formatDollars(usd: number): string {
-  return usd < 0.0001 ? 'under $0.0001' : `$${usd.toFixed(usd < 0.1 ? 4 : 2)}`;
+  return usd < LEAST_SHOWN_USD ? `under $${LEAST_SHOWN_USD}` : `$${usd.toFixed(usd < 0.1 ? 4 : 2)}`;
 }
 
 function tokensOf(totals: Total[]): string {
@@ -20,7 +21,7 @@ function tokensOf(totals: Total[]): string {
 function costOf(totals: Total[]): string {
   const usd = sumOf(totals, 'costUsd');
   if (sumOf(totals, 'unpriced') === 0) return usd > 0 ? formatDollars(usd) : 'nothing';
-  return usd > 0 ? `more than $${(Math.floor(usd * 1e4) / 1e4).toFixed(4)}` : 'unknown';
+  return usd >= LEAST_SHOWN_USD ? `at least ${formatDollars(usd)}` : 'unknown';
 }
 
 function cacheOf(totals: Total[]): string {
