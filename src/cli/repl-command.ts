@@ -14,6 +14,7 @@ import { fail } from './exit.ts';
 import { loginCommands } from './login-slash-commands.ts';
 import { locate, type Options, sessionToResume } from './options.ts';
 import { loadPlace, workspaceFile } from './place.ts';
+import { serviceLoaders } from './services.ts';
 import { Workbench } from './workbench.ts';
 
 export async function runRepl(prompt: string, options: Options): Promise<void> {
@@ -40,6 +41,7 @@ export async function runRepl(prompt: string, options: Options): Promise<void> {
       ...loginCommands(own),
       doctorCommand(own),
     ],
+    services: serviceLoaders,
     setUpModel,
   });
   process.on('exit', () => bench.dispose());

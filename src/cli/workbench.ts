@@ -7,6 +7,7 @@ import type { Display } from '../core/display.ts';
 import { ExpectedError, messageOf, UsageError } from '../core/errors.ts';
 import type { ModelSpec } from '../core/model.ts';
 import type { Ask, Notify } from '../core/question.ts';
+import type { Services } from '../core/services.ts';
 import type { Command, Op, PendingMessage, Session, SessionEvent } from '../core/session.ts';
 import { Journal } from '../history/journal.ts';
 import { replay } from '../history/replay.ts';
@@ -16,12 +17,16 @@ import { Conversation } from './conversation.ts';
 import { loadPlace, type Place } from './place.ts';
 import { activate, RoleModels } from './role-models.ts';
 
+/** `dispose` is synchronous, since it also runs while the process exits. */
+export type ServiceLoaders = { [Name in keyof Services]: () => Promise<Services[Name] & { dispose?(): void }> };
+
 export interface WorkbenchOptions {
   place: Place;
   /** Somebody is there to answer questions. */
   isInteractive: boolean;
   /** Commands that are no feature's own. */
   commands?(bench: Workbench): Command[];
+  services?(bench: Workbench): ServiceLoaders;
   /** Gets a model when a prompt finds none chosen. */
   setUpModel?(bench: Workbench): Promise<void>;
 }
@@ -41,6 +46,8 @@ export class Workbench implements Session {
   readonly #roleModels = new RoleModels();
   #conversation?: Conversation;
   #commands: Command[] = [];
+  #services = new Map<string, Promise<unknown>>();
+  #serviceEndings: (() => void)[] = [];
   #warming?: NodeJS.Timeout;
   /** Commands that are running or queued, and the messages that were typed behind them. */
   #openCommands = 0;
@@ -69,6 +76,19 @@ export class Workbench implements Session {
 
   events(): AsyncIterable<SessionEvent> {
     return this.#events;
+  }
+
+  service<Name extends keyof Services>(name: Name): Promise<Services[Name]> {
+    const load = async (): Promise<unknown> => {
+      const service = await this.options.services?.(this)[name]();
+      if (!service) throw new ExpectedError(`There is no ${name} service here.`);
+      this.#serviceEndings.push(() => service.dispose?.());
+      return service;
+    };
+    const loading = this.#services.get(name) ?? load();
+    this.#services.set(name, loading);
+    loading.catch(() => this.#services.delete(name));
+    return loading as Promise<Services[Name]>;
   }
 
   send(op: Op): void {
@@ -133,6 +153,7 @@ export class Workbench implements Session {
       model: () => this.model,
       modelFor: this.modelFor,
     });
+    if (!previous) this.#endServices();
     this.#conversation?.dispose();
     this.#conversation = conversation;
     const featureCommands = conversation.features.flatMap((feature) => feature.commands ?? []);
@@ -164,6 +185,12 @@ export class Workbench implements Session {
     this.#conversation?.dispose();
     this.model?.dispose();
     this.#roleModels.dispose();
+    this.#endServices();
+  }
+
+  #endServices(): void {
+    for (const end of this.#serviceEndings.splice(0)) end();
+    this.#services = new Map();
   }
 
   /**

@@ -5,6 +5,7 @@ import type { JsonObject } from './json.ts';
 import type { Bill, Effort, Progress, Retry } from './model.ts';
 import type { Mode } from './permission.ts';
 import type { Answer, Choice, NoticeLevel, Question } from './question.ts';
+import type { Services } from './services.ts';
 
 export type Op =
   /** Starts a turn, after those that are running or queued. */
@@ -105,6 +106,8 @@ export interface Session {
   send(op: Op): void;
   /** For one reader, who gets every event since the session was made. */
   events(): AsyncIterable<SessionEvent>;
+  /** The same one until the workspace changes. */
+  service<Name extends keyof Services>(name: Name): Promise<Services[Name]>;
 }
 
 export interface Command extends CommandInfo {

@@ -1,9 +1,13 @@
-import type { Question } from '../../core/question.ts';
+import { messageOf } from '../../core/errors.ts';
+import type { NoticeLevel, Question } from '../../core/question.ts';
 import type { CommandInfo, Session, SessionEvent, Status } from '../../core/session.ts';
 import { oneLine } from '../../core/text.ts';
+import type { Client, Page } from './client.ts';
+import { Asking, type OpenQuestion } from './input/asking.ts';
 import { Composer, type Panel, type PromptHistory } from './input/composer.ts';
 import { PasteDetector, type Press } from './input/keys.ts';
-import { QuestionCard } from './input/question-card.ts';
+import { OWN_COMMANDS } from './own-commands.ts';
+import { ScreenStack } from './screens/stack.ts';
 import { printable, truncate } from './terminal/layout.ts';
 import { isMultiplexed } from './terminal/output.ts';
 import { theme } from './terminal/theme.ts';
@@ -19,6 +23,8 @@ export interface ReplHost {
   redraw(when?: 'soon'): void;
   clearScreen(): void;
   suspend(): void;
+  handOver: Client['handOver'];
+  signal: Client['signal'];
   quit(): void;
 }
 
@@ -29,10 +35,8 @@ export interface Frame extends Panel {
   isParked: boolean;
 }
 
-const OWN_COMMANDS: CommandInfo[] = [
-  { name: 'help', description: 'Show the commands and keys' },
-  { name: 'quit', aliases: ['exit'], description: 'Leave Oxbow' },
-];
+const HELP: CommandInfo = { name: 'help', description: 'Show the commands and keys' };
+const QUIT: CommandInfo = { name: 'quit', aliases: ['exit'], description: 'Leave Oxbow' };
 const STREAMING_EVENTS = new Set([
   'text',
   'thinking',
@@ -53,10 +57,7 @@ const SECOND_PRESS_HINTS = {
   'ctrl+c': theme.warning('  Press ctrl+c again to quit'),
   esc: theme.faint('  Press esc again to go back to a turn'),
 };
-/** A question that opens by itself takes no answer for this long, */
-const ARM_MS = 250;
-/** nor until the user has stopped typing for this long. */
-const TYPING_PAUSE_MS = 800;
+const WAITING_HINT = ' Oxbow needs an answer. Close this view to give it.';
 
 /** The REPL's state: it turns keys into ops, and events into lines and frames. */
 export class Repl {
@@ -66,11 +67,11 @@ export class Repl {
   readonly #transcript: Transcript;
   readonly #activity = new Activity();
   readonly #composer: Composer;
-  #open?: { card: QuestionCard; isBodyPrinted: boolean };
-  #arming?: NodeJS.Timeout;
+  readonly #screens = new ScreenStack();
+  readonly #asking = new Asking(() => this.host.redraw());
+  readonly #client: Client;
   /** The key whose second press is waited for. */
   #awaited?: { key: keyof typeof SECOND_PRESS_HINTS; timer: NodeJS.Timeout };
-  #typedAt = 0;
   #usesInputMethod = false;
 
   constructor(
@@ -80,11 +81,27 @@ export class Repl {
     this.scrollback = new Scrollback(host.terminal, () => host.redraw('soon'));
     this.#transcript = new Transcript(this.scrollback);
     this.#composer = new Composer(host.history);
+    this.#client = this.#createClient();
+  }
+
+  /** A turn's question does not take the keys from an open screen. */
+  get #open(): OpenQuestion | undefined {
+    const { current } = this.#asking;
+    return this.#screens.top && current?.card.question.stopsTurn ? undefined : current;
+  }
+
+  /** False when the bytes are to be read as keys. */
+  takeRaw(bytes: string): boolean {
+    const screen = this.#open ? undefined : this.#screens.top;
+    if (!screen?.takeRaw) return false;
+    this.#screens.note = undefined;
+    screen.takeRaw(bytes);
+    return true;
   }
 
   /** Something on screen moves by itself. */
   get isAnimated(): boolean {
-    return this.#activity.isBusy && !this.#open;
+    return this.#activity.isBusy && !this.#open && !this.#screens.top;
   }
 
   async follow(): Promise<void> {
@@ -99,15 +116,13 @@ export class Repl {
   press(press: Press): void {
     const name = 'name' in press ? press.name : '';
     this.#usesInputMethod ||= 'text' in press && COMPOSED_TEXT.test(press.text.slice(0, 20));
-    if (name === 'ctrl+l') this.host.clearScreen();
+    const screen = this.#screens.top;
+    this.#screens.note = undefined;
+    if (name === 'ctrl+l' && !screen) this.host.clearScreen();
     else if (name === 'ctrl+z') this.host.suspend();
-    else if (!this.#open) this.#pressInComposer(press, name);
-    else if (!this.#arming || name === 'esc' || name === 'ctrl+c') this.#open.card.press(press);
-    else if (Date.now() - this.#typedAt < TYPING_PAUSE_MS || ('text' in press && press.text.length > 1)) {
-      this.#composer.press(press);
-      this.#typedAt = Date.now();
-      this.#armAfter(TYPING_PAUSE_MS);
-    }
+    else if (this.#open) this.#asking.press(press, (typed) => screen ?? this.#composer.press(typed));
+    else if (screen) screen.press(press);
+    else this.#pressInComposer(press, name);
     this.host.redraw();
   }
 
@@ -121,6 +136,14 @@ export class Repl {
   /** Moves finished lines to `scrollback`. */
   catchUp(): void {
     this.#transcript.catchUp();
+  }
+
+  /** What an open screen shows. */
+  page(): Page | undefined {
+    const { columns: width, rows: height } = this.host.terminal;
+    if (!this.#screens.top) return undefined;
+    if (this.#open) return this.#screens.page(width, height, this.#questionPanel(this.#open, width, height - 1));
+    return this.#screens.page(width, height, { rows: this.#asking.current ? [theme.warning(WAITING_HINT)] : [] });
   }
 
   /** The live region. It is always shorter than the window, since a taller one could not be erased. */
@@ -165,20 +188,17 @@ export class Repl {
     return { ...panel, rows: [...panel.rows, ...below] };
   }
 
-  #questionPanel(
-    { card, isBodyPrinted }: { card: QuestionCard; isBodyPrinted: boolean },
-    width: number,
-    maxRows: number,
-  ): Panel {
+  #questionPanel({ card, id, isBodyPrinted }: OpenQuestion, width: number, maxRows: number): Panel {
     const { body } = card.question;
     const panel = card.view(
       body && !isBodyPrinted ? this.#transcript.rowsOf(body, width - 2) : [],
       width,
       maxRows,
-      !this.#arming,
+      this.#asking.isArmed || id === undefined,
     );
     const draft = oneLine(this.#composer.editor.text, width);
-    if (draft) panel.rows.push(theme.faint(truncate(`  Your draft is kept: ${printable(draft)}`, width)));
+    if (draft && !this.#screens.top)
+      panel.rows.push(theme.faint(truncate(`  Your draft is kept: ${printable(draft)}`, width)));
     return panel;
   }
 
@@ -191,7 +211,7 @@ export class Repl {
     const transcript = this.#transcript;
     if (!this.status) transcript.printBlock(bannerRows(instructionFiles, this.host.terminal.columns));
     else if (history.length === 0) transcript.notice('info', `New session in ${status.cwd}`);
-    this.#composer.commands = [OWN_COMMANDS[0] as CommandInfo, ...commands, ...OWN_COMMANDS.slice(1)];
+    this.#composer.commands = [HELP, ...commands, ...OWN_COMMANDS, QUIT];
     for (const event of history) {
       await transcript.prepare(event);
       transcript.apply(event);
@@ -204,34 +224,59 @@ export class Repl {
     if (event.type === 'opened' || event.type === 'status') this.status = event.status;
     else if (event.type === 'returned') this.#composer.restore(event.texts);
     else if (event.type === 'question') this.#ask(event.id, event.question);
-    else if (event.type === 'question_choices') this.#open?.card.complete(event.choices);
-    else if (event.type === 'question_closed') this.#open = undefined;
+    else if (event.type === 'question_choices') this.#asking.current?.card.complete(event.choices);
+    else if (event.type === 'question_closed') this.#asking.close(event.id);
+    else if (event.type === 'notice' && this.#screens.top) this.#screens.note = event;
   }
 
   #ask(id: number, question: Question): void {
-    const card = new QuestionCard(question, (answer) => {
-      const stopsTurn = !answer && question.stopsTurn;
-      this.#open = undefined;
-      this.session.send(stopsTurn ? { type: 'cancel' } : { type: 'answer', id, answer });
+    const open = this.#asking.open(question, id, (answer) => {
+      this.session.send(!answer && question.stopsTurn ? { type: 'cancel' } : { type: 'answer', id, answer });
     });
-    this.#open = { card, isBodyPrinted: false };
     const { columns, rows } = this.host.terminal;
-    if (question.body && this.#questionPanel(this.#open, columns, Number.POSITIVE_INFINITY).rows.length > rows - 4) {
+    if (question.body && this.#questionPanel(open, columns, Number.POSITIVE_INFINITY).rows.length > rows - 4) {
       this.#transcript.printPreview(question.title, question.body);
-      this.#open.isBodyPrinted = true;
+      open.isBodyPrinted = true;
     }
-    if (!question.searchable && card.view([], columns, rows - 2, true).isCut)
-      this.#transcript.printBlock(card.smallPrint(columns));
-    const isTyping = Date.now() - this.#typedAt < TYPING_PAUSE_MS;
-    if (isTyping || question.stopsTurn || question.warning) this.#armAfter(isTyping ? TYPING_PAUSE_MS : ARM_MS);
+    if (!question.searchable && open.card.view([], columns, rows - 2, true).isCut)
+      this.#transcript.printBlock(open.card.smallPrint(columns));
   }
 
-  #armAfter(delayMs: number): void {
-    clearTimeout(this.#arming);
-    this.#arming = setTimeout(() => {
-      this.#arming = undefined;
-      this.host.redraw();
-    }, delayMs);
+  #createClient(): Client {
+    const { session, host } = this;
+    const redrawing =
+      <Args extends unknown[]>(action: (...args: Args) => void) =>
+      (...args: Args): void => {
+        action(...args);
+        host.redraw();
+      };
+    const notify = redrawing((level: NoticeLevel, text: string) => {
+      if (this.#screens.top) this.#screens.note = { level, text };
+      else this.#transcript.notice(level, text);
+    });
+    return {
+      session,
+      status: () => this.status,
+      commands: () => this.#composer.commands,
+      submit: redrawing((text) => this.#send('steer', text)),
+      insert: redrawing((text) => this.#composer.press({ text })),
+      show: redrawing((screen) => this.#screens.show(screen)),
+      close: redrawing((screen) => {
+        this.#screens.close(screen);
+        if (this.#open) this.#asking.rearm();
+      }),
+      redraw: (when) => host.redraw(when),
+      notify,
+      attempt: (work) =>
+        void (async () => work())().then(
+          () => host.redraw(),
+          (error) => notify('error', messageOf(error)),
+        ),
+      ask: (question) => new Promise(redrawing((resolve) => this.#asking.open(question, undefined, resolve))),
+      handOver: (run) => host.handOver(run),
+      signal: (sequence) => host.signal(sequence),
+      highlighter: () => this.#transcript.highlighter(),
+    };
   }
 
   #pressInComposer(press: Press, name: string): void {
@@ -239,8 +284,10 @@ export class Repl {
     clearTimeout(this.#awaited?.timer);
     this.#awaited = undefined;
     const isEmpty = this.#composer.editor.text === '';
+    const own = name && OWN_COMMANDS.find(({ key }) => key === name);
     if (name === 'ctrl+d' && isEmpty) this.host.quit();
-    else if (this.#composer.press(press)) this.#typedAt = Date.now();
+    else if (own) this.#client.attempt(async () => own.run(this.#client, ''));
+    else if (this.#composer.press(press)) this.#asking.typedAt = Date.now();
     else if (name === 'enter') this.#submit('steer');
     else if (name === 'tab' && this.#activity.isInTurn) this.#submit('prompt');
     else if (name === 'shift+tab')
@@ -273,12 +320,17 @@ export class Repl {
   }
 
   #submit(type: 'steer' | 'prompt'): void {
-    const text = this.#composer.take();
-    this.#typedAt = 0;
+    this.#asking.typedAt = 0;
+    this.#send(type, this.#composer.take());
+  }
+
+  #send(type: 'steer' | 'prompt', text: string): void {
     // A message may start with a path, such as /etc/hosts.
     const name = /^\/([\w-]+)(\s|$)/.exec(text)?.[1]?.toLowerCase();
+    const own = name && OWN_COMMANDS.find((command) => command.name === name || command.aliases?.includes(name));
     if (name) this.#transcript.printCommand(text);
-    if (name === 'quit' || name === 'exit') this.host.quit();
+    if (own) this.#client.attempt(async () => own.run(this.#client, text.slice(name.length + 1).trim()));
+    else if (name === 'quit' || name === 'exit') this.host.quit();
     else if (name === 'help')
       this.#transcript.apply({ type: 'display', display: helpDisplay(this.#composer.commands) });
     else if (name) this.session.send({ type: 'command', line: text });

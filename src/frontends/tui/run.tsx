@@ -4,6 +4,7 @@ import type { Session } from '../../core/session.ts';
 import { App, type AppProps } from './app.tsx';
 import type { PromptHistory } from './input/composer.ts';
 import { type Frame, Repl, type ReplHost } from './repl.ts';
+import { AlternateScreen } from './terminal/alternate-screen.ts';
 import { EXTENDED_KEYS_OFF, EXTENDED_KEYS_ON, keyboardOf } from './terminal/keyboard.ts';
 import { TerminalOutput } from './terminal/output.ts';
 import { SPINNER_MS } from './view/activity.ts';
@@ -12,11 +13,16 @@ import { SPINNER_MS } from './view/activity.ts';
 const FRAME_MS = 70;
 const COLOURING_MS = 8;
 const CLEAR_SCREEN = '\x1b[H\x1b[2J';
+/** Under an open screen there is nothing that a resize could rewrap. */
+const NO_FRAME: Frame = { rows: [''], caret: { x: 0, y: 0 }, inputRow: 0, isParked: false };
+
+function ignore(): void {}
 
 /** Connects a `Repl` to Ink and the terminal, and paces its frames. An idle screen has no timer running. */
-class Screen implements ReplHost {
+class Painter implements ReplHost {
   readonly terminal = new TerminalOutput(process.stdout);
   readonly repl: Repl;
+  readonly #alternate = new AlternateScreen(this.terminal);
   #ink?: Instance;
   #suspendTerminal?: Parameters<AppProps['onReady']>[0];
   #timer?: NodeJS.Timeout;
@@ -24,6 +30,7 @@ class Screen implements ReplHost {
   #drawnAt = 0;
   #prefix = '';
   #isClosed = false;
+  #isHandedOver = false;
 
   constructor(
     session: Session,
@@ -43,14 +50,35 @@ class Screen implements ReplHost {
   }
 
   suspend(): void {
-    if (process.platform === 'win32') return;
+    // The whole job stops, `npx` included, and the call returns when it is continued.
+    if (process.platform !== 'win32') void this.handOver(async () => void process.kill(0, 'SIGTSTP'));
+  }
+
+  async handOver(run: () => Promise<void>): Promise<void> {
+    this.#isHandedOver = true;
+    this.#alternate.leave();
     this.terminal.write(EXTENDED_KEYS_OFF);
-    void this.#suspendTerminal?.(() => {
-      this.terminal.flush();
-      // The whole job stops, `npx` included, and the call returns when it is continued.
-      process.kill(0, 'SIGTSTP');
+    // Ctrl+C at the other program reaches this one too.
+    const onInterrupt = process.listeners('SIGINT');
+    process.on('SIGINT', ignore);
+    for (const listener of onInterrupt) process.off('SIGINT', listener);
+    try {
+      await this.#suspendTerminal?.(() => {
+        this.terminal.flush();
+        return run();
+      });
+    } finally {
+      for (const listener of onInterrupt) process.on('SIGINT', listener);
+      process.off('SIGINT', ignore);
       this.terminal.write(EXTENDED_KEYS_ON);
-    });
+      this.#isHandedOver = false;
+      this.#dueAt = Number.POSITIVE_INFINITY;
+      this.redraw();
+    }
+  }
+
+  signal(sequence: string): void {
+    this.terminal.write(sequence);
   }
 
   /** Leaves the conversation on screen, without the live region. Synchronous, as it also runs on `exit`. */
@@ -58,6 +86,7 @@ class Screen implements ReplHost {
     if (this.#isClosed) return;
     this.#isClosed = true;
     clearTimeout(this.#timer);
+    this.#alternate.leave();
     this.#ink?.clear();
     this.#ink?.unmount();
     this.terminal.stopBatching();
@@ -82,14 +111,19 @@ class Screen implements ReplHost {
   }
 
   #draw(): void {
-    if (this.#isClosed || this.terminal.isResizing) return;
+    if (this.#isClosed || this.#isHandedOver || this.terminal.isResizing) return;
     clearTimeout(this.#timer);
     this.#dueAt = Number.POSITIVE_INFINITY;
     this.#drawnAt = Date.now();
     this.repl.catchUp();
-    const finished = this.#prefix + this.repl.scrollback.take();
-    this.#prefix = '';
-    this.#render(this.repl.frame(), finished);
+    const page = this.repl.page();
+    if (!page || !this.#alternate.isOpen) {
+      this.#alternate.leave();
+      const finished = this.#prefix + this.repl.scrollback.take();
+      this.#prefix = '';
+      this.#render(page ? NO_FRAME : this.repl.frame(), finished);
+    }
+    if (page) this.#alternate.paint(page);
     if (this.repl.isAnimated) this.#drawAt(this.#drawnAt + SPINNER_MS);
   }
 
@@ -110,7 +144,7 @@ class Screen implements ReplHost {
   #mount(app: ReactElement): void {
     this.#ink = render(app, {
       stdout: this.terminal as unknown as NodeJS.WriteStream,
-      stdin: keyboardOf(process.stdin),
+      stdin: keyboardOf(process.stdin, (bytes) => this.repl.takeRaw(bytes)),
       interactive: true,
       exitOnCtrlC: false,
       patchConsole: false,
@@ -128,13 +162,13 @@ class Screen implements ReplHost {
 export function runTui(session: Session, history: PromptHistory): Promise<void> {
   return new Promise<void>((resolve, reject) => {
     const close = (): void => {
-      screen.close();
+      painter.close();
       resolve();
     };
     // Out of Ink's key handler, which would otherwise hold back the unmount.
-    const screen = new Screen(session, history, () => setImmediate(close), reject);
-    process.prependListener('exit', () => screen.close());
-    screen.repl.follow().catch(reject);
-    screen.redraw();
+    const painter = new Painter(session, history, () => setImmediate(close), reject);
+    process.prependListener('exit', () => painter.close());
+    painter.repl.follow().catch(reject);
+    painter.redraw();
   });
 }

@@ -16,11 +16,15 @@ export function toInkInput(chunk: string): string[] {
   return translated.split(CONTROL_KEY).filter(Boolean);
 }
 
-/** `stdin`, reading through `toInkInput`. */
-export function keyboardOf(stdin: NodeJS.ReadStream): NodeJS.ReadStream {
+/** `stdin`, reading through `toInkInput`. Ink does not get what `takeRaw` takes. */
+export function keyboardOf(stdin: NodeJS.ReadStream, takeRaw: (bytes: string) => boolean): NodeJS.ReadStream {
   let pieces: string[] = [];
   const read = (): string | null => {
-    if (pieces.length === 0) pieces = toInkInput((stdin.read() as string | null) ?? '').reverse();
+    while (pieces.length === 0) {
+      const bytes = stdin.read() as string | null;
+      if (bytes === null) break;
+      if (!takeRaw(bytes)) pieces = toInkInput(bytes).reverse();
+    }
     return pieces.pop() ?? null;
   };
   return new Proxy(stdin, {

@@ -25,6 +25,17 @@ export const theme = {
   selected: chalk.bold.cyan,
   /** For the parts of a chart. */
   series: [chalk.blue, chalk.magenta, chalk.yellow, chalk.cyan, chalk.green] as const,
+  /** A screen's title row. */
+  bar: chalk.underline,
+  /** The row that the keys act on. */
+  currentRow: chalk.inverse,
+  /** What a search found. */
+  match: chalk.black.bgYellow,
+  /** A diff's rows, and the words that changed in them. */
+  addedRow: chalk.green,
+  removedRow: chalk.red,
+  addedWords: chalk.inverse,
+  removedWords: chalk.inverse,
 } satisfies Record<string, Style | readonly Style[]>;
 
 export const syntaxTheme: Record<string, Style> = {

@@ -155,8 +155,14 @@ export class Transcript {
     return rows.length > 0 && !endsInGap && !this.#isAmongCalls ? ['', ...rows] : rows;
   }
 
+  async highlighter(): Promise<Highlighter | undefined> {
+    const module = hasColour ? await import('../markdown/highlighter.ts') : undefined;
+    this.#highlighter ??= module && new module.Highlighter();
+    return this.#highlighter;
+  }
+
   async #loadMarkdown(): Promise<void> {
-    if (hasColour) this.#highlighter = new (await import('../markdown/highlighter.ts')).Highlighter();
+    await this.highlighter();
     this.#markdown = await import('../markdown/stream.ts');
   }
 

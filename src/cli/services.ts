@@ -1,0 +1,6 @@
+import type { ServiceLoaders, Workbench } from './workbench.ts';
+
+/** Each loads when a client first asks for it. */
+export const serviceLoaders = (bench: Workbench): ServiceLoaders => ({
+  workspace: async () => ({ folders: async () => [bench.place.root, ...bench.place.settings.addedFolders] }),
+});

@@ -1,0 +1,12 @@
+/**
+ * What a client's views ask of the engine, outside any turn and on the user's own authority. Each method takes and gives
+ * plain JSON, and reports a failure with an `ExpectedError`.
+ */
+export interface Services {
+  workspace: WorkspaceService;
+}
+
+export interface WorkspaceService {
+  /** Absolute: the workspace, then the added folders. */
+  folders(): Promise<string[]>;
+}

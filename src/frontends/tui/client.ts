@@ -1,0 +1,55 @@
+import type { Ask, Notify } from '../../core/question.ts';
+import type { CommandInfo, Session, Status } from '../../core/session.ts';
+import type { Press } from './input/keys.ts';
+import type { Highlighter } from './markdown/highlighter.ts';
+
+/** Rows of at most the given width, in cells. Without a caret the cursor is hidden. */
+export interface Page {
+  rows: string[];
+  caret?: { x: number; y: number };
+}
+
+/** A view that fills the window, on the alternate screen. It is drawn after each key, and on `client.redraw()`. */
+export interface Screen {
+  /** It lays out only what is visible, so its cost does not grow with its content. */
+  page(width: number, height: number): Page;
+  press(press: Press): void;
+  /** In the place of `press`: the keyboard's bytes as they come. */
+  takeRaw?(bytes: string): void;
+  /** It has been closed. */
+  dispose?(): void;
+}
+
+/** What the REPL's own commands and screens may do. */
+export interface Client {
+  session: Session;
+  status(): Status | undefined;
+  commands(): CommandInfo[];
+  /** As if the user had typed it: a message or a slash command. */
+  submit(text: string): void;
+  /** Puts text in the draft, as a paste would. */
+  insert(text: string): void;
+  /** Over the screen that is open, if any. */
+  show(screen: Screen): void;
+  close(screen: Screen): void;
+  redraw(when?: 'soon'): void;
+  /** In the transcript, or in the last row of an open screen until the next key. */
+  notify: Notify;
+  /** Runs `work` in the background, shows its failure, and redraws when it ends. */
+  attempt(work: () => Promise<unknown>): void;
+  /** In the composer's place, or at the foot of an open screen. */
+  ask: Ask;
+  /** Lends the terminal to a program until `run` settles. */
+  handOver(run: () => Promise<void>): Promise<void>;
+  /** For sequences that draw nothing, such as a title or a bell. */
+  signal(sequence: string): void;
+  /** The one that all share. There is none without colour. */
+  highlighter(): Promise<Highlighter | undefined>;
+}
+
+/** A slash command that the REPL runs itself. `run` loads its code with `import()`. */
+export interface OwnCommand extends CommandInfo {
+  /** It also runs on this key. */
+  key?: string;
+  run(client: Client, argument: string): Promise<void> | void;
+}

@@ -1,0 +1,86 @@
+import type { Answer, Question } from '../../../core/question.ts';
+import type { Press } from './keys.ts';
+import { QuestionCard } from './question-card.ts';
+
+/** A question that opens by itself takes no answer for this long, */
+const ARM_MS = 250;
+/** nor until the user has stopped typing for this long. */
+const TYPING_PAUSE_MS = 800;
+
+export interface OpenQuestion {
+  card: QuestionCard;
+  /** The engine's, where it is not the REPL's own. */
+  id?: number;
+  isBodyPrinted: boolean;
+}
+
+/** The open questions, of which the newest is seen, and the guard against keys that were not meant for it. */
+export class Asking {
+  /** When the draft last changed. */
+  typedAt = 0;
+  #questions: OpenQuestion[] = [];
+  #arming?: NodeJS.Timeout;
+
+  constructor(private readonly redraw: () => void) {}
+
+  get current(): OpenQuestion | undefined {
+    return this.#questions.at(-1);
+  }
+
+  get isArmed(): boolean {
+    return this.#arming === undefined;
+  }
+
+  get #isTyping(): boolean {
+    return Date.now() - this.typedAt < TYPING_PAUSE_MS;
+  }
+
+  /** One of the engine's waits behind the REPL's own, which the user is in the middle of. */
+  open(question: Question, id: number | undefined, settle: (answer: Answer | undefined) => void): OpenQuestion {
+    const card = new QuestionCard(question, (answer) => {
+      this.#close((other) => other === open);
+      settle(answer);
+    });
+    const open = { card, id, isBodyPrinted: false };
+    if (id === undefined) this.#questions.push(open);
+    else this.#questions.unshift(open);
+    if (id !== undefined && this.current === open) this.rearm();
+    return open;
+  }
+
+  close(id: number): void {
+    this.#close((open) => open.id === id);
+  }
+
+  /** For when the current question comes into view. */
+  rearm(): void {
+    const { stopsTurn, warning } = this.current?.card.question ?? {};
+    if (this.#isTyping || stopsTurn || warning) this.#armAfter(this.#isTyping ? TYPING_PAUSE_MS : ARM_MS);
+  }
+
+  /** `type` gets what was meant for the draft. */
+  press(press: Press, type: (press: Press) => void): void {
+    const name = 'name' in press ? press.name : '';
+    if (this.isArmed || this.current?.id === undefined || name === 'esc' || name === 'ctrl+c') {
+      this.current?.card.press(press);
+    } else if (this.#isTyping || ('text' in press && press.text.length > 1)) {
+      type(press);
+      this.typedAt = Date.now();
+      this.#armAfter(TYPING_PAUSE_MS);
+    }
+  }
+
+  #close(test: (open: OpenQuestion) => boolean): void {
+    const before = this.current;
+    this.#questions = this.#questions.filter((open) => !test(open));
+    if (this.current && this.current !== before) this.rearm();
+  }
+
+  #armAfter(delayMs: number): void {
+    clearTimeout(this.#arming);
+    this.#arming = setTimeout(() => {
+      this.#arming = undefined;
+      this.redraw();
+    }, delayMs);
+  }
+}
