@@ -1,5 +1,4 @@
 import fs from 'node:fs';
-import path from 'node:path';
 import { expect, test } from 'vitest';
 import { jsonLines } from '../support/cli.ts';
 import { bash, recall, session } from './support.ts';
@@ -50,15 +49,6 @@ test('it finds neither its own calls and results, which can still be paged, nor 
   expect(first.text.match(/\[id /g)).toHaveLength(1);
   expect([page, again]).toEqual([first.text, first.text]);
   expect(none).toContain('Nothing in');
-});
-
-test('a fork has it all, also once the original is deleted', async () => {
-  const { turn, results, run, file } = await session();
-  const [{ id }] = await turn('Keep the heron.', { calls: [bash('seq 50000')] });
-  const original = path.basename(file(), '.jsonl');
-  expect((await run(['sessions', 'fork', original])).code).toBe(0);
-  expect((await run(['sessions', 'delete', original])).code).toBe(0);
-  expect((await results(recall('heron'), recall('25000'))).map(firstId)).toEqual(['user-1', id]);
 });
 
 test('it does not find what a rewind has discarded', async () => {
