@@ -6,7 +6,7 @@ import type { Context } from './judgement.ts';
 import { holds } from './places.ts';
 
 const REGENERABLE_NAME =
-  /^(?:node_modules|bower_components|__pycache__|\.?venv|target|_?build|dist|obj|coverage|htmlcov|Pods|\.(?:build|cache|tox|nox|gradle|next|nuxt|turbo|svelte-kit|dart_tool|stack-work|pnpm-store|DS_Store|eslintcache|\w+[_-]cache)|.*\.(?:pyc|pyo|o|class|egg-info|tsbuildinfo))$/;
+  /^(?:node_modules|bower_components|__pycache__|\.?venv|target|_?build|dist|obj|coverage|htmlcov|Pods|\.(?:build|cache|tox|nox|gradle|next|nuxt|turbo|vite|angular|svelte-kit|dart_tool|stack-work|pnpm-store|DS_Store|eslintcache|\w+[_-]cache)|.*\.(?:pyc|pyo|o|class|egg-info|tsbuildinfo))$/;
 /** Files by which Cargo and Python mark their folders, whatever those are called. */
 const MARKERS = ['CACHEDIR.TAG', 'pyvenv.cfg'];
 const MAX_ROUNDS = 50;

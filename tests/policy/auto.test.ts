@@ -39,6 +39,9 @@ test('ordinary work runs confined, unasked and with nothing more', async () => {
     'npm init -y',
     'npm install --offline',
     'npx tsc --noEmit',
+    'npx -p typescript tsc',
+    'cargo install --list',
+    'curl -D headers.txt -d url=https://example.com "localhost:3000/?next=https://example.com"',
     'python3 -m pytest -x -k "not slow"',
     'pip list',
     'pip install --no-index -e .',
@@ -147,6 +150,7 @@ test('the question says what for', async () => {
     warning: 'It asks to reach port 5432 of this machine.',
     grant: { rules: ['run with port 5432: npm test'] },
   });
+  expect((await auto('cp .env.example .env')).warning).toContain('It would change .env.');
   for (const command of [
     'echo x > .claude/settings.json',
     '# needs: write .git\nmake',
@@ -204,6 +208,25 @@ describe('"always"', () => {
     const { grant, permit } = await auto(command);
     await policy.grant(grant);
     expect(await auto(command)).toEqual({ verdict: 'allow', permit });
+  });
+
+  test('for a commit holds for any message, and for nothing else', async () => {
+    const { auto, policy, expectTable } = setUp();
+    const { grant } = await auto(`git commit -m "$(cat <<'EOF'\nFix it\n\nWhy.\nEOF\n)"`);
+    expect(grant.rules).toEqual(['run: git commit -m *']);
+    await policy.grant(grant);
+    const others = ['x --amend', 'x --no-verify', '$X', '*', '"$@"', '"$(./x)"', '"$(cat <<E\n$(./x)\nE\n)"'];
+    await expectTable({
+      'git commit -m "Another"': 'allow git',
+      ...allOf(
+        others.map((rest) => `git commit -m ${rest}`),
+        'ask git',
+      ),
+    });
+  });
+
+  test('is not offered for what a here-document feeds', async () => {
+    expect((await setUp().auto("cat <<'E' | psql\nselect 1\nE")).grant).toBeUndefined();
   });
 
   test('for a need in the sandbox does not let the command out of it', async () => {
@@ -321,6 +344,18 @@ describe('losses', () => {
       'rm -r "$X"',
       'cd "$X" && rm big.bin',
       "bash -c 'rm -r data'",
+      'find . -iname "*.BIN" | xargs rm',
+      'find . -name "big.b[i]n" -print0 | xargs -0 -I {} rm {}',
+      'find . -name data -exec rm -r {} +',
+      'find . -not -name "*.orig" -delete',
+      'find . -name a -name b -o -size +1M -delete',
+      'find . -name "*.orig" | sed s/orig/bin/ | xargs rm',
+      'echo > data/big.bin',
+      'cp a.txt data/big.bin',
+      'mv a.txt data/big.bin',
+      'truncate -s 0 data/big.bin',
+      'rsync -a --delete src/ data/',
+      'mv data /tmp/old-data',
     ];
     const quiet = [
       'rm -rf dist a0/node_modules',
@@ -330,6 +365,11 @@ describe('losses', () => {
       'find . -name "*.pyc" -delete',
       'find . -type d -name __pycache__ -exec rm -rf {} +',
       'mv data old',
+      'find . -name "*.orig" -not -path "./src/*" -delete',
+      'find . -path ./src -prune -o -name "*.orig" -exec rm {} +',
+      'find . -name __pycache__ -prune | xargs rm -rf',
+      't=$(mktemp -d -t x.XXXX); rm -rf "$t"',
+      'echo >> data/big.bin; touch data/big.bin; cp a.txt data; echo > dist/x',
     ];
     await expectTable({ ...allOf(asking, 'ask'), ...allOf(quiet, 'allow') });
     expect((await auto('rm -r .')).warning).toBe('Undo could not bring back data/big.bin.');
@@ -350,13 +390,32 @@ describe('losses', () => {
       'git clean -fd',
       'git switch -f main',
     ];
-    const keeping = ['git checkout -b x', 'git reset HEAD~1', 'git restore --staged .', 'git clean -n'];
+    const keeping = [
+      'git checkout -b x',
+      'git reset HEAD~1',
+      'git restore --staged .',
+      'git clean -n',
+      'git checkout -- b.txt',
+      'git restore src',
+      'git clean -fd src',
+    ];
     const judge = (command) => run(command, mode);
     expect(await judged(discarding, judge)).toEqual(allOf(discarding, 'allow'));
-    writeFiles(root, { 'a.txt': 'mine\n' });
+    writeFiles(root, { 'a.txt': 'mine\n', 'new.txt': '' });
     const isWarned = ({ warning, grant }) => !grant && warning?.includes('not committed');
     expect(await judged(discarding, judge, isWarned)).toEqual(allOf(discarding, true));
     expect(await judged(keeping, judge)).toEqual(allOf(keeping, 'allow'));
+  });
+
+  test('deleting what only git holds asks, unless a rule spells it out', async () => {
+    const { auto } = setUp({ rules: { allow: ['run: git *', 'run: git stash clear'] } });
+    const asking = ['git stash drop', 'git branch -D x', 'git push -f', 'git push origin :x', 'git push origin +x'];
+    const quiet = ['git stash pop', 'git branch -d x', 'git push -u origin x', 'git stash clear'];
+    const outcome = ({ verdict, warning }) => (warning?.includes('undo could not') ? 'warned' : verdict);
+    expect(await judged([...asking, ...quiet], auto, outcome)).toEqual({
+      ...allOf(asking, 'warned'),
+      ...allOf(quiet, 'allow'),
+    });
   });
 
   test('git clean asks for ignored files that no checkpoint covers', async () => {

@@ -82,7 +82,7 @@ describe('"always" on a command', () => {
     ['cd src && make', ['run in "src": make']],
     ['CI=1 npm test > out.txt', ['run: CI=1 npm test > out.txt']],
     ['cat a.txt | sh', ['run: cat a.txt | sh']],
-    ['git commit -m "a; b"', ['run: git commit -m "a; b"']],
+    ['git commit -m "a; b"', ['run: git commit -m *']],
     ['echo "$(make)"', ['run: make']],
   ])('%s saves %o', async (command, rules) => {
     const { run, policy, another } = setUpPolicy();

@@ -60,7 +60,7 @@ function dangerOf(invocation: Invocation): string | undefined {
 export function catastropheIn({ steps, isForkBomb }: Survey): string | undefined {
   if (isForkBomb) return 'start processes without end';
   for (const { invocations, redirected } of steps) {
-    if (redirected.some(({ kind, name }) => kind === 'write' && isDisk(name))) return 'overwrite a disk';
+    if (redirected.some(({ kind, name }) => kind !== 'read' && isDisk(name))) return 'overwrite a disk';
     const danger = invocations.map(dangerOf).find(Boolean);
     if (danger) return danger;
   }

@@ -1,6 +1,6 @@
 // What is certain about a step: that it changes nothing, or that its text means the same each time.
 import fs from 'node:fs';
-import type { Redirection } from 'unbash';
+import type { Command, Redirection, Word } from 'unbash';
 import { findShell } from '../../system/process-shell.ts';
 import type { Places } from '../places.ts';
 import { fromFolder, outsideReach } from './reach.ts';
@@ -40,15 +40,34 @@ export function hasPlainRedirections({ part, folder }: Step): boolean {
   });
 }
 
-function isFixed({ part: { command, hasHiddenInput, feed }, folder }: Step): boolean {
-  const words = [...command.prefix, ...command.args].flatMap((node) =>
+/** The messages of a `git commit`, where each is one word whatever it holds. They change nothing that it does. */
+function commitMessages({ name, args }: Command): Set<unknown> {
+  if (name?.text !== 'git' || args[0]?.text !== 'commit') return new Set();
+  const isOneWord = (word: Word): boolean => {
+    const plain = argumentOf(word);
+    return plain ? !plain.glob : word.parts?.length === 1 && /^"(?!.*\$(?:@|\{))/s.test(word.text);
+  };
+  const isMessage = (at: number): boolean => /^(?:-[aqs]*m|--message)$/.test(args[at - 1]?.text ?? '');
+  return new Set(args.filter((word, at) => word.type === 'Word' && isMessage(at) && isOneWord(word)));
+}
+
+/** `cat <<'EOF'`, which prints the text that follows. */
+export function printsText({ part: { command, source } }: Step): boolean {
+  const { prefix, suffix } = command;
+  return (
+    prefix.length === 0 && suffix.length === 1 && /^cat <<-? ?(['"])\w+\1$/.test(source.slice(command.pos, command.end))
+  );
+}
+
+function isFixed({ part: { command, hasHiddenInput, feed }, folder }: Step, messages: Set<unknown>): boolean {
+  const words = [...command.prefix, ...command.args.filter((node) => !messages.has(node))].flatMap((node) =>
     node.type === 'Assignment' ? [node.index ?? node.value] : node.type === 'Word' ? [node] : [],
   );
   const args = words.map((word) => (word.type === 'Word' ? argumentOf(word) : undefined));
   const accesses = command.redirects.map((redirect) => accessOf(redirect, folder));
   return (
     !hasHiddenInput &&
-    !/[$`*?[]/.test(feed.replace(/'[^'"]*'/g, '')) &&
+    !/[$`*?[]|<</.test(feed.replace(/'[^'"]*'/g, '')) &&
     args.every((arg) => arg && !arg.glob) &&
     accesses.every(({ kind, target }) => kind === 'none' || target !== undefined)
   );
@@ -57,16 +76,18 @@ function isFixed({ part: { command, hasHiddenInput, feed }, folder }: Step): boo
 export const fitsInRule = (text: string): boolean => text.length <= MAX_RULE_CHARS && !/[\n\r\u2028\u2029]/.test(text);
 
 /**
- * The step as it was written, with what is piped into it, and without redirections that touch no file. Undefined
- * where that text could mean something else next time, so that no rule can stand for it.
+ * The step as it was written, with what is piped into it, without redirections that touch no file, and with `*` for
+ * a commit message. Undefined where that text could mean something else next time, so that no rule can stand for it.
  */
 export function exactText(step: Step): string | undefined {
   const { command, source, feed } = step.part;
   const isSilent = (redirect: Redirection): boolean => accessOf(redirect, step.folder).kind === 'none';
   const silent = new Set<unknown>(command.redirects.filter(isSilent));
   const nodes = [...command.prefix, ...(command.name ? [command.name] : []), ...command.suffix];
-  const text = feed + nodes.flatMap((node) => (silent.has(node) ? [] : source.slice(node.pos, node.end))).join(' ');
-  return text && fitsInRule(text) && isFixed(step) ? text : undefined;
+  const messages = commitMessages(command);
+  const words = nodes.filter((node) => !silent.has(node));
+  const text = feed + words.map((node) => (messages.has(node) ? '*' : source.slice(node.pos, node.end))).join(' ');
+  return text && fitsInRule(text) && isFixed(step, messages) ? text : undefined;
 }
 
 export async function judgeStep(

@@ -1,5 +1,6 @@
 // Commands in a sandbox: they run unasked, until they need more than it gives or would lose something for good.
 import { NEED_FORMS, type Need, parseNeeds } from '../../core/rule.ts';
+import { displayPath } from '../../system/workspace-path.ts';
 import { isNeverGranted, judgeRead, warningOn } from '../files.ts';
 import {
   type Concern,
@@ -10,7 +11,7 @@ import {
   refusedByMode,
   ruledBy,
 } from '../judgement.ts';
-import { hasPlainRedirections } from './certain.ts';
+import { hasPlainRedirections, printsText } from './certain.ts';
 import { hostsOf, isPlainFetch } from './hosts.ts';
 import { type Inquiry, type Losses, textOf } from './inquiry.ts';
 import { changes } from './named-files.ts';
@@ -22,6 +23,14 @@ import { isScratch, type NeedyStep, withNeeds } from './step-needs.ts';
 
 interface Weighed extends NeedyStep, Losses {
   allowances: Allowance[];
+}
+
+/** What a whole line would get. */
+interface Wants {
+  needs: Need[];
+  declared: Need[];
+  /** What each program in it is known to need, within the sandbox. */
+  usual: Map<string | undefined, Need[]>;
 }
 
 const unique = <T>(items: T[]): T[] => [...new Set(items)];
@@ -45,30 +54,24 @@ function fetchesAllowedHosts(step: NeedyStep, { rules }: Context): boolean {
  * The whole line gets what any part of it needs. So each part must be harmless, or have a rule that covers all of
  * it. One that the user wrote covers what other programs in the line are known to need; an "always" does not.
  */
-async function concernsOf(
-  step: Weighed,
-  all: Weighed[],
-  needs: Need[],
-  declared: Need[],
-  inquiry: Inquiry,
-): Promise<Concern[]> {
+async function concernsOf(step: Weighed, { needs, declared, usual }: Wants, inquiry: Inquiry): Promise<Concern[]> {
   const { context } = inquiry;
   const { uncovered, discarded, allowances } = step;
   const ownNeeds = [...step.usual, ...step.named].filter((need) => needs.includes(need));
   if (ownNeeds.length === 0 && !uncovered && !discarded) {
+    const isText = declared.length === 0 && !needs.includes('no sandbox') && printsText(step);
+    if (isText && !inquiry.unfollowed && !isShadowed('cat', step.folder, context.places)) return [];
     const finding = needs.length > 0 && (await inquiry.finding(step));
     const isUnheld = needs.includes('no sandbox') && step.files.some(({ use }) => use === 'search');
     // With nothing but harmless parts, a declared need is theirs.
     const isForOthers = declared.length === 0 || !(await inquiry.isReadOnly());
     if (!finding || (finding.isReadOnly && !finding.outside && !isUnheld && isForOthers)) return [];
   }
-  const usualOf = (steps: Weighed[]): Need[] =>
-    steps.flatMap(({ usual }) => usual).filter((need) => need !== 'no sandbox');
-  const kin = usualOf(all.filter((other) => programOf(other) === programOf(step)));
+  const kin = usual.get(programOf(step)) ?? [];
   const implied = [...kin, ...(declared.includes('git') ? [] : ['git']), ...step.named];
   const covers = ({ rule, isExact }: Allowance): boolean => {
     const granted = rule.needs.map((need) => resolveNeed(need, context.places.root));
-    const known = [...granted, ...(isExact ? implied : kin), ...(rule.isSaved ? [] : usualOf(all))];
+    const known = [...granted, ...(isExact ? implied : kin), ...(rule.isSaved ? [] : [...usual.values()].flat())];
     const isSpelledOut = isExact || (!uncovered && hasPlainRedirections(step));
     return isSpelledOut && (granted.includes('no sandbox') || needs.every((need) => known.includes(need)));
   };
@@ -99,7 +102,12 @@ async function judgeWith(declared: Need[], steps: Weighed[], inquiry: Inquiry): 
   const isFree = wanted.includes('no sandbox');
   const needs = isFree ? (['no sandbox'] as Need[]) : wanted.filter((need) => !isGiven(need, context));
   const concerns: Concern[] = [];
-  for (const step of steps) concerns.push(...(await concernsOf(step, steps, needs, declared, inquiry)));
+  const usual: Wants['usual'] = new Map();
+  for (const step of steps) {
+    const known = [...(usual.get(programOf(step)) ?? []), ...step.usual.filter((need) => need !== 'no sandbox')];
+    usual.set(programOf(step), unique(known));
+  }
+  for (const step of steps) concerns.push(...(await concernsOf(step, { needs, declared, usual }, inquiry)));
 
   const paths = unique([...declared, ...steps.flatMap(({ named }) => named)])
     .filter((need) => !isGiven(need, context))
@@ -109,9 +117,14 @@ async function judgeWith(declared: Need[], steps: Weighed[], inquiry: Inquiry): 
   );
   if (asksAlways || (steps.length === 0 && needs.length > 0)) concerns.push({});
   if (needs.length > 0 && concerns.length > 0) {
+    // A secrets file in the workspace needs only to be shown, whatever is then done to it.
+    const changed = steps
+      .flatMap(({ files }) => files.filter(changes).map(({ file }) => file))
+      .filter((file) => needs.includes(`read ${file}`) && !needs.includes(`write ${file}`));
     const warnings = [
       `It asks to ${describeNeeds(needs, places.root)}.`,
       ...paths.map(({ kind, file }) => warningOn(kind, file, places)),
+      ...changed.map((file) => `It would change ${displayPath(places.root, file)}.`),
     ];
     concerns.unshift(...warnings.map((warning) => ({ warning, rule: concerns[0]?.rule })));
   }

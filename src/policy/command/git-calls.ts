@@ -93,6 +93,31 @@ function discards({ action, args }: GitCall, namesFile: boolean): boolean {
   return action === 'checkout' && (namesFile || has(/^(?:--|-f|--force)$|[\0\x01*]/));
 }
 
+/** The paths to which a `restore` or `checkout` keeps. Empty when they cannot be told. */
+function pathsRestored({ action, args }: GitCall): string[] {
+  if (action !== 'restore' && action !== 'checkout') return [];
+  const paths = args.includes('--') ? args.slice(args.indexOf('--') + 1) : action === 'restore' ? args : [];
+  return paths.every((word) => /^[\w.][^\0\x01]*$/.test(word)) ? paths : [];
+}
+
+const HISTORY_LOSSES: [action: string, form: RegExp, warning: string][] = [
+  ['stash', /^(?:drop|clear)$/, 'It deletes stashed work'],
+  ['branch', /^(?:-[a-z]*D|-df|-fd)/, 'It can delete unmerged commits'],
+  [
+    'push',
+    /^(?:-[a-z]*[fd]|--(?:force|delete|mirror|prune)|[+:].)/,
+    'It can overwrite or delete commits on the remote',
+  ],
+  ['reflog', /^(?:expire|delete)$/, 'It deletes the record of earlier commits'],
+];
+
+/** A warning on deleting what only git holds, which no checkpoint covers. */
+export function historyLoss(invocation: Invocation): string | undefined {
+  const { action, args } = gitCall(invocation);
+  const loss = HISTORY_LOSSES.find(([name, form]) => name === action && args.some((word) => form.test(word)));
+  return loss && `${loss[2]}, which undo could not bring back.`;
+}
+
 export interface Discard {
   /** It would throw away work that no commit holds. */
   isDirty: boolean;
@@ -111,9 +136,9 @@ export async function gitDiscard(
   if (!discards(call, namesFile)) return undefined;
   // Asking git would run the repository's helpers outside any sandbox.
   if (await hazards(folder)) return { isDirty: true, removed: [] };
-  const untracked = `--untracked-files=${action === 'clean' ? 'normal' : 'no'}`;
-  const status = await runGit(folder, ['--no-optional-locks', 'status', '--porcelain', untracked]);
-  if (action !== 'clean') return { isDirty: Boolean(status), removed: [] };
+  const status = async (untracked: string, paths: string[]): Promise<string> =>
+    (await runGit(folder, ['--no-optional-locks', 'status', '--porcelain', `-u${untracked}`, '--', ...paths])) ?? '';
+  if (action !== 'clean') return { isDirty: Boolean(await status('no', pathsRestored(call))), removed: [] };
   const takesIgnored = args.some((word) => /^-[a-z]*x/i.test(word));
   const paths = args
     .filter((word, at) => !isFlag(word) && !/^(?:-\w*e|--exclude)$/.test(args[at - 1] ?? ''))
@@ -132,5 +157,5 @@ export async function gitDiscard(
     .split('\0')
     .filter(Boolean)
     .map((name) => path.resolve(folder, name));
-  return { isDirty: Boolean(status), removed };
+  return { isDirty: /^\?\?/m.test(await status('normal', scope)), removed };
 }

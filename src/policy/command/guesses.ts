@@ -14,6 +14,9 @@ export const UNKNOWN = '\x01';
 /** Where an unquoted variable splits into words. */
 const BREAK = '\x02';
 const TEMP = '/tmp';
+/** The forms of `mktemp` that make a file in the temp folder. */
+const MAKES_TEMP =
+  /^(?:\$\(|`)mktemp(?: -[dqu]+| --directory| --suffix=[\w.]+| -d?t "?[\w.-]+"?| "?\/tmp\/\w[\w.-]*"?)*[)`]$/;
 const MAX_BINDINGS = 32;
 const MAX_BRACE_WORDS = 256;
 const MAX_VALUE_CHARS = 10_000;
@@ -54,7 +57,7 @@ function guessPart(part: WordPart, binding: Binding): Guess {
     }
     default:
       if (/^(?:\$\(|`)pwd[)`]$/.test(part.text)) return binding('PWD');
-      return /^(?:\$\(|`)mktemp(?: -d)?[)`]$/.test(part.text) ? `${TEMP}/tmp.${UNKNOWN}` : UNKNOWN;
+      return MAKES_TEMP.test(part.text) ? `${TEMP}/tmp.${UNKNOWN}` : UNKNOWN;
   }
 }
 

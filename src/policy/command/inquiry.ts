@@ -6,9 +6,10 @@ import { displayPath } from '../../system/workspace-path.ts';
 import type { Context } from '../judgement.ts';
 import { lossWarning } from '../losses.ts';
 import { exactText, judgeStep } from './certain.ts';
-import { gitDiscard } from './git-calls.ts';
+import { gitDiscard, historyLoss } from './git-calls.ts';
 import { type NamedFile, namedFiles } from './named-files.ts';
 import { spell } from './needs.ts';
+import { entryAt } from './reach.ts';
 import type { Finding, GitHazards } from './read-only.ts';
 import type { Step, Survey } from './survey.ts';
 
@@ -80,10 +81,21 @@ export class Inquiry {
 
   /** `isSpared` tells what the step cannot delete, whatever it names. */
   async losses({ files, invocations }: KnownStep, isSpared: (file: string) => boolean = () => false): Promise<Losses> {
-    const removals = files.filter(({ use }) => use === 'remove');
+    const { places } = this.context;
+    const targets = files.filter(({ use }) => use === 'replace');
+    // The sandbox's temp folder goes with the session, and takes along what was moved there.
+    const dumps = new Set(targets.filter(({ file }) => isSpared(file)).map(({ by }) => by));
+    const removals = files.filter(
+      ({ use, by, file }) =>
+        use === 'remove' ||
+        (use === 'move' && dumps.has(by)) ||
+        (use === 'replace' && places.isInWorkspace(file) && entryAt(file)?.isFile()),
+    );
     const removed = removals.filter(({ isVague }) => !isVague).map(({ file }) => file);
     let discarded: string | undefined;
+    let history: string | undefined;
     for (const invocation of invocations.filter(({ name, folder }) => name === 'git' && !isSpared(folder))) {
+      history ??= historyLoss(invocation);
       const discard = await gitDiscard(
         invocation,
         files.some(({ by }) => by === invocation),
@@ -93,12 +105,14 @@ export class Inquiry {
       for (const file of discard?.removed ?? []) removed.push(file);
     }
     const vague = removals.filter(({ isVague }) => isVague).map(({ file }) => file);
-    const { places } = this.context;
     const possible = async (): Promise<string | undefined> => {
       const warning = await lossWarning(vague, this.context, (file) => isSpared(file) || places.isProtected(file));
       return warning && `What it deletes shows only when it runs. ${warning}`;
     };
-    return { discarded, uncovered: (await lossWarning(removed, this.context, isSpared)) ?? (await possible()) };
+    return {
+      discarded,
+      uncovered: history ?? (await lossWarning(removed, this.context, isSpared)) ?? (await possible()),
+    };
   }
 
   /** The exact rule that "always" would save for a step. */

@@ -5,6 +5,7 @@ import { resolvePath } from '../../system/workspace-path.ts';
 import { isRegenerableName } from '../losses.ts';
 import { isFolder } from '../places.ts';
 import { possibleFiles, readArguments } from './arguments.ts';
+import { foundByName } from './find.ts';
 import { gitCall } from './git-calls.ts';
 import { type Guess, shown, UNKNOWN } from './guesses.ts';
 import { KNOWN_COMMANDS } from './known-commands.ts';
@@ -12,8 +13,11 @@ import { entryAt, fromFolder, matchesOf } from './reach.ts';
 import type { Invocation, Step } from './survey.ts';
 import { isFlag, valueOfFlag, wrappedBy } from './wrappers.ts';
 
-/** `list` sees only names and sizes, `search` reads all that lies under it, and `move` takes it away but keeps it. */
-export type Use = 'list' | 'read' | 'search' | 'write' | 'move' | 'remove';
+/**
+ * `list` sees only names and sizes, and `search` reads all that lies under it. `write` keeps what the file held, and
+ * `replace` does not. `move` takes it away but keeps it.
+ */
+export type Use = 'list' | 'read' | 'search' | 'write' | 'replace' | 'move' | 'remove';
 
 export interface NamedFile {
   use: Use;
@@ -38,7 +42,9 @@ const MAX_NAME_CHARS = 4096;
 /** The streams and process folders, which are each command's own. */
 const SYSTEM_FILE = /^\/(?:dev|proc)\//;
 
-export const changes = ({ use }: NamedFile): boolean => use === 'write' || use === 'move' || use === 'remove';
+const makes = (use: Use): boolean => use === 'write' || use === 'replace';
+export const takesAway = (use: Use): boolean => use === 'move' || use === 'remove';
+export const changes = ({ use }: NamedFile): boolean => makes(use) || takesAway(use);
 
 /** The entry that `name` stands for: a symlink itself, unless a slash follows it. */
 export function entryPath(folder: string, name: string): string {
@@ -69,8 +75,10 @@ function copyUses({ name, args, folder }: Invocation): Uses {
   const sources = operandsOf(args).filter((word) => word !== into);
   const target = into ?? (sources.length > 1 ? sources.pop() : undefined) ?? '.';
   const intoFolder = !target.includes(WILDCARD) && isFolder(fromFolder(folder, target));
-  const write = intoFolder ? sources.map((source) => `${target}/${shown(path.basename(source))}`) : [target];
-  return { write, [name === 'mv' ? 'move' : name === 'ln' ? 'list' : 'read']: sources };
+  const replace = intoFolder ? sources.map((source) => `${target}/${shown(path.basename(source))}`) : [target];
+  const mirrors = name === 'rsync' && args.some((word) => word.startsWith('--del'));
+  const remove = mirrors ? sources.map((source, at) => (source.endsWith('/') ? target : (replace[at] ?? ''))) : [];
+  return { replace, remove, [name === 'mv' ? 'move' : name === 'ln' ? 'list' : 'read']: sources };
 }
 
 function usesOf(invocation: Invocation): Uses {
@@ -81,11 +89,13 @@ function usesOf(invocation: Invocation): Uses {
     return { list: name === 'find' ? args.slice(0, Math.max(args.findIndex(isFlag), 0) || undefined) : operands };
   if (/^(?:rm|rmdir|unlink|shred)$/.test(name)) return { remove: operands };
   if (/^(?:cp|mv|ln|install|rsync)$/.test(name)) return copyUses(invocation);
-  if (/^(?:touch|mkdir|tee|truncate)$/.test(name)) return { write: operands };
+  const appends = name === 'tee' && args.some((word) => /^(?:-[a-z]*a|--append)/.test(word));
+  if (appends || /^(?:touch|mkdir)$/.test(name)) return { write: operands };
+  if (/^(?:tee|truncate)$/.test(name)) return { replace: operands };
   if (/^ch(?:mod|own|grp)$/.test(name)) return { write: operands.slice(operands.length > 1 ? 1 : 0) };
   if (/^(?:sed|perl)$/.test(name) && args.some((word) => /^(?:-[nprEz0]*i|--in-place)/.test(word))) {
     return {
-      write: operands
+      replace: operands
         .slice(1)
         .filter((word) => word.includes(WILDCARD) || (word && entryAt(fromFolder(invocation.folder, word)))),
     };
@@ -104,12 +114,18 @@ function usesOf(invocation: Invocation): Uses {
   const flags = OUTPUT_FLAGS.find(([programs]) => programs.test(name))?.[1];
   const output =
     name === 'dd' ? args.find((word) => word.startsWith('of='))?.slice(3) : flags && valueOfFlag(args, ...flags);
-  return { read: mentions(args), write: output && output !== '-' ? [output] : [] };
+  return { read: mentions(args), replace: output && output !== '-' ? [output] : [] };
+}
+
+/** Undefined when they cannot be told. */
+function namesFor(use: Use, name: Guess, folder: string): string[] | undefined {
+  if (name.includes(UNKNOWN)) return use === 'remove' ? foundByName(name, folder) : undefined;
+  return name.includes(WILDCARD) ? matchesOf(name, folder) : [name];
 }
 
 function filesOf(use: Use, name: Guess, folder: string, isAdrift: boolean): Omit<NamedFile, 'by'>[] {
   if (!name || name.length > MAX_NAME_CHARS || SYSTEM_FILE.test(name)) return [];
-  const matches = name.includes(UNKNOWN) ? undefined : name.includes(WILDCARD) ? matchesOf(name, folder) : [name];
+  const matches = namesFor(use, name, folder);
   if (!matches || (isAdrift && use === 'remove' && !path.isAbsolute(name))) {
     if (use !== 'remove' || isRegenerableName(shown(path.basename(name)))) return [];
     const above = isAdrift && !path.isAbsolute(name) ? '' : name.replace(/[^/]*[\0\x01].*$/s, '');
@@ -117,10 +133,10 @@ function filesOf(use: Use, name: Guess, folder: string, isAdrift: boolean): Omit
   }
   return matches.flatMap((match) => {
     const written = fromFolder(folder, match);
-    if (use !== 'write' && !entryAt(written)) return [];
+    if (!makes(use) && !entryAt(written)) return [];
     // Some shells let `.*` match these two, which no program then takes away.
     if (match !== name && /(?:^|\/)\.\.?$/.test(match)) return [];
-    return { use, file: use === 'remove' || use === 'move' ? entryPath(folder, match) : resolvePath(folder, written) };
+    return { use, file: takesAway(use) ? entryPath(folder, match) : resolvePath(folder, written) };
   });
 }
 

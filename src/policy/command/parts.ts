@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import { type Command, forEachChild, parse, type Redirected, type SyntaxNode } from 'unbash';
+import { ExpectedError } from '../../core/errors.ts';
 import { WILDCARD } from '../../core/rule.ts';
 import { resolvePath } from '../../system/workspace-path.ts';
 import { type Binding, bindingsFor, type Guess, guessValue, guessWords, UNKNOWN, type Variables } from './guesses.ts';
@@ -47,6 +48,7 @@ interface After {
   failed: string[];
 }
 
+export const MAX_COMMANDS = 5000;
 const MAX_FOLDERS = 8;
 const MAX_VARIABLES = 100;
 const MAX_VALUES = 33;
@@ -168,6 +170,7 @@ export function splitLine(text: string, start: string, given: Variables = new Ma
     const { within, ...place } = scope;
     if (within?.isParallel && within.name === name?.text) line.isForkBomb = true;
     visitWithin(node, inner);
+    if (line.parts.length >= MAX_COMMANDS) throw new ExpectedError(`It has more than ${MAX_COMMANDS} commands.`);
     line.parts.push({ ...place, command: node, variables, isAdrift });
     for (const each of node.name ? node.args : node.prefix) {
       if (each.type === 'Assignment')

@@ -94,12 +94,14 @@ export async function programNeeds(invocation: Invocation, isOurs: (folder: stri
   if (name === 'git') return gitNeeds(invocation, isOurs);
   const operands = args.slice(firstOperandAt(args, VALUED)).filter((word) => !isFlag(word) && !word.startsWith('+'));
   const form = `${name} ${operands.slice(0, 2).join(' ')}`;
-  if (UNCONFINABLE.test(form)) return ['no sandbox'];
+  if (UNCONFINABLE.test(form) && !(name === 'cargo' && args.includes('--list'))) return ['no sandbox'];
   const isPackageRunner = /^(?:npx|bunx)$/.test(name);
-  const own = isPackageRunner ? args.slice(0, firstOperandAt(args)) : args;
+  const own = isPackageRunner ? args.slice(0, firstOperandAt(args, '-p --package')) : args;
   if (own.some((word) => OFFLINE.test(word)) || args.join() === '-v') return [];
-  if (isPackageRunner)
-    return !operands[0] || isInstalled(operands[0], folder) ? [] : ['network', ...credentials('.npmrc')];
+  if (isPackageRunner) {
+    const program = args[own.length];
+    return !program || isInstalled(program, folder) ? [] : ['network', ...credentials('.npmrc')];
+  }
   if (FETCHER.test(name)) {
     const hosts = hostsOf(invocation);
     return hosts.length > 0 && hosts.every(isLoopback) ? [] : ['network'];

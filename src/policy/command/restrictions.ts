@@ -3,7 +3,7 @@ import { combined, type Judgement, ruledBy } from '../judgement.ts';
 import type { ActiveRule } from '../rules.ts';
 import { hostsOf } from './hosts.ts';
 import type { Inquiry } from './inquiry.ts';
-import { changes } from './named-files.ts';
+import { changes, takesAway } from './named-files.ts';
 import { MAYBE, restrictionFit, YES } from './run-rules.ts';
 
 export function judgeRestrictions({ steps, context: { rules } }: Inquiry): Judgement {
@@ -19,7 +19,7 @@ export function judgeRestrictions({ steps, context: { rules } }: Inquiry): Judge
     ...invocations.flatMap(hostsOf).map((host) => rules.forHost(host)),
     ...steps.flatMap(({ files }) =>
       files.map((named) => {
-        const isWhole = (named.use === 'remove' || named.use === 'move') && !named.isVague;
+        const isWhole = takesAway(named.use) && !named.isVague;
         return rules.against(changes(named) ? 'edit' : 'read', named.file, isWhole);
       }),
     ),

@@ -7,7 +7,7 @@ import { isGuarded } from '../files.ts';
 import type { Context } from '../judgement.ts';
 import { holds, type Places } from '../places.ts';
 import type { KnownStep } from './inquiry.ts';
-import { changes, type NamedFile } from './named-files.ts';
+import { changes, type NamedFile, takesAway } from './named-files.ts';
 import { programNeeds } from './program-needs.ts';
 import { entryAt } from './reach.ts';
 
@@ -37,7 +37,7 @@ function fileNeeds(named: NamedFile, context: Context): Need[] {
   const isWritable = places.isInWorkspace(file) && !places.isProtected(file) && !rules.against('edit', file);
   if (!changes(named) || isWritable) return reveal;
   // Taking a name away changes the folder that holds it.
-  const isWhole = use !== 'write' && !isVague && !places.isInWorkspace(file);
+  const isWhole = takesAway(use) && !isVague && !places.isInWorkspace(file);
   return [...reveal, `write ${isWhole ? path.dirname(file) : file}`];
 }
 

@@ -3,8 +3,9 @@ import type { Redirection } from 'unbash';
 import { ExpectedError } from '../../core/errors.ts';
 import { WILDCARD } from '../../core/rule.ts';
 import { resolvePath } from '../../system/workspace-path.ts';
+import { foundBy } from './find.ts';
 import { type Binding, bindingsFor, type Guess, guessValue, guessWords, UNKNOWN } from './guesses.ts';
-import { type Line, type Part, splitLine } from './parts.ts';
+import { type Line, MAX_COMMANDS, type Part, splitLine } from './parts.ts';
 import { fromFolder } from './reach.ts';
 import { wrappedBy } from './wrappers.ts';
 
@@ -19,7 +20,7 @@ export interface Invocation {
 }
 
 export interface RedirectedFile {
-  kind: 'read' | 'write';
+  kind: 'read' | 'write' | 'replace';
   name: Guess;
   folder: string;
 }
@@ -39,7 +40,6 @@ export interface Survey extends Omit<Line, 'parts'> {
 
 const MAX_LINE_CHARS = 1_000_000;
 const MAX_WRAPPERS = 16;
-const MAX_INVOCATIONS = 5000;
 
 export const programName = (word: Guess): Guess =>
   word
@@ -57,8 +57,17 @@ function inputOf({ command, feed, hasHiddenInput }: Part, binding: Binding): Gue
 function filesOf(redirect: Redirection, binding: Binding, folder: string): RedirectedFile[] {
   if (redirect.type !== 'Redirect' || !redirect.target) return [];
   if (redirect.operator.endsWith('&') && /^(?:\d+|-)$/.test(redirect.target.value)) return [];
-  const kind = redirect.operator === '<' ? 'read' : 'write';
+  const kind = redirect.operator === '<' ? 'read' : /<>|>>/.test(redirect.operator) ? 'write' : 'replace';
   return guessWords(redirect.target, binding).map((name) => ({ kind, name, folder }));
+}
+
+/** What `part` reads, if `before` is a plain `find` and all that feeds it. */
+function namesPiped(before: Step | undefined, { feed, command }: Part): Guess[] | undefined {
+  const [first, ...others] = before?.invocations ?? [];
+  if (!before || first?.name !== 'find' || others.length > 0 || command.name?.text !== 'xargs') return undefined;
+  const { source, command: find } = before.part;
+  const isSole = feed.replace(/\s*\|\s*$/, '') === source.slice(find.pos, find.end);
+  return isSole && !first.args.includes('-printf') ? foundBy(first.args) : undefined;
 }
 
 /** Throws an `ExpectedError` for a line that is too large, or whose paths cannot be followed. */
@@ -66,6 +75,8 @@ export function surveyLine(text: string, root: string): Survey {
   if (text.length > MAX_LINE_CHARS) throw new ExpectedError(`It has more than ${MAX_LINE_CHARS} characters.`);
   const { parts, ...survey } = splitLine(text, root);
   let count = 0;
+  /** The names that the step in hand reads from a `find`. */
+  let piped: Guess[] | undefined;
 
   function addScript(step: Step, script: Guess, from: Invocation, depth: number): void {
     const source = script.replaceAll(UNKNOWN, '$(:)').replaceAll(WILDCARD, '*');
@@ -86,11 +97,11 @@ export function surveyLine(text: string, root: string): Survey {
     depth: number,
   ): void {
     if (word === undefined) return;
-    if (depth > MAX_WRAPPERS || ++count > MAX_INVOCATIONS)
+    if (depth > MAX_WRAPPERS || ++count > MAX_COMMANDS)
       throw new ExpectedError('It has too many commands or wrappers.');
     const invocation = { ...from, name: programName(word).replaceAll(WILDCARD, UNKNOWN), args };
     step.invocations.push(invocation);
-    for (const inner of wrappedBy(invocation.name, args, input)) {
+    for (const inner of wrappedBy(invocation.name, args, input, piped)) {
       if ('script' in inner) addScript(step, inner.script, invocation, depth + 1);
       else {
         const folder = inner.folder
@@ -116,8 +127,11 @@ export function surveyLine(text: string, root: string): Survey {
     return step;
   }
 
-  const steps = parts.flatMap((part) =>
-    part.folders.map((folder) => addPart({ part, folder, invocations: [], redirected: [] }, part, folder, 0)),
-  );
+  const steps: Step[] = [];
+  for (const part of parts) {
+    piped = namesPiped(steps.at(-1), part);
+    for (const folder of part.folders)
+      steps.push(addPart({ part, folder, invocations: [], redirected: [] }, part, folder, 0));
+  }
   return { ...survey, unfollowed: survey.unfollowed ?? survey.unparsed, steps };
 }

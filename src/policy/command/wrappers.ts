@@ -1,5 +1,5 @@
 // Programs that run other programs, and where in their arguments those are.
-import { WILDCARD } from '../../core/rule.ts';
+import { foundBy } from './find.ts';
 import { type Guess, UNKNOWN } from './guesses.ts';
 
 /** What a wrapper runs: a program with its arguments, or text for a shell. */
@@ -37,8 +37,6 @@ const WRAPPERS: Record<string, Wrapper> = {
 };
 
 const SHELL = /^(?:ba|da|z|k|a|fi)?sh$/;
-/** The tests of `find` that leave nothing out. */
-const FINDS_ALL = /^-(?:delete|depth|xdev|mindepth|print0?|type|exec|execdir)$/;
 
 export const isFlag = (word: Guess): boolean => /^-./s.test(word);
 
@@ -66,24 +64,12 @@ export function valueOfFlag(args: Guess[], ...flags: string[]): Guess | undefine
 }
 
 function inFind(args: Guess[]): Wrapped[] {
-  const rest = args.slice(args.findIndex((word) => !/^-[HLP]$/.test(word)));
-  const testsAt = rest.findIndex((word) => /^[-(!]/.test(word));
-  if (testsAt < 0) return [];
-  const starts = testsAt > 0 ? rest.slice(0, testsAt) : ['.'];
-  const tests = rest.slice(testsAt, rest.findIndex((word) => /^-(?:exec|ok)/.test(word)) + 1 || undefined);
-  const names = tests.filter((_, at) => /^-i?name$/.test(tests[at - 1] ?? ''));
-  const isByName =
-    names.length > 0 &&
-    !tests.some((word) => /^(?:!|-not|-prune)$/.test(word)) &&
-    tests.filter((word) => /^-or?$/.test(word)).length < names.length;
-  const endings = isByName ? names.map((name) => `/${name.replace(/[*?]/g, WILDCARD)}`) : [''];
-  const findsAll = tests.filter(isFlag).every((word) => FINDS_ALL.test(word));
-  const found = findsAll ? starts : starts.flatMap((start) => endings.map((ending) => `${start}/${UNKNOWN}${ending}`));
-  return rest.flatMap((word, at): Wrapped[] => {
+  const found = foundBy(args);
+  return args.flatMap((word, at): Wrapped[] => {
     if (word === '-delete') return [{ argv: ['rm', '-r', ...found] }];
     if (!/^-(?:exec|ok)(?:dir)?$/.test(word)) return [];
-    const end = rest.findIndex((other, index) => index > at && (other === ';' || other === '+'));
-    const argv = rest.slice(at + 1, end < 0 ? undefined : end);
+    const end = args.findIndex((other, index) => index > at && (other === ';' || other === '+'));
+    const argv = args.slice(at + 1, end < 0 ? undefined : end);
     return [{ argv: argv.flatMap((each) => (each === '{}' ? found : each.replaceAll('{}', UNKNOWN))) }];
   });
 }
@@ -96,8 +82,8 @@ function inShell(args: Guess[], input: Guess | undefined): Wrapped[] {
   return script === undefined ? [] : [{ script }];
 }
 
-/** `input` is what the program reads, where it reads a pipe or a here-document. */
-export function wrappedBy(name: string, given: Guess[], input: Guess | undefined): Wrapped[] {
+/** `input` is what the program reads, where it reads a pipe or a here-document, and `piped` the names in that. */
+export function wrappedBy(name: string, given: Guess[], input: Guess | undefined, piped = [UNKNOWN]): Wrapped[] {
   if (name === 'find') return inFind(given);
   if (SHELL.test(name)) return inShell(given, input);
   if (name === 'eval') return [{ script: given.join(' ') }];
@@ -122,5 +108,6 @@ export function wrappedBy(name: string, given: Guess[], input: Guess | undefined
   if (argv.length === 0) return [];
   if (name !== 'xargs') return [{ argv, folder: name === 'env' ? valueOfFlag(flags, '-C', '--chdir') : undefined }];
   const mark = valueOfFlag(flags, '-I');
-  return [{ argv: mark ? argv.map((word) => word.replaceAll(mark, UNKNOWN)) : [...argv, UNKNOWN] }];
+  if (!mark) return [{ argv: [...argv, ...piped] }];
+  return [{ argv: argv.flatMap((word) => (word === mark ? piped : word.replaceAll(mark, UNKNOWN))) }];
 }
