@@ -54,7 +54,7 @@ export class Budget {
     const { counted, messages, setup, model: name } = this.journal.context;
     const gauge = new Gauge(model, setup && name === model.spec.name ? setup : this.opening.fresh(model));
     if (counted !== this.#observed.get(model) && counted?.model === model.spec.name) {
-      model.meter.observe(gauge.estimate(messages.slice(0, counted.messageCount)), counted.tokens);
+      gauge.observe(messages.slice(0, counted.messageCount), counted.tokens);
       model.largestPrompt = Math.max(model.largestPrompt, counted.tokens);
       this.#observed.set(model, counted);
     }

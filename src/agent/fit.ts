@@ -13,7 +13,7 @@ async function fits(budget: Budget, signal: AbortSignal): Promise<boolean> {
   const { messages } = budget.journal.context;
   if (gauge.tokens(messages) > gauge.limit * COUNTED_FROM) {
     const tokens = await (await gauge.model.provider()).countTokens?.(budget.request(gauge), signal);
-    if (tokens) gauge.model.meter.observe(gauge.estimate(messages), tokens);
+    if (tokens) gauge.observe(messages, tokens);
   }
   return sizeOfAll(messages) <= gauge.room;
 }

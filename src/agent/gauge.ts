@@ -31,6 +31,11 @@ export class Gauge {
     return sizeOfSetup(this.setup) + sizeOfAll(messages);
   }
 
+  /** The prompt with these messages was counted. */
+  observe(messages: readonly Message[], tokens: number): void {
+    this.model.meter.observe(this.estimate(messages), tokens, sizeOfSetup(this.setup));
+  }
+
   tokens(messages: readonly Message[]): number {
     return this.model.meter.tokensOf(this.estimate(messages));
   }

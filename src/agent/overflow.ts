@@ -1,14 +1,18 @@
+import { sizeOfAll, sizeOfSetup } from '../context/size.ts';
 import type { ProviderError } from '../core/errors.ts';
+import type { ModelRequest } from '../core/model.ts';
 import type { ActiveModel } from './active-model.ts';
 
 const MIN_WINDOW = 1024;
 /** A guess is kept when the server has taken a prompt of this share of the one that it refused. */
 const CLOSE_SHARE = 0.7;
 
-/** Corrects what is believed of the window, or of the tokenizer. `estimate` is the size of the refused prompt. */
-export function learnFromOverflow(model: ActiveModel, { sizes = {} }: ProviderError, estimate: number): void {
+/** Corrects what is believed of the window, or of the tokenizer. */
+export function learnFromOverflow(model: ActiveModel, { sizes = {} }: ProviderError, request: ModelRequest): void {
   const { meter } = model;
-  if (sizes.prompt) meter.observe(estimate, sizes.prompt);
+  const setup = sizeOfSetup(request);
+  const estimate = setup + sizeOfAll(request.messages);
+  if (sizes.prompt) meter.observe(estimate, sizes.prompt, setup);
   const refused = meter.tokensOf(estimate);
   if (!sizes.window) {
     const taken = Math.min(model.largestPrompt, refused);
@@ -16,5 +20,5 @@ export function learnFromOverflow(model: ActiveModel, { sizes = {} }: ProviderEr
     model.learnWindow(Math.floor(Math.min(guess, model.window.size)), taken >= refused * CLOSE_SHARE);
   } else if (sizes.window < model.window.size || ['assumed', 'catalogue'].includes(model.window.source)) {
     model.learnWindow(sizes.window, true);
-  } else if (!sizes.prompt) meter.observe(estimate, Math.max(refused, sizes.window));
+  } else if (!sizes.prompt) meter.observe(estimate, Math.max(refused, sizes.window), setup);
 }

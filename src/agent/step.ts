@@ -116,7 +116,7 @@ export async function takeStep(scope: StepScope, hasNewPrompt: boolean): Promise
     const size = gauge.estimate(request.messages);
     const gainedNothing = refusedSize !== undefined && size >= refusedSize;
     if (++overflows === MAX_OVERFLOWS || (gainedNothing && need.isForced)) throw stillTooLarge(budget, overflow);
-    learnFromOverflow(gauge.model, overflow, size);
+    learnFromOverflow(gauge.model, overflow, request);
     need = { hasNewPrompt, isForced: gainedNothing, isUrgent: overflows > 2 };
     refusedSize = size;
   }

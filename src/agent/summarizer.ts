@@ -59,7 +59,7 @@ export async function summarize(job: SummaryJob): Promise<Advice | { problem: st
       if (signal.aborted) job.onWaste();
       problem = describeError(error);
       if (!(error instanceof ProviderError) || error.failure === 'fatal' || error.failure === 'transient') break;
-      if (error.failure === 'overflow') learnFromOverflow(model, error, size);
+      if (error.failure === 'overflow') learnFromOverflow(model, error, request);
     }
   }
   return { problem };

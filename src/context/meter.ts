@@ -11,6 +11,10 @@ const TEMPLATE_MATTERS_BELOW = 4000;
 const GROWTH_MARGIN = 1.1;
 /** A count below this share of the estimate is not of the whole prompt. */
 const MIN_CREDIBLE_SHARE = 0.35;
+/** What English and JSON take at most, for each token of the estimate. */
+const PLAIN_SLOPE = 1.5;
+/** A tokenizer that spells a script out in bytes takes some six times the estimate. */
+const MAX_SLOPE = 8;
 
 /**
  * Turns estimates into one model's tokens, along the line through the smallest and the latest prompt that were really
@@ -21,13 +25,14 @@ export class Meter {
   #latest: Reading = { estimate: 0, tokens: 0 };
   #slope = 1;
 
-  observe(estimate: number, tokens: number): void {
+  /** `setup` is the part of `estimate` that the system prompt and the tools take. */
+  observe(estimate: number, tokens: number, setup: number): void {
     if (tokens < estimate * MIN_CREDIBLE_SHARE) return;
     this.#latest = { estimate, tokens };
     const smallest = this.#smallest;
     if (smallest && Math.abs(estimate - smallest.estimate) >= MIN_SPAN) {
-      this.#slope = clamp((tokens - smallest.tokens) / (estimate - smallest.estimate), 0.6, 4);
-    } else if (!smallest) this.#slope = clamp(tokens / estimate, estimate < TEMPLATE_MATTERS_BELOW ? 1 : 0.6, 1.5);
+      this.#slope = clamp((tokens - smallest.tokens) / (estimate - smallest.estimate), 0.6, MAX_SLOPE);
+    } else if (!smallest) this.#slope = firstSlope(this.#latest, setup);
     if (!smallest || estimate < smallest.estimate) this.#smallest = this.#latest;
   }
 
@@ -42,6 +47,13 @@ export class Meter {
     const change = (tokens - this.#latest.tokens) / this.#slope;
     return Math.floor(this.#latest.estimate + (change > 0 ? change / GROWTH_MARGIN : change));
   }
+}
+
+/** A count far above the estimate is blamed on the messages. As an offset, it could seem to fill the window for good. */
+function firstSlope({ estimate, tokens }: Reading, setup: number): number {
+  const usual = clamp(tokens / estimate, estimate < TEMPLATE_MATTERS_BELOW ? 1 : 0.6, PLAIN_SLOPE);
+  const messages = estimate - setup;
+  return messages < MIN_SPAN ? usual : clamp((tokens - setup * PLAIN_SLOPE) / messages, usual, MAX_SLOPE);
 }
 
 const clamp = (value: number, low: number, high: number): number => Math.min(high, Math.max(low, value));

@@ -15,7 +15,7 @@ export function summaryAsk(template: string, maxTokens: number, focus = ''): str
 
 /**
  * The most whole steps that fit in `room`, followed by the question, so that the server reuses its cache. Nothing when
- * those would not reach past the first `dropped` messages.
+ * those would leave out any of the first `dropped` messages, but for the user's last words, which the digest carries.
  */
 export function continuation(
   messages: readonly Message[],
@@ -31,7 +31,8 @@ export function continuation(
     if (size > room) break;
     if (messages[at + 1]?.role !== 'tool') end = at + 1;
   }
-  return end >= dropped ? [...messages.slice(0, end), question] : undefined;
+  const isWhole = messages.slice(end, dropped).every((message) => message.role === 'user' && message.text);
+  return isWhole ? [...messages.slice(0, end), question] : undefined;
 }
 
 function linesOf(message: Message): string[] {

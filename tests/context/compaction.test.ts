@@ -82,6 +82,14 @@ test('messages that outgrow their share stay newest first, and the rest are coun
   expect(lastText(server)).toMatch(/\d+ others left to recall/);
 });
 
+test('the summary that a long new message calls for is asked of the cached conversation', async () => {
+  const { server, exec } = await inWindow({ steps: [...chatter(10), DONE, DONE] }, { window: 4096 });
+  expect(reductionsIn(await exec(TASK))).toEqual([]);
+  expect(reductionsIn(await exec(words(1900), '-c'))).toEqual(['summary']);
+  expect(server.requests.filter(({ isSummary }) => isSummary)).toMatchObject([{ extends: true }]);
+  expect(lastText(server)).toContain(words(1900));
+});
+
 test('a model that calls a tool in place of a summary is asked again without tools', async () => {
   const { server, exec } = await inWindow({ steps: [...chatter(25), DONE] }, { window: 4096 });
   const summarize = server.summarize;
