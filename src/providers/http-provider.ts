@@ -122,9 +122,10 @@ export async function createHttpProvider(spec: HttpModel): Promise<Provider> {
     },
 
     async countTokens(request, signal) {
-      if (known?.kind !== 'llama-server') return undefined;
+      const report = known ?? (await look(signal));
+      if (report.kind !== 'llama-server') return undefined;
       // An adapter of its own, where there is none yet: `stream` takes one as a sign of an earlier request.
-      return (adapter ?? (await adapterFor(model, known))).countTokens?.(request, signal);
+      return (adapter ?? (await adapterFor(model, report))).countTokens?.(request, signal);
     },
 
     async unload() {

@@ -19,6 +19,12 @@ test.each([
     `${MAXIMUM}. However, you requested about 9512 tokens (8000 of text input, 1000 of tool input, 512 in the output).`,
     9000,
   ],
+  [
+    'OpenRouter',
+    `${MAXIMUM}. However, you requested about 9000 tokens (8000 of text input, 1000 of tool input).`,
+    9000,
+  ],
+  ['OpenRouter', 'Input length 9000 exceeds the maximum allowed input length of 8192 tokens.', 9000],
   ['vLLM', `${MAXIMUM}. However, your request has 9000 input tokens.`, 9000],
   ['vLLM', `${MAXIMUM}. However, you requested 512 output tokens and your prompt contains 9000 input tokens`, 9000],
   [
@@ -65,11 +71,24 @@ test("llama-server's own fields are read", () => {
   expect(failureOf(error).sizes).toEqual({ window: 512, prompt: 900 });
 });
 
-test('an error code is no size, and a limit on bytes has no sizes at all', () => {
-  expect(failureOf({ message: 'invalid params, context window exceeds limit (2013)' }).sizes).toEqual({});
-  expect(failureOf({ code: '1261', message: 'Prompt too long' }).sizes).toEqual({});
-  expect(failureOf({ message: 'decoded body exceeds 50331648 bytes' })).toMatchObject({ failure: 'overflow' });
-  expect(failureOf({ type: 'request_too_large' }, 413).sizes).toBeUndefined();
+test.each([
+  ['OpenAI', { code: 'context_length_exceeded' }],
+  ['OpenAI', 'Your input exceeds the context window of this model. Please adjust your input and try again.'],
+  ['Zhipu', { code: '1261' }],
+  ['Zhipu', 'Prompt too long'],
+  ['Zhipu', 'Prompt exceeds max length'],
+  ['MiniMax', 'invalid params, context window exceeds limit (2013)'],
+  ['Groq', 'Please reduce the length of the messages or completion.'],
+  ['Ollama', 'the prompt is longer than the context length'],
+])('%s: %j is an overflow, and no number in it is a size', (_server, error) => {
+  const { failure, sizes } = failureOf(error);
+  expect({ failure, sizes }).toEqual({ failure: 'overflow', sizes: {} });
+});
+
+test('a limit on bytes has no sizes at all', () => {
+  for (const error of [{ message: 'decoded body exceeds 50331648 bytes' }, { type: 'request_too_large' }]) {
+    expect(failureOf(error)).toMatchObject({ failure: 'overflow', sizes: undefined });
+  }
 });
 
 test.each(WIRES)('%s: an error inside a stream has its sizes too', async (wire) => {

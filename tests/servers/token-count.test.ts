@@ -11,8 +11,8 @@ const COUNTING = {
 };
 
 /** Behind every wrapper: a fetched key, retries and text calls. */
-async function wrapped(routes) {
-  const server = await startModel([{ text: 'ok' }], routes);
+async function wrapped(routes, step = { text: 'ok' }) {
+  const server = await startModel([step], routes);
   const provider = await loadProvider(modelAt(server.url, 'chat', { fetchKey: async () => 'key' }), undefined, 1);
   await provider.traits(never);
   return { server, provider };
@@ -28,6 +28,13 @@ test.each([true, false])('llama-server counts the very body that is sent (tools:
   const { length } = server.requests[0].raw;
   expect(before).toBe(supports_tools ? length : undefined);
   expect(await provider.countTokens(requestOf(), never)).toBe(length);
+});
+
+test('there is a count right after an overflow', async () => {
+  const overflow = { status: 400, body: { error: { type: 'exceed_context_size_error' } } };
+  const { server, provider } = await wrapped({ ...llamaServer(), ...COUNTING }, overflow);
+  await expect(collect(provider.stream(requestOf(), never))).rejects.toMatchObject({ failure: 'overflow' });
+  expect(await provider.countTokens(requestOf(), never)).toBe(server.requests[0].raw.length);
 });
 
 test('there is no count of images, from a server that fails, or from another kind of server', async () => {
