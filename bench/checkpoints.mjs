@@ -9,7 +9,7 @@ import { model, ROOT, scratch, timeNode, timeOxbow } from './product.mjs';
 
 const FILES_PER_FOLDER = 15;
 
-async function treeOf(count) {
+export async function treeOf(count) {
   const root = path.join(scratch, `tree-${count}`);
   if (fs.existsSync(root)) return root;
   for (let at = 0; at < count; at++) {

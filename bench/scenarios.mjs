@@ -7,6 +7,7 @@ import { checkpoints, hugeCheckpoints } from './checkpoints.mjs';
 import { context } from './context.mjs';
 import { percentile } from './percentile.mjs';
 import { buildFloor, model, project, timeNode, timeOxbow, withRepl } from './product.mjs';
+import { sandbox } from './sandbox.mjs';
 
 const range = (length) => Array.from({ length }, (_, at) => at);
 
@@ -134,6 +135,7 @@ export const scenarios = {
 
   checkpoints,
   context,
+  sandbox,
   'checkpoints-huge': hugeCheckpoints,
 
   async floor() {

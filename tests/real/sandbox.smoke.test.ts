@@ -1,8 +1,10 @@
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { askPort, commitAll, git, serve, setUpSandbox } from './support/sandbox.ts';
+import { askPort, commitAll, git, needBubblewrap, serve, setUpSandbox } from './support/sandbox.ts';
 
-describe.runIf(process.platform === 'linux')('in bubblewrap', () => {
+await needBubblewrap();
+
+describe('in bubblewrap', () => {
   test('only the workspace and a private /tmp can be written', async () => {
     const { run, has, home } = await setUpSandbox();
     const note = `/tmp/${path.basename(home)}`;

@@ -34,7 +34,8 @@ const REFUSED = /ECONNREFUSED|connection refused|(?:failed to|could(?:n't| not)|
 const PORT = /(?:(?:localhost|127\.0\.0\.1|::1\]?)['"]?[:,] ?|\bport[ =:]+|\s-[pP] ?)(\d{2,5})\b/g;
 const NO_WRITE = /EROFS|read-only file system|EBUSY|resource busy|operation not permitted/i;
 const NO_READ =
-  /EACCES|ENOENT|EPERM|permission denied|no such file|not permitted|not found|cannot (?:find|open|connect)|unsupported file type|can only add regular/i;
+  /EACCES|ENOENT|EPERM|ECONNREFUSED|connection refused|permission denied|no such file|not permitted|not found|cannot (?:find|open|connect)|unsupported file type/i;
+const NOT_ADDED = /^error: (.+): can only add regular files/m;
 const NO_LOGIN = /npm (?:error|ERR!) code (?:E401|ENEEDAUTH)/;
 const NO_PRIVILEGE =
   /no new privileges|sudo: .*(?:owned by uid|setuid)|(?:listen|connect) EPERM|(?:setgroups|seteuid|chown|mount|socket).*(?:not permitted|invalid argument)/i;
@@ -129,6 +130,9 @@ function failureAdvice(whole: Attempt): Advice | undefined {
 
 /** One note on what the sandbox probably refused, if anything. */
 export function adviceFor(attempt: Attempt): string | undefined {
+  // Asking to read it would put a secret into the history.
+  const unadded = NOT_ADDED.exec(attempt.output.slice(-EXAMINED_CHARS))?.[1];
+  if (unadded) return `The sandbox hides ${unadded}, so git cannot add it. Add the other files by name.`;
   const advice = plantingAdvice(attempt) ?? failureAdvice(attempt);
   if (!advice) return undefined;
   if (attempt.confinement.isReadOnly && !advice.need.startsWith('read ')) {

@@ -17,10 +17,10 @@ const PLAIN_SETTINGS: Record<string, RegExp> = {
 };
 
 /** A command may have left a FIFO or a huge file in its place. */
-function readSmallFile(file: string): string | undefined {
+export function readSmallFile(file: string): Buffer | undefined {
   try {
     const stats = fs.statSync(file, { throwIfNoEntry: false });
-    return stats?.isFile() && stats.size < MAX_READ_BYTES ? fs.readFileSync(file, 'utf8') : undefined;
+    return stats?.isFile() && stats.size < MAX_READ_BYTES ? fs.readFileSync(file) : undefined;
   } catch {
     return undefined;
   }
@@ -36,10 +36,10 @@ function namesIn(folder: string): string[] {
 
 /** The git folder that `dotGit` is or names, and after it the one that a worktree shares with the others. */
 export function gitFolders(dotGit: string): string[] {
-  const named = /^gitdir: (.+)/.exec(readSmallFile(dotGit) ?? '')?.[1];
+  const named = /^gitdir: (.+)/.exec(readSmallFile(dotGit)?.toString() ?? '')?.[1];
   const own = named ? path.resolve(path.dirname(dotGit), named.trim()) : dotGit;
   if (!fs.existsSync(path.join(own, 'HEAD'))) return [];
-  const common = readSmallFile(path.join(own, 'commondir'))?.trim();
+  const common = readSmallFile(path.join(own, 'commondir'))?.toString().trim();
   return common ? [own, path.resolve(own, common)] : [own];
 }
 
@@ -72,6 +72,6 @@ export function activeParts(file: string): string[] {
   if (!stats) return [];
   const name = path.basename(file);
   if (name === 'hooks' && stats.isDirectory()) return namesIn(file).filter((hook) => !hook.endsWith('.sample'));
-  const text = name === 'config' && stats.isFile() ? readSmallFile(file) : undefined;
+  const text = name === 'config' && stats.isFile() ? readSmallFile(file)?.toString() : undefined;
   return text !== undefined && isPlainConfig(text) ? [] : [file];
 }

@@ -1,11 +1,11 @@
 // The shell in a real sandbox, with a temporary home. Everything that a test tries to reach is its own.
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import http from 'node:http';
 import os from 'node:os';
 import path from 'node:path';
-import { expect, onTestFinished, vi } from 'vitest';
+import { beforeEach, expect, onTestFinished, vi } from 'vitest';
 import { userPaths } from '../../../src/system/paths.ts';
 import { setUpShell } from '../../shell/support.ts';
 import { writeFiles } from '../../support/folders.ts';
@@ -14,7 +14,25 @@ import { needProgram } from './programs.ts';
 const PARENT = path.join(userPaths().cache, 'test-real');
 export const USER_HOME = os.homedir();
 
-export const needBubblewrap = () => needProgram('bwrap', 'bubblewrap');
+/** Why this machine can have no sandbox. It asks bubblewrap itself, so that a fault of Oxbow's is never skipped. */
+async function findObstacle() {
+  if (process.platform !== 'linux') return 'bubblewrap needs Linux';
+  try {
+    await needProgram('bwrap', 'bubblewrap');
+  } catch (error) {
+    return `bubblewrap is missing: ${error.message}`;
+  }
+  const args = '--unshare-user --unshare-pid --unshare-net --dev-bind / / --proc /proc true'.split(' ');
+  const { status, stderr } = spawnSync('bwrap', args, { encoding: 'utf8' });
+  return status === 0 ? undefined : `bubblewrap is refused its namespaces: ${stderr.trim()}`;
+}
+
+/** Skips the file's tests, with the reason, where bubblewrap cannot run. */
+export async function needBubblewrap() {
+  const obstacle = await findObstacle();
+  if (obstacle) console.warn(`The sandbox is not tested here. ${obstacle}`);
+  beforeEach(({ skip }) => skip(obstacle !== undefined, obstacle));
+}
 
 /** A folder that the sandbox shows, unlike those in `/tmp`. */
 export function visibleFolder() {
@@ -40,7 +58,6 @@ export function commitAll(root) {
 
 /** `run(command, changes)` runs a command under the usual confinement, with `changes` to it. */
 export async function setUpSandbox({ files = {}, homeFiles = {}, env = {}, ...options } = {}) {
-  await needBubblewrap();
   const home = visibleFolder();
   const root = options.root ?? path.join(home, 'project');
   fs.mkdirSync(root, { recursive: true });
@@ -90,3 +107,16 @@ export const ask = (address) =>
   `node -e 'require("http").get(${JSON.stringify(address)}, (r) => r.pipe(process.stdout)).on("error", (e) => { console.log(e.message); process.exit(1) })'`;
 
 export const askPort = (port) => ask({ host: '127.0.0.1', port });
+
+/** A command that answers `inside` on a port of the loopback that it sees. */
+export const listenOn = (port) =>
+  `node -e 'require("http").createServer((_, r) => r.end("inside")).listen(${port}, "127.0.0.1")'`;
+
+let marks = 0;
+
+/** A command that sleeps, and how many such processes the machine has. Ids differ inside the sandbox. */
+export function sleeper() {
+  const sleep = `sleep 600.${process.pid}0${++marks}`;
+  const all = () => execFileSync('ps', ['-A', '-o', 'args='], { encoding: 'utf8' }).split('\n');
+  return { sleep, count: () => all().filter((line) => line === sleep).length };
+}

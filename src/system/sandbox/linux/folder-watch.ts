@@ -4,6 +4,7 @@ import path from 'node:path';
 export interface Found {
   path: string;
   isFolder: boolean;
+  isSocket: boolean;
   /** It stays the same when a folder above is renamed, and changes when a symlink is pointed elsewhere. */
   place: string;
 }
@@ -42,7 +43,7 @@ export class FolderWatch {
 
   constructor(
     readonly root: string,
-    private readonly isWanted: (folder: string, name: string) => boolean,
+    private readonly isWanted: (folder: string, entry: fs.Dirent) => boolean,
   ) {}
 
   /** With `isThorough` it relies on no news from the kernel. */
@@ -119,13 +120,18 @@ export class FolderWatch {
     const children = new Set<string>();
     const found: Found[] = [];
     for (const entry of fs.readdirSync(name, { withFileTypes: true })) {
-      const [isFolder, isWanted] = [entry.isDirectory(), this.isWanted(name, entry.name)];
+      const [isFolder, isWanted] = [entry.isDirectory(), this.isWanted(name, entry)];
       if (!isFolder && !isWanted) continue;
       const file = path.join(name, entry.name);
       if (isFolder && !UNSEARCHED.has(entry.name) && !UNSEARCHED_PATHS.has(file)) children.add(file);
       if (!isWanted) continue;
       const target = entry.isSymbolicLink() ? fs.readlinkSync(file) : '';
-      found.push({ path: file, isFolder, place: `${folder.identity}/${entry.name}/${target}` });
+      found.push({
+        path: file,
+        isFolder,
+        isSocket: entry.isSocket(),
+        place: `${folder.identity}/${entry.name}/${target}`,
+      });
     }
     for (const child of folder.children) if (!children.has(child)) this.forget(child);
     for (const child of children) if (!this.folders.has(child)) this.stale.add(child);

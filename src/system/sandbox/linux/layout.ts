@@ -4,13 +4,15 @@ import os from 'node:os';
 import path from 'node:path';
 import { ExpectedError } from '../../../core/errors.ts';
 import type { Confinement } from '../../../core/permission.ts';
+import { isProtectedName } from '../../guarded-files.ts';
 import { isInside } from '../../paths.ts';
 import { cacheVariables, cargoHome, prepareCaches } from '../caches.ts';
 import type { SandboxOptions } from '../contract.ts';
 import { npmSettings, withoutSecrets } from '../environment.ts';
-import { literalOf, type Rule, realPath, ruleAt, rulesOf, settle, standingRules } from '../rules.ts';
+import { controlPaths } from '../repository.ts';
+import { literalOf, openGitFolders, type Rule, realPath, ruleAt, rulesOf, settle, standingRules } from '../rules.ts';
 import { identityOf } from './folder-watch.ts';
-import { indexWithout } from './git-index.ts';
+import { contentIfStored, trackedAmong } from './git-index.ts';
 import { INSIDE, type View } from './launcher.ts';
 import { machineSockets } from './machine.ts';
 import { seccompFilter } from './seccomp.ts';
@@ -37,6 +39,7 @@ export const USER_CARGO = `${INSIDE}/cargo`;
 
 const CACHES = `${INSIDE}/caches`;
 const TEMP_FOLDERS = ['/tmp', '/var/tmp'];
+const CARGO_DOWNLOADS = ['registry', 'git'];
 const CARGO_SHARED = ['bin', 'config', 'config.toml', 'env'];
 /** bubblewrap takes 9,000 arguments. */
 const MAX_MOUNTS = 2000;
@@ -73,6 +76,23 @@ function pin(mounts: Map<string, Mount>, files: string[]): void {
   }
 }
 
+/**
+ * Lets git work beside hidden files that it tracks. Where it only reads, it gets an index that has it pass them by.
+ * Where it writes the real one, it sees those that are unchanged, unless the user's rules name them.
+ */
+function accommodateGit(mounts: Map<string, Mount>, hidden: string[], ruled: string[], root: string): void {
+  const tracked = trackedAmong(hidden, root);
+  if (!tracked) return;
+  const { index, blobs } = tracked;
+  const kind = ruleAt(mounts, index.path)?.kind;
+  if (kind === 'read' || kind === 'protect') mounts.set(index.path, { ...index, kind: 'read' });
+  if (kind !== 'write') return;
+  for (const [file, blob] of blobs) {
+    const mount = mounts.get(file);
+    if (mount && !ruled.includes(file)) mount.content ??= contentIfStored(file, blob);
+  }
+}
+
 function mountArgs(mount: Mount, isFolder: boolean, keep: (content: string | Buffer) => string): string[] {
   const { path: file, kind, source, content } = mount;
   if (content !== undefined) return ['--ro-bind', keep(content), file];
@@ -105,17 +125,16 @@ export function layoutOf(
       ...(cargo ? cargoMounts(cargo, isReadOnly, options.cacheDir) : []),
       ...standingRules(confinement, options, survey.rules(confinement)),
       ...guards,
-      ...rulesOf(
-        'hide',
-        sockets.filter((socket) => socket.startsWith('/')),
-      ),
+      ...rulesOf('hide', survey.placesOf(sockets, folders)),
     ],
     access.reveal,
   );
   const patterns = [...confinement.hiddenPatterns, ...confinement.readOnlyPatterns];
   const byPath = [...guards.map((rule) => rule.path), ...patterns.flatMap((pattern) => literalOf(pattern) ?? [])];
   const hidden = [...mounts.values()].filter(({ kind }) => kind === 'hide').map((mount) => mount.path);
-  pin(mounts, [...byPath, ...options.ownFolders, ...hidden.filter((file) => file.startsWith(`${os.homedir()}/.`))]);
+  const controls = openGitFolders(confinement).flatMap((folder) => controlPaths(realPath(folder) ?? folder));
+  const credentials = hidden.filter((file) => file.startsWith(`${os.homedir()}/.`));
+  pin(mounts, [...byPath, ...controls, ...options.ownFolders, ...credentials]);
   if (mounts.size > MAX_MOUNTS) {
     throw new ExpectedError(
       `The sandbox cannot guard ${mounts.size} files, only ${MAX_MOUNTS}. Ask the user to allow reading those that are no secret, or begin the command with the line "# needs: no sandbox".`,
@@ -124,13 +143,12 @@ export function layoutOf(
 
   const npmrc = mounts.get(realPath(path.join(os.homedir(), '.npmrc')) ?? '');
   if (npmrc?.kind === 'hide') npmrc.content = npmSettings(fs.readFileSync(npmrc.path, 'utf8'), access);
-  const index = indexWithout(hidden, folders[0] ?? options.root);
-  if (index && ruleAt(mounts, index.path)?.kind.match(/read|protect/))
-    mounts.set(index.path, { ...index, kind: 'read' });
+  accommodateGit(mounts, hidden, byPath, folders[0] ?? options.root);
 
   const env: Environment = {
     ...withoutSecrets(given, options.passEnv, access),
     ...cacheVariables(given, CACHES, hasNetwork),
+    ...(!cargo && { CARGO_HOME: `${CACHES}/cargo` }),
     ...(given.PATH && {
       PATH: given.PATH.replace(/(?<=^|:)\/(?:tmp|run)\/[^:]+/g, (entry) => realPath(entry) ?? entry),
     }),
@@ -154,7 +172,7 @@ export function layoutOf(
     const caches = path.join(options.cacheDir, 'caches');
     if (!isReadOnly) prepareCaches(given, caches);
     const privateCargo = cargo && mounts.get(cargo)?.kind === 'private' ? mounts.get(cargo) : undefined;
-    const cargoFolders = privateCargo ? ['registry', 'git'] : [];
+    const cargoFolders = privateCargo ? CARGO_DOWNLOADS : [];
     for (const name of cargoFolders) fs.mkdirSync(path.join(options.cacheDir, 'cargo', name), { recursive: true });
     return [
       ...['--ro-bind', '/', '/', '--dev', '/dev', '--bind', `${SCRATCH}/shm`, '/dev/shm'],
@@ -181,8 +199,9 @@ export function layoutOf(
     identityOf(stats),
     mount.content === undefined ? 0 : stats.ctimeMs,
   ]);
+  const downloads = CARGO_DOWNLOADS.filter((name) => cargo && fs.existsSync(path.join(cargo, name)));
   return {
-    key: JSON.stringify([versions, env, isReadOnly, hasNetwork, refusesUnixSockets]),
+    key: JSON.stringify([versions, downloads, env, isReadOnly, hasNetwork, refusesUnixSockets]),
     mounts,
     args,
     filter: seccompFilter(refusesUnixSockets),
@@ -192,8 +211,11 @@ export function layoutOf(
 
 /** Only what exists can be mounted, so a path that may be written is made. The function removes it if it stays empty. */
 export function makeWritePlaces({ access, folders, isReadOnly }: Confinement): () => void {
-  const isMissing = (file: string): boolean =>
-    !fs.existsSync(file) && !folders.some((folder) => isInside(folder, file));
+  const isOpen = (file: string): boolean =>
+    folders.some(
+      (folder) => isInside(folder, file) && !path.relative(folder, path.dirname(file)).split('/').some(isProtectedName),
+    );
+  const isMissing = (file: string): boolean => !fs.existsSync(file) && !isOpen(file);
   const made = (isReadOnly ? [] : (access.write ?? [])).filter(isMissing).map((file) => {
     const isFile = /.\.[a-z]\w*$|^\.\w+rc$/i.test(path.basename(file));
     const top = fs.mkdirSync(isFile ? path.dirname(file) : file, { recursive: true });

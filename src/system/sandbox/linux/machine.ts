@@ -9,7 +9,7 @@ const DATAGRAM = '0002';
 
 /** The Unix sockets that can be connected to. An abstract one starts with `@`. */
 export function machineSockets(): string[] {
-  const rows = table('unix').matchAll(/^\S+ \S+ \S+ (\S+) (\S+) \S+ +\d+ ([/@].*)$/gm);
+  const rows = table('unix').matchAll(/^\S+ \S+ \S+ (\S+) (\S+) \S+ +\d+ (.+)$/gm);
   const open = [...rows].filter(([, flags, type]) => flags === LISTENING || type === DATAGRAM);
   return [...new Set(open.map((row) => row[3] as string))];
 }

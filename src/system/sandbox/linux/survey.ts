@@ -17,8 +17,8 @@ const MAX_WATCHES = 16;
 const NEARBY_MS = 1000;
 
 /** A `HEAD` may mark a bare repository, whose configuration git obeys like that of a `.git`. */
-const isGuardedName = (_folder: string, name: string): boolean =>
-  name === 'HEAD' || isProtectedName(name) || isSecretsFile(name);
+const isGuarded = (_folder: string, entry: fs.Dirent): boolean =>
+  entry.name === 'HEAD' || isProtectedName(entry.name) || isSecretsFile(entry.name) || entry.isSocket();
 
 function secretsIn(folder: string): string[] {
   try {
@@ -40,9 +40,9 @@ export class Survey {
 
   constructor(private readonly notify: Notify) {}
 
-  /** Protected names, secrets files and each `HEAD` under `folders`. */
+  /** Protected names, secrets files, sockets and each `HEAD` under `folders`. */
   guarded(folders: string[], isThorough = false): Found[] {
-    return folders.flatMap((folder) => this.search(folder, '', () => isGuardedName, isThorough));
+    return folders.flatMap((folder) => this.search(folder, '', () => isGuarded, isThorough));
   }
 
   rules(confinement: Confinement): Rule[] {
@@ -61,14 +61,21 @@ export class Survey {
     ];
   }
 
+  /** Where `sockets` are. The kernel knows one that was bound by a relative name by that name alone. */
+  placesOf(sockets: string[], folders: string[]): string[] {
+    const names = new Set(sockets.filter((socket) => !/^[/@]/.test(socket)).map((socket) => path.basename(socket)));
+    const near = this.guarded(folders).filter((entry) => entry.isSocket && names.has(path.basename(entry.path)));
+    return [...sockets.filter((socket) => socket.startsWith('/')), ...near.map((entry) => entry.path)];
+  }
+
   /** The files that match those of `patterns` that are more than a path. */
   matches(patterns: string[], folders: string[]): string[] {
     return patterns.flatMap((pattern) => {
       if (literalOf(pattern)) return [];
       const base = picomatch.scan(pattern, { unescape: true }).base || '/';
-      const matcher = (): ((folder: string, name: string) => boolean) => {
+      const matcher = (): typeof isGuarded => {
         const isMatch = picomatch(pattern, { dot: true });
-        return (folder, name) => isMatch(path.join(folder, name));
+        return (folder, { name }) => isMatch(path.join(folder, name));
       };
       // A search from far above might use up its allowance before it reached the workspace.
       const roots = new Set([base, ...folders.filter((folder) => isInside(base, folder))]);
@@ -83,7 +90,7 @@ export class Survey {
     this.followed.clear();
   }
 
-  private search(root: string, pattern: string, matcher: () => typeof isGuardedName, isThorough = false): Found[] {
+  private search(root: string, pattern: string, matcher: () => typeof isGuarded, isThorough = false): Found[] {
     const key = `${root}\0${pattern}`;
     const watch = this.watches.get(key) ?? new FolderWatch(root, matcher());
     this.watches.delete(key);
