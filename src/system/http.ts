@@ -9,7 +9,7 @@ import { AGENT_OPTIONS, CONNECT_TIMEOUT_MS, type Route } from './http-route.ts';
 export interface HttpOptions {
   method?: string;
   headers?: Record<string, string>;
-  body?: string;
+  body?: string | Buffer[];
   /** Also ends the reading of the response. */
   signal?: AbortSignal;
   /** Another origin gets none of the headers that could hold a credential. */
@@ -93,7 +93,13 @@ function exchange(url: URL, options: HttpOptions, { agent, proxy }: Route): Prom
       else reject(error);
     });
     request.on('close', () => signal?.removeEventListener('abort', abort));
-    request.end(body);
+    if (!Array.isArray(body)) return void request.end(body);
+    request.setHeader(
+      'content-length',
+      body.reduce((bytes, { length }) => bytes + length, 0),
+    );
+    for (const piece of body) request.write(piece);
+    request.end();
   });
 }
 

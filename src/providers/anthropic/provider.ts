@@ -10,10 +10,11 @@ export function anthropicProvider(model: HttpModel): Provider {
   const send: Provider['stream'] = (request, signal) =>
     streamReply<RawMessageStreamEvent>(model, signal, {
       headers: anthropicHeaders(model),
+      body: anthropicBody(model, request),
       open(options) {
         const client = new BaseAnthropic({ ...options, streamIdleTimeout: null, openTelemetry: false });
         // `messages.create` would print its warnings about older models to the console.
-        return client.post('/v1/messages', { body: anthropicBody(model, request), stream: true });
+        return client.post('/v1/messages', { body: {}, stream: true });
       },
       decoder: (emit) => new AnthropicDecoder(model, emit),
     });

@@ -23,9 +23,9 @@ export function chatProvider(model: HttpModel, serverQuirks?: Partial<ChatQuirks
   }
 
   const send: Provider['stream'] = (request, signal) => {
-    const body = chatBody(model, quirks, request);
     return streamReply<ChatChunk>(model, signal, {
-      open: (options) => new OpenAI(options).post('/chat/completions', { body, stream: true }),
+      body: chatBody(model, quirks, request),
+      open: (options) => new OpenAI(options).post('/chat/completions', { body: {}, stream: true }),
       decoder: (emit) => new ChatDecoder(model, quirks, emit),
     });
   };

@@ -15,6 +15,14 @@ const BRIDGE = 'I have the tool results.';
 const MAX_ID_LENGTH = 40;
 const LIMIT_FIELDS = ['max_tokens', 'max_completion_tokens'];
 
+const argumentsTexts = new WeakMap<JsonObject, string>();
+
+function argumentsText(args: JsonObject): string {
+  const text = argumentsTexts.get(args) ?? JSON.stringify(args);
+  argumentsTexts.set(args, text);
+  return text;
+}
+
 /** The model's own reasoning, under the names that it arrived with. */
 function reasoningOf({ parts }: AssistantMessage): JsonObject {
   const fields: JsonObject = {};
@@ -54,7 +62,7 @@ class Transcript {
       const wireId = isOwn && id.length <= MAX_ID_LENGTH ? id : portableId(id);
       this.#wireIds.set(id, wireId);
       const signature: Json | undefined = isOwn ? replay : this.quirks.foreignSignature;
-      const call = { name: portableName(name), arguments: JSON.stringify(args) };
+      const call = { name: portableName(name), arguments: argumentsText(args) };
       return { id: wireId, type: 'function' as const, function: call, extra_content: signature };
     });
     this.#pushAssistant({

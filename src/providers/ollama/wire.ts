@@ -25,8 +25,8 @@ export function streamLines<Chunk>(
 ): AsyncGenerator<ModelEvent> {
   async function open({ fetch }: ClientOptions): Promise<AsyncIterable<Chunk>> {
     const headers = Object.entries(headersFor(model, { 'content-type': 'application/json' }));
-    const response = await fetch(rootOf(model) + route, { method: 'POST', headers, body: JSON.stringify(body) });
+    const response = await fetch(rootOf(model) + route, { method: 'POST', headers });
     return jsonLines(response.body as AsyncIterable<Uint8Array>);
   }
-  return streamReply(model, signal, { isJsonLines: true, open, decoder });
+  return streamReply(model, signal, { isJsonLines: true, body, open, decoder });
 }

@@ -11,6 +11,7 @@ import { debug } from '../../system/log.ts';
 import { hostOf, isErrorBody, notAReply, serverFailure, UnfinishedError } from '../failures.ts';
 import { asProviderError } from '../retry.ts';
 import { Body } from './body.ts';
+import { encodeBody } from './encode.ts';
 import { headersFor } from './headers.ts';
 
 /** What every SDK client is made with. */
@@ -40,7 +41,8 @@ export interface Wire<Chunk> {
   headers?: Record<string, string>;
   /** The stream is lines of JSON, not server-sent events. */
   isJsonLines?: boolean;
-  /** Makes a client and starts the request. */
+  body: object;
+  /** Makes a client and starts the request, with an empty body that `body` replaces. */
   open(options: ClientOptions): PromiseLike<AsyncIterable<Chunk>>;
   decoder(emit: (event: ModelEvent) => void): Decoder<Chunk>;
 }
@@ -153,10 +155,15 @@ class Exchange<Chunk> {
 
   async #fetch(url: string, init: RequestInit): Promise<Response> {
     const sent = [...(init.headers as Headers)].filter(([name]) => !name.startsWith('x-stainless-'));
-    const request = { method: init.method, headers: Object.fromEntries(sent), body: init.body as string };
+    const request = {
+      method: init.method,
+      headers: Object.fromEntries(sent),
+      body: encodeBody(this.model, this.wire.body),
+    };
     const response = await httpRequest(url, { ...request, signal: this.signal });
     const { statusCode: status = 0, headers } = response;
-    debug('response', { host: hostOf(this.model), model: this.model.id, sentChars: request.body.length, status });
+    const sentBytes = request.body.reduce((bytes, { length }) => bytes + length, 0);
+    debug('response', { host: hostOf(this.model), model: this.model.id, sentBytes, status });
     const explainBreak = (error: unknown): NetworkError => networkError(error, new URL(url));
     const body = new Body(response, explainBreak, () => this.#flush());
     this.#body = body;
