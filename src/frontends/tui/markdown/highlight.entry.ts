@@ -26,6 +26,8 @@ const ROLE_THEME = {
   bg: '#000000',
   settings: ROLES.map((role, at) => ({ scope: SCOPES[role], settings: { foreground: `#10000${at}` } })),
 };
+/** A reply's block may go on streaming while a screen has others coloured. */
+const OPEN_BLOCKS = 200;
 const LIMITS = { tokenizeMaxLineLength: 1000, tokenizeTimeLimit: 2000 };
 
 const asset = (name: string): Buffer => fs.readFileSync(path.join(PACKAGE_ROOT, 'dist', name));
@@ -36,7 +38,7 @@ const languages = new Map<string, { id: string; grammars: [number, number][] }>(
 async function serve(): Promise<void> {
   const engine = await createOnigurumaEngine({ data: asset('onig.wasm') });
   const shiki = createHighlighterCoreSync({ engine, themes: [ROLE_THEME], langs: [] });
-  let previous: { block: number; state?: GrammarState } | undefined;
+  const states = new Map<number, GrammarState | undefined>();
 
   function highlight({ block, language, line }: HighlightRequest): Highlighted {
     const known = languages.get(language);
@@ -47,9 +49,10 @@ async function serve(): Promise<void> {
         JSON.parse(gunzipSync(packed.subarray(...range)).toString());
       shiki.loadLanguageSync(known.grammars.map(unpack));
     }
-    const grammarState = previous?.block === block ? previous.state : undefined;
+    const grammarState = states.get(block);
     const tokens = shiki.codeToTokensBase(line, { lang: known.id, theme: ROLE_THEME.name, grammarState, ...LIMITS });
-    previous = { block, state: shiki.getLastGrammarState(tokens) };
+    states.set(block, shiki.getLastGrammarState(tokens));
+    if (states.size > OPEN_BLOCKS) states.delete(states.keys().next().value as number);
     return tokens.flat().map(({ content, color }) => [content, ROLES[Number(color?.at(-1))] ?? '']);
   }
 

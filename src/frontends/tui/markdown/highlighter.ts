@@ -13,7 +13,8 @@ const IDLE_MS = 120_000;
 const STUCK_MS = 5000;
 const BATCH_LINES = 200;
 
-const paint = (pieces: Highlighted): string => pieces.map(([text, role]) => syntaxTheme[role]?.(text) ?? text).join('');
+export const paint = (pieces: Highlighted): string =>
+  pieces.map(([text, role]) => syntaxTheme[role]?.(text) ?? text).join('');
 
 /** Runs shiki in a worker, since loading a grammar would hold up the keyboard for a third of a second. */
 export class Highlighter {
@@ -26,11 +27,21 @@ export class Highlighter {
   open(language: string): Highlight | undefined {
     if (PLAIN_LANGUAGES.includes(language)) return undefined;
     const block = ++this.#blocks;
-    return (line) =>
-      new Promise((resolve) => {
-        this.#waiting.push((pieces) => resolve(pieces ? paint(pieces) : line));
-        if (this.#unsent.push({ block, language, line }) === 1) queueMicrotask(() => this.#send());
-      });
+    return (line) => this.#request({ block, language, line }).then(paint);
+  }
+
+  /** Consecutive lines as pieces with their roles, to be painted when they are drawn. It never rejects. */
+  async pieces(language: string, lines: string[]): Promise<Highlighted[]> {
+    if (PLAIN_LANGUAGES.includes(language)) return lines.map((line) => [[line, '']]);
+    const block = ++this.#blocks;
+    return Promise.all(lines.map((line) => this.#request({ block, language, line })));
+  }
+
+  #request(request: HighlightRequest): Promise<Highlighted> {
+    return new Promise((resolve) => {
+      this.#waiting.push((pieces) => resolve(pieces ?? [[request.line, '']]));
+      if (this.#unsent.push(request) === 1) queueMicrotask(() => this.#send());
+    });
   }
 
   #send(): void {
