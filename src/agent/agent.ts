@@ -17,6 +17,7 @@ import { type Retry, Turn } from './turn.ts';
 
 export interface AgentOptions extends ApprovalOptions, OpeningOptions, BudgetOptions {
   maxSteps: number;
+  isToolOff(name: string): boolean;
   /** Where the whole of a capped result is kept. */
   outputDir: string;
   onReply(reply: Reply): void;
@@ -31,7 +32,10 @@ export class Agent {
   #running?: AbortController;
 
   constructor(private readonly options: AgentOptions) {
-    this.#toolbox = new Toolbox(options.features.flatMap((feature) => feature.tools ?? []));
+    this.#toolbox = new Toolbox(
+      options.features.flatMap((feature) => feature.tools ?? []),
+      options.isToolOff,
+    );
     this.#pipeline = new Pipeline(this.#toolbox, new Approvals(options), options.features, options.outputDir);
     this.budget = new Budget(options, new Opening(options, this.#toolbox));
   }

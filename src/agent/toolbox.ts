@@ -81,26 +81,33 @@ export class Toolbox {
   readonly #byName = new Map<string, Tool>();
   readonly #definitions = new Map<Tool, ToolDefinition>();
 
-  constructor(private readonly tools: readonly Tool[]) {
-    for (const tool of tools) for (const alias of tool.aliases ?? []) this.#byName.set(fold(alias), tool);
-    for (const tool of tools) this.#byName.set(fold(tool.name), tool);
+  constructor(
+    private readonly all: readonly Tool[],
+    private readonly isOff: (name: string) => boolean = () => false,
+  ) {
+    for (const tool of all) for (const alias of tool.aliases ?? []) this.#byName.set(fold(alias), tool);
+    for (const tool of all) this.#byName.set(fold(tool.name), tool);
     this.#byName.set(
       GATEWAY,
       gatewayTool((name) => this.#describe(name)),
     );
   }
 
-  /** What the model is sent: the tools in `names`, or all, and the gateway if that leaves any out. */
+  get #tools(): Tool[] {
+    return this.all.filter(({ name }) => !this.isOff(name));
+  }
+
+  /** What the model is sent: the tools in `names`, or the common ones, and the gateway if that leaves any out. */
   definitions(names?: readonly string[]): ToolDefinition[] {
-    const listed = this.tools
-      .filter(({ name }) => names?.includes(name) ?? true)
+    const listed = this.#tools
+      .filter(({ name, onDemand }) => names?.includes(name) ?? !onDemand)
       .map((tool) => this.#definitionOf(tool));
     const rest = this.unlisted(listed);
     return rest.length > 0 ? [...listed, gatewayDefinition(rest)] : listed;
   }
 
   unlisted(listed: readonly ToolDefinition[]): ToolDefinition[] {
-    return this.tools
+    return this.#tools
       .filter((tool) => !listed.some(({ name }) => name === tool.name))
       .map((tool) => this.#definitionOf(tool));
   }
@@ -126,9 +133,10 @@ export class Toolbox {
   resolve(name: string, args: JsonObject): { tool: Tool; input: unknown; ignored: string[] } {
     const tool = this.find(name);
     if (!tool) {
-      const names = this.tools.map((known) => known.name).join(', ');
+      const names = this.#tools.map((known) => known.name).join(', ');
       throw new ExpectedError(`There is no tool "${name}". The tools are: ${names}.`);
     }
+    if (this.isOff(tool.name)) throw new ExpectedError(`The user has switched ${tool.name} off. Go on without it.`);
     const definition = this.#definitionOf(tool);
     const aliases = tool.argumentAliases ?? {};
     const ignored = unknownArguments(args, definition, aliases);
@@ -142,7 +150,7 @@ export class Toolbox {
 
   #describe(name: string): ToolDefinition[] {
     const tool = this.find(name);
-    return tool && tool.name !== GATEWAY ? [this.#definitionOf(tool)] : this.definitions();
+    return tool && tool.name !== GATEWAY ? [this.#definitionOf(tool)] : this.unlisted([]);
   }
 
   #definitionOf(tool: Tool): ToolDefinition {

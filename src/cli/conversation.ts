@@ -3,6 +3,7 @@ import type { Agent } from '../agent/agent.ts';
 import type { Reviewer } from '../agent/approval.ts';
 import type { Reply } from '../agent/reply.ts';
 import type { Role } from '../config/roles.ts';
+import type { Settings } from '../config/settings.ts';
 import type { Feature } from '../core/feature.ts';
 import type { Mode, PermissionMode, Policy } from '../core/permission.ts';
 import type { Ask, Notify } from '../core/question.ts';
@@ -16,6 +17,8 @@ import type { Place } from './place.ts';
 
 export interface ConversationOptions {
   place: Place;
+  /** As they are now. Those of `place` are as the session found them. */
+  settings(): Settings;
   journal: Journal;
   permission: PermissionMode;
   ask?: Ask;
@@ -154,6 +157,7 @@ export class Conversation {
       leanTools: LEAN_TOOLS,
       outputDir: place.store.outputFolderOf(journal.id),
       maxSteps: place.settings.maxSteps,
+      isToolOff: (name) => this.options.settings().disabledTools.includes(name),
       ask,
       reviewer: place.settings.usesReviewer ? await this.#reviewer(notify) : undefined,
       emit: (event) => {

@@ -145,6 +145,7 @@ export class Workbench implements Session {
     const say = (text: string): void => this.enqueue(() => this.#submit({ kind: 'steer', text }));
     const conversation = new Conversation({
       place,
+      settings: () => this.place.settings,
       journal,
       permission,
       ask,

@@ -156,6 +156,7 @@ export async function loadSettings({ paths, root, env, flags }: LoadOptions): Pr
     rules: layers.flatMap(rulesOf),
     usesReviewer: config.permissions.reviewer,
     maxSteps: config.max_steps,
+    disabledTools: config.disabled_tools ?? [],
     maxRetries: config.max_retries,
     ignore: config.ignore,
     sessionsDir: config.sessions_dir,

@@ -107,6 +107,7 @@ const profileKeys = {
   ),
   add_dirs: key(texts(), 'More folders that count as part of the workspace.'),
   max_steps: key(whole(1), 'The most model steps in one turn.'),
+  disabled_tools: key(texts(), 'Tools that the model is neither told of nor may call.'),
   max_retries: key(whole(0, 100), 'The most retries of one failed request.'),
   ignore: key(texts(), 'Patterns that searches skip, beyond `.gitignore`.'),
   sessions_dir: key(text(), 'Where sessions are kept. Unset, `sessions` in the data folder.'),

@@ -30,6 +30,7 @@ export interface Settings {
   rules: Rule[];
   usesReviewer: boolean;
   maxSteps: number;
+  disabledTools: string[];
   maxRetries: number;
   ignore: string[];
   /** Absolute. Each workspace has a folder in it. */

@@ -68,6 +68,8 @@ export interface Tool<In = unknown> {
   argumentAliases?: Record<string, string[]>;
   /** It changes nothing, so it may overlap its neighbours and start while the model is still streaming. */
   readOnly?: boolean;
+  /** Few tasks need it, so even the full tool set sends only its name. */
+  onDemand?: boolean;
   /** Changes nothing, and reveals nothing from outside the workspace: the policy has not decided yet. */
   prepare(input: In): Promise<PreparedCall>;
 }

@@ -24,7 +24,7 @@ test('a small window gets the six core tools and one more, within 570 tokens', a
 test.each([
   ['a larger window', 'context_window = 16385'],
   ['the user’s choice', 'context_window = 4096\ntools = "full"'],
-])('%s gets every tool, within 2,200 tokens', async (_, setting) => {
+])('%s gets the common tools, within 2,200 tokens', async (_, setting) => {
   const { run, model } = await setUp({ steps: [DONE], homeFiles: config(setting) });
   await run(['exec', 'Fix the test']);
   expect(toolNames(model.requests[0])).toContain('todo');
@@ -66,4 +66,19 @@ test('each model gets the tool list that suits it', async () => {
   await run(['exec', '-c', '-m', 'small', 'two']);
   await run(['exec', '-c', '-m', 'test-model', 'three']);
   expect(model.requests.map((request) => toolNames(request).includes('tool'))).toEqual([false, true, false]);
+});
+
+test('a tool that is switched off is not sent, and does not run under any name', async () => {
+  const write = { path: 'a.txt', content: 'x' };
+  const calls = [
+    ['write', write],
+    ['write_file', write],
+    ['tool', { name: 'write', args: write }],
+  ];
+  const homeFiles = { 'config.toml': 'disabled_tools = ["write"]' };
+  const { run, model, cwd } = await setUp({ steps: [{ calls }, DONE], homeFiles });
+  await run(['exec', 'task']);
+  expect(toolNames(model.requests[0])).not.toContain('write');
+  expect(model.results()).toEqual(Array(3).fill('The user has switched write off. Go on without it.'));
+  expect(readTree(cwd)).toEqual({});
 });
