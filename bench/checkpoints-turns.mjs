@@ -12,10 +12,12 @@ const RUN = [{ kind: 'run', command: '' }];
 const { signal } = new AbortController();
 const COMMANDS = 200;
 
+/** CPU time, which other work on the machine hardly moves. */
 async function timed(act) {
-  const startedAt = performance.now();
+  const before = process.cpuUsage();
   await act();
-  return performance.now() - startedAt;
+  const { user, system } = process.cpuUsage(before);
+  return (user + system) / 1000;
 }
 
 /** Every call changes one file. */
@@ -40,7 +42,7 @@ const parts = {
   async first() {
     const { startMs } = await turn('first', RUN);
     assert.deepEqual(await store.uncovered([root]), []);
-    return { 'first look ever, ms': startMs, 'longest stall in it, ms': stalls.max / 1e6 };
+    return { 'first look ever, CPU ms': startMs, 'longest stall in it, ms': stalls.max / 1e6 };
   },
 
   async later() {
@@ -54,12 +56,12 @@ const parts = {
     });
     assert(fs.readFileSync(file).equals(original));
     return {
-      'start of a turn after a restart, ms': restarted.startMs,
-      'start of the next turn, ms': next.startMs,
-      'each further command, µs': next.callMs * 1000,
-      'end of the turn, ms': next.endMs,
-      'a whole turn of one edit, ms': edit.startMs + edit.endMs,
-      'undo, ms': undoMs,
+      'start of a turn after a restart, CPU ms': restarted.startMs,
+      'start of the next turn, CPU ms': next.startMs,
+      'each further command, CPU µs': next.callMs * 1000,
+      'end of the turn, CPU ms': next.endMs,
+      'a whole turn of one edit, CPU ms': edit.startMs + edit.endMs,
+      'undo, CPU ms': undoMs,
       'longest stall in those, ms': stalls.max / 1e6,
       'peak memory, RSS MB': process.resourceUsage().maxRSS / 1024,
     };

@@ -55,7 +55,7 @@ export function equip(
     readable: [outputDir],
     ownFolders: own,
     hasSandbox: shell.hasSandbox,
-    uncovered: async (files) => (await undo.checkpoints()).uncovered(files),
+    uncovered: undo.uncovered,
   });
   const hides = (file: string): boolean => policy.hides(file, session.mode());
   const toolFeatures = [

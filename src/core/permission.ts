@@ -9,8 +9,8 @@ export interface Mode {
 /** What a call would do. Paths are absolute, with every symlink resolved, except one that is itself removed. */
 export type Effect =
   | { kind: 'read'; path: string }
-  /** Creates or changes a file or a folder, or with `removes` takes it away. */
-  | { kind: 'write'; path: string; removes?: boolean }
+  /** Creates or changes a file or a folder, or with `removes` takes it away: with `moves`, to another place. */
+  | { kind: 'write'; path: string; removes?: boolean; moves?: boolean }
   | { kind: 'run'; command: string }
   | { kind: 'connect'; host: string };
 

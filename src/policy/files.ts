@@ -1,4 +1,5 @@
 // What it takes to read or change one file.
+import type { Effect } from '../core/permission.ts';
 import { displayPath } from '../system/workspace-path.ts';
 import { type Concern, type Context, isFull, isLooking, type Judgement, refusedByMode, ruledBy } from './judgement.ts';
 import type { Places } from './places.ts';
@@ -45,12 +46,16 @@ export function editConcern(file: string, { mode, places, rules }: Context): Con
   return mode.permission === 'auto' || rules.allowsEdits ? undefined : { rule: EDIT_RULE };
 }
 
-export async function judgeWrite(file: string, removes: boolean, context: Context): Promise<Judgement> {
+export async function judgeWrite(
+  { path: file, removes, moves }: Extract<Effect, { kind: 'write' }>,
+  context: Context,
+): Promise<Judgement> {
   const { mode, rules } = context;
   if (isLooking(mode)) return refusedByMode('Files cannot be changed.', mode);
   const rule = rules.against('edit', file, removes);
   if (rule?.verdict === 'deny') return ruledBy(rule);
-  const loss = removes && !isFull(mode) ? await (await import('./losses.ts')).lossWarning([file], context) : undefined;
+  const loss =
+    removes && !moves && !isFull(mode) ? await (await import('./losses.ts')).lossWarning([file], context) : undefined;
   const concerns = [...((rule && ruledBy(rule).concerns) ?? []), editConcern(file, context), loss && { warning: loss }];
   return { mayChangeFiles: true, concerns: concerns.flatMap((concern) => concern || []) };
 }

@@ -26,7 +26,7 @@ async function judge(effects: readonly Effect[], context: Context): Promise<Judg
   for (const effect of effects) {
     if (effect.kind === 'run') commands.push(effect.command);
     else if (effect.kind === 'read') all.push(judgeRead(effect.path, context));
-    else if (effect.kind === 'write') all.push(await judgeWrite(effect.path, effect.removes === true, context));
+    else if (effect.kind === 'write') all.push(await judgeWrite(effect, context));
     else all.push(judgeHost(effect.host, context));
   }
   if (commands.length > 0) all.push(await (await import('./command/judge.ts')).judgeCommands(commands, context));

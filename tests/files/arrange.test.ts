@@ -26,7 +26,7 @@ test('delete takes a file, an empty folder, or a symlink and never what it leads
 test('move makes the folders that it needs, and takes a symlink as it is', async () => {
   const { call, prepare, at, root } = linked();
   expect((await prepare('move', { from: 'link/d.txt', to: '.' })).effects).toEqual([
-    { kind: 'write', path: at('../out/d.txt'), removes: true },
+    { kind: 'write', path: at('../out/d.txt'), removes: true, moves: true },
     { kind: 'write', path: at('d.txt') },
   ]);
   await call('move', { from: 'a.txt', to: 'x/y/z.txt' });

@@ -147,6 +147,23 @@ test('what no checkpoint covers is named', async () => {
   expect(stdout).toMatch(/No checkpoint covers .*data\.bin/);
 });
 
+test('in auto, what a checkpoint can keep goes unasked and comes back, and the rest asks', async () => {
+  const { exec, run, cwd } = await workspace({ '.gitignore': 'data\n', 'data/small.csv': 'row\n', 'data/big.bin': '' });
+  const [small, big] = ['data/small.csv', 'data/big.bin'].map((name) => path.join(cwd, name));
+  fs.truncateSync(big, 2e9);
+  const calls = [
+    ['delete', { path: 'data/small.csv' }],
+    ['delete', { path: 'data/big.bin' }],
+    ['move', { from: 'data/big.bin', to: 'big.bin' }],
+  ];
+  const { stderr } = await exec(['--permission-mode', 'auto', 'tidy'], ...calls);
+  expect(stderr.match(/needs approval: \w+ \S+/g)).toEqual(['needs approval: delete data/big.bin']);
+  expect(fs.existsSync(small)).toBe(false);
+  await run(['undo', '--yes']);
+  expect(fs.readFileSync(small, 'utf8')).toBe('row\n');
+  expect(fs.statSync(path.join(cwd, 'big.bin')).size).toBe(2e9);
+});
+
 test('a turn that only reads leaves no store', async () => {
   const { exec, home } = await workspace(FILES);
   await exec(['--permission-mode', 'auto', 'look'], ['read', { path: 'a.txt' }], ['grep', { pattern: 'one' }]);

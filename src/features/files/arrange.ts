@@ -125,7 +125,7 @@ export function prepareMove(workspace: Workspace, { from, to }: { from: string; 
   const isInto = to === '.' || (endsInSlash(to) && !endsInSlash(from));
   const target = named(root, isInto ? `${to}/${path.basename(source.file)}` : to);
   const effects: FileEffect[] = [
-    { kind: 'write', path: source.file, removes: true },
+    { kind: 'write', path: source.file, removes: true, moves: true },
     { kind: 'write', path: target.file },
   ];
   return prepare(root, `${source.shown} → ${target.shown}`, effects, () => {

@@ -14,6 +14,8 @@ export interface UndoOptions extends CheckpointOptions {
 export interface UndoFeature extends Feature {
   /** The store, which loads on first use. */
   checkpoints(): Promise<Checkpoints>;
+  /** What the turn under way could not restore if it deleted `paths`. */
+  uncovered: Checkpoints['uncovered'];
   hasBackgroundJobs(): boolean;
 }
 
@@ -47,6 +49,11 @@ export function undoFeature(options: UndoOptions): UndoFeature {
 
   return {
     checkpoints,
+    async uncovered(paths) {
+      // Only a turn's recorder can keep a file that a command's checkpoint leaves out.
+      await recorder();
+      return (await checkpoints()).uncovered(paths);
+    },
     hasBackgroundJobs: options.hasBackgroundJobs,
     beforeTurn(next) {
       turn = next;
