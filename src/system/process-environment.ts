@@ -7,6 +7,25 @@ export interface EnvironmentFilter {
   passEnv: string[];
 }
 
+/** Nobody can answer an editor, a pager or a prompt, so each fails or passes through at once. */
+export const UNATTENDED = {
+  EDITOR: 'false',
+  VISUAL: 'false',
+  GIT_EDITOR: 'false',
+  GIT_SEQUENCE_EDITOR: 'false',
+  PAGER: 'cat',
+  GIT_PAGER: 'cat',
+  GH_PAGER: 'cat',
+  MANPAGER: 'cat',
+  GIT_TERMINAL_PROMPT: '0',
+  GCM_INTERACTIVE: 'never',
+  SSH_ASKPASS_REQUIRE: 'never',
+  // Into a pipe, Python would hold stdout back until it exits.
+  PYTHONUNBUFFERED: '1',
+  // Keeps `git status` from rewriting the index.
+  GIT_OPTIONAL_LOCKS: '0',
+};
+
 /** What `npx` or `npm start` set in order to run Oxbow. It would misdirect an `npm` or `npx` that a child runs. */
 const LAUNCHER_VARIABLE = /^npm_(lifecycle_|package_|command$|config_(yes|call|package|local_prefix)$)/;
 

@@ -34,7 +34,10 @@ test('a fork extends the last request, leaves the original as it is, and outlive
   const { tool_call_id: id } = after.messages.find(({ role }) => role === 'tool');
   const file = path.join(outputs, fs.readdirSync(outputs)[0]);
   await tty.turn('look', ['read', { path: file, offset: 50_000, limit: 1 }], ['read_output', { id, offset: 300_000 }]);
-  expect(world.model.results().slice(-2)).toEqual([expect.stringContaining('50000'), expect.stringContaining('\n52000\n')]);
+  expect(world.model.results().slice(-2)).toEqual([
+    expect.stringContaining('50000'),
+    expect.stringContaining('\n52000\n'),
+  ]);
 });
 
 test('the picker tells forks from their original', async () => {

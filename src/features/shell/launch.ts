@@ -1,29 +1,10 @@
 // How a command's text becomes a program with arguments and an environment.
 import path from 'node:path';
-import { childEnvironment } from '../../system/process-environment.ts';
+import { childEnvironment, UNATTENDED } from '../../system/process-environment.ts';
 import type { Launch } from '../../system/process-group.ts';
 import type { Shell } from '../../system/process-shell.ts';
 import { bundledRipgrep } from '../../system/ripgrep-binary.ts';
 import type { ShellOptions } from './options.ts';
-
-/** Nobody can answer an editor, a pager or a prompt, so each fails or passes through at once. */
-const OVERRIDES = {
-  EDITOR: 'false',
-  VISUAL: 'false',
-  GIT_EDITOR: 'false',
-  GIT_SEQUENCE_EDITOR: 'false',
-  PAGER: 'cat',
-  GIT_PAGER: 'cat',
-  GH_PAGER: 'cat',
-  MANPAGER: 'cat',
-  GIT_TERMINAL_PROMPT: '0',
-  GCM_INTERACTIVE: 'never',
-  SSH_ASKPASS_REQUIRE: 'never',
-  // Into a pipe, Python would hold stdout back until it exits.
-  PYTHONUNBUFFERED: '1',
-  // Keeps `git status` from rewriting the index.
-  GIT_OPTIONAL_LOCKS: '0',
-};
 
 /** The first leads to the user's terminal. The others would make a command mean something the policy did not judge. */
 const REMOVED = ['GPG_TTY', 'CDPATH', 'BASHOPTS', 'SHELLOPTS', 'POSIXLY_CORRECT'];
@@ -58,7 +39,7 @@ function addRipgrep(env: Record<string, string>): void {
 }
 
 export function launchOf(command: string, shell: Shell, options: ShellOptions, isConfined: boolean): Launch {
-  const env: Record<string, string> = { ...childEnvironment(options), ...OVERRIDES, PWD: options.root };
+  const env: Record<string, string> = { ...childEnvironment(options), ...UNATTENDED, PWD: options.root };
   for (const name of REMOVED) delete env[name];
   // A sandbox is kept for as long as the environment stays the same.
   if (isConfined || /\brg\b/.test(command)) addRipgrep(env);

@@ -2,8 +2,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { ExpectedError } from '../../../core/errors.ts';
+import { native } from '../../../system/byte-names.ts';
 import { type Entry, isFolder, isSymlink } from './entry.ts';
-import { native } from './names.ts';
 import type { Work } from './work.ts';
 
 const CHUNK_BYTES = 256 * 1024;

@@ -3,8 +3,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { codeOf } from '../../../core/errors.ts';
+import { native } from '../../../system/byte-names.ts';
 import { type Entry, hasStamp } from './entry.ts';
-import { childOf, lstatIfVisible, native } from './names.ts';
+import { childOf, lstatIfVisible } from './names.ts';
 import type { Tree } from './tree.ts';
 import type { Work } from './work.ts';
 
