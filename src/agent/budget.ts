@@ -88,7 +88,7 @@ export class Budget {
     const gauge = this.gauge();
     const { size, source } = gauge.model.window;
     const { messages, reductions } = this.journal.context;
-    const parts = gauge.parts(messages, this.opening.sections(gauge.model));
+    const parts = gauge.parts(messages, this.opening.fresh(gauge.model, []).system);
     return { window: size, source, limit: gauge.limit, parts, reductions };
   }
 }

@@ -1,5 +1,5 @@
 import { ExpectedError } from '../core/errors.ts';
-import type { ModelRequest, Usage } from '../core/model.ts';
+import type { ModelEvent, ModelRequest, Usage } from '../core/model.ts';
 import type { ActiveModel } from './active-model.ts';
 
 export interface Advice {
@@ -7,19 +7,22 @@ export interface Advice {
   usage?: Usage;
 }
 
-/**
- * One request that is no step of the conversation. Only its text counts: nothing is shown, and it is ended at a call or
- * once the text has `maxChars`.
- */
+interface ConsultOptions {
+  maxChars?: number;
+  onEvent?(event: ModelEvent): void;
+}
+
+/** One request that is no step of the conversation. It is ended at a call, or once its text has `maxChars`. */
 export async function consult(
   model: ActiveModel,
   request: ModelRequest,
   signal: AbortSignal,
-  maxChars = Number.POSITIVE_INFINITY,
+  { maxChars = Number.POSITIVE_INFINITY, onEvent }: ConsultOptions = {},
 ): Promise<Advice> {
   const ending = new AbortController();
   let text = '';
   for await (const event of (await model.provider()).stream(request, AbortSignal.any([signal, ending.signal]))) {
+    onEvent?.(event);
     if (event.type === 'text') text += event.text;
     else if (event.type === 'retry' || event.type === 'retract') text = '';
     else if (event.type === 'finish') return { text: text.trim(), usage: event.usage };

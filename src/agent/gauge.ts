@@ -40,16 +40,17 @@ export class Gauge {
     return this.model.meter.tokensOf(this.estimate(messages));
   }
 
-  /** Shares out the prompt's tokens. `sections` are the parts of the system prompt that features gave. */
-  parts(messages: readonly Message[], sections: string[]): ContextUse['parts'] {
+  /** Shares out the prompt's tokens. `template` is the system prompt without what features add. */
+  parts(messages: readonly Message[], template: string): ContextUse['parts'] {
     const { system, tools } = this.setup;
     const scale = this.tokens(messages) / this.estimate(messages);
-    const sectionsFrom = Math.min(...sections.map((section) => system.indexOf(section)).filter((at) => at >= 0));
+    const whole = estimateTokens(system);
+    const own = Math.min(whole, estimateTokens(template));
     const scaled = (size: number): number => Math.round(size * scale);
     return {
-      system: scaled(estimateTokens(system.slice(0, sectionsFrom))),
+      system: scaled(own),
       tools: scaled(sizeOfTools(tools)),
-      instructions: scaled(estimateTokens(system.slice(sectionsFrom))),
+      instructions: scaled(whole - own),
       messages: scaled(sizeOfAll(messages.filter(({ role }) => role !== 'tool'))),
       results: scaled(sizeOfAll(messages.filter(({ role }) => role === 'tool'))),
     };

@@ -27,11 +27,11 @@ export class Opening {
   }
 
   /** The one that suits `model` now. */
-  fresh(model: ActiveModel): Setup {
+  fresh(model: ActiveModel, sections = this.sections(model)): Setup {
     const { promptTemplate, root, leanTools } = this.options;
     const tools = this.toolbox.definitions(model.toolSet === 'lean' ? leanTools : undefined);
     return {
-      system: systemPrompt(templateFor(model.toolSet, promptTemplate), root, tools, this.sections(model)),
+      system: systemPrompt(templateFor(model.toolSet, promptTemplate), root, tools, sections),
       tools,
     };
   }

@@ -99,16 +99,23 @@ export async function compact(budget: Budget, signal: AbortSignal, options: Comp
     budget.commit(how, revision, { ...cost, setup: fresh });
   };
   const hasWork = context.messages.slice(0, plan.dropped).some(({ role }) => role === 'assistant');
-  if (isWished && !hasWork) throw new ExpectedError('There is nothing to compact yet.');
+  if (isWished && !hasWork) {
+    const isCompacted = context.reductions.some(({ how }) => how === 'summary' || how === 'trim');
+    throw new ExpectedError(
+      isCompacted ? 'Nothing is new since the last compaction.' : 'There is nothing to compact yet.',
+    );
+  }
+  if (isWished && plan.summaryRoom < MIN_SUMMARY_TOKENS) {
+    throw new ExpectedError('Nothing was compacted: your last message leaves no room for a summary in this window.');
+  }
   if (!hasWork || options.isUrgent || plan.summaryRoom < MIN_SUMMARY_TOKENS) return commit('trim', plan.revision());
 
   const compactor = budget.compactor();
   const cached = compactor === model ? opening.request(setup) : undefined;
-  emit({ type: 'progress', progress: { label: 'Compacting the conversation' } });
   const { messages } = context;
   const onWaste = (usage?: Usage): void => budget.charge(compactor, 'summary', usage);
-  const advice = await summarize({ model: compactor, messages, plan, focus: options.wish, cached, signal, onWaste });
-  emit({ type: 'progress' });
+  const focus = options.wish;
+  const advice = await summarize({ model: compactor, messages, plan, focus, cached, signal, emit, onWaste });
   if (signal.aborted) return;
   if ('text' in advice) {
     return commit('summary', plan.revision(advice.text), {

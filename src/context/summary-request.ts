@@ -10,7 +10,8 @@ const MIN_ITEM_CHARS = 200;
 
 export function summaryAsk(template: string, maxTokens: number, focus = ''): string {
   const ask = template.trim().replace('{words}', String(Math.floor(maxTokens * WORDS_PER_TOKEN)));
-  return focus ? `${ask}\nThe user wants it to focus on: ${focus}` : ask;
+  // A long focus must not crowd out the conversation.
+  return focus ? `${ask}\nThe user wants it to focus on: ${fitTokens(focus, maxTokens, keepEnds)}` : ask;
 }
 
 /**

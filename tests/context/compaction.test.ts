@@ -215,3 +215,16 @@ test('Ctrl+C during a compaction changes nothing, and the next turn compacts', a
   server.summarize = summarize;
   expect(reductionsIn(await exec('Go on.', '-c'))).toEqual(['summary']);
 });
+
+test('a read or a search of Chinese or base64 stops early, and leaves room for the next', async () => {
+  const files = {
+    code: 'const value = parse(buffer, offset);\n'.repeat(2000),
+    chinese: '这个函数读取一行，然后返回结果。\n'.repeat(2000),
+    base64: Buffer.from(Array.from({ length: 30_000 }, (_, at) => at ** 2 % 251)).toString('base64'),
+  };
+  const steps = [...Object.keys(files).map(read), { calls: [['grep', { pattern: '函数' }]] }, DONE];
+  const { server, exec } = await inWindow({ steps, files }, { window: 32_768 });
+  expect(reductionsIn(await exec(TASK))).toEqual([]);
+  const growth = server.requests.map(({ tokens }, at) => tokens - (server.requests[at - 1]?.tokens ?? 0));
+  expect(Math.max(...growth)).toBeLessThan(32_768 * 0.4);
+});

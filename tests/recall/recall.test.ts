@@ -120,3 +120,10 @@ test('instructions that were cut are found and paged, nested ones after a resume
     'Buttons are teal.',
   ]);
 });
+
+test('a place that an excerpt shows already gets no second one', async () => {
+  const { turn, results } = await session();
+  await turn(`The heron sleeps. ${'It is a long and quiet day by the water. '.repeat(7)}The heron wakes.`);
+  const [found] = await results(recall('heron'));
+  expect([found.match(/\[id /g).length, found]).toEqual([1, expect.stringMatching(/sleeps.*wakes/)]);
+});

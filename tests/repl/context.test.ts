@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { BIN, jsonLines, setUp } from '../support/cli.ts';
+import { writeFiles } from '../support/folders.ts';
 import { gate } from '../support/model-server.ts';
 import { count, KEYS, openTerminal, repl, startRepl } from '../support/terminal.ts';
 import { metered, quit, say, words } from './metered.ts';
@@ -167,4 +168,35 @@ test('exec tells of a compaction in --json and on a terminal, and otherwise not'
   expect([how, after < before / 2]).toEqual(['summary', true]);
   const tty = openTerminal(process.execPath, [BIN, ...(await overfill())], { ...world, env: world.environment() });
   await tty.waitFor(/^· Compacted to a summary: .*\nWent on\./);
+});
+
+test('/compact counts down while the server is busy, and has nothing to do straight after', async () => {
+  const { closed, open } = gate();
+  const busy = (_request, response) => void response.writeHead(429, { 'retry-after': '1' }).end('{}');
+  const { tty } = await afterLongAnswer([busy, { text: [SUMMARY, closed] }]);
+  tty.send('/compact');
+  await tty.waitFor('Trying again');
+  await tty.waitUntil(() => tty.screen().includes('Compacting the') && !tty.screen().includes('Trying again'));
+  open();
+  await tty.waitFor('Compacted to a summary');
+  await say(tty, '/compact', 'Nothing is new since the last compaction.');
+});
+
+test('a long focus leaves room for the conversation, and a summary that runs over keeps its end', async () => {
+  const text = ['Goal: explain. ', words(1200), ' Next steps: fix the lexer.'];
+  const { tty, model } = await afterLongAnswer([{ text }, { text: 'Went on.' }]);
+  await say(tty, `/compact ${words(7000)}`, 'Compacted to a summary');
+  await say(tty, 'go on', 'Went on.');
+  expect(model.requests[1].raw).toContain('Said 3000.');
+  expect(model.requests[2].raw).toContain('Next steps: fix the lexer.');
+});
+
+test('/context tells instructions from the system prompt after they have changed on disk', async () => {
+  const world = await setUp({ homeFiles: windows(), files: { 'AGENTS.md': words(800) }, steps: [{ text: 'Hello.' }] });
+  await world.run(['exec', 'hello']);
+  writeFiles(world.cwd, { 'AGENTS.md': `Be brief. ${words(800)}` });
+  const tty = startRepl(world, ['-c']);
+  await tty.waitFor('Hello.');
+  await say(tty, '/context', 'Nothing has been compacted');
+  expect(tty.all()).toMatch(/System prompt +\d\d .*\n.*\n.*Instructions +\d{3} /);
 });

@@ -1,4 +1,5 @@
 import { ExpectedError } from '../../core/errors.ts';
+import { roomFor } from '../../core/long-output.ts';
 
 export interface PageRequest {
   /** From 1. */
@@ -50,10 +51,11 @@ export async function takePage(
   return { ...fit(kept, maxLines, maxChars), totalLines: endsInLine ? line : line - 1 };
 }
 
-function fit(kept: Buffer[], maxLines: number, maxChars: number): Page {
+function fit(kept: Buffer[], maxLines: number, mostChars: number): Page {
   const text = Buffer.concat(kept)
     .toString()
     .replace(/^\ufeff/, '');
+  const maxChars = roomFor(text.slice(0, mostChars), mostChars);
   const end = text.length > maxChars ? text.lastIndexOf('\n', maxChars) + 1 : text.length;
   if (end === 0 && text) return { lines: [text.slice(0, maxChars).replace(/[\ud800-\udbff]$/, '')], isCut: true };
   const lines = text.slice(0, end).split(/\r?\n/);

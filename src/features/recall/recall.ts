@@ -52,11 +52,13 @@ export async function recall(sources: RecallSources, query: string, context: Run
   if (!best) return { text: 'Nothing in this session has those words. Try others.', summary: 'nothing found' };
 
   const shown = new Map<string, string>();
+  const covered: Pick<Hit, 'item' | 'start' | 'end'>[] = [];
   let loaded = { item: best.item, text: best.item.text() };
   const sample = loaded.text.slice(best.start, best.start + MAX_EXCERPT_CHARS);
   let left = Math.max(roomFor(sample, context.maxChars), Math.min(context.maxChars, MIN_RESULT_CHARS)) - FOOTER.length;
   for (const hit of hits.slice(0, MAX_HITS_TRIED)) {
     if (shown.size === MAX_HITS || hit.score < best.score * MIN_SCORE_SHARE) break;
+    if (covered.some(({ item, start, end }) => item === hit.item && hit.start >= start && hit.end <= end)) continue;
     const free = left - headingOf(hit.item, hit.start).length - 2;
     // The better a hit, the more room it gets.
     const room = Math.min(
@@ -71,6 +73,7 @@ export async function recall(sources: RecallSources, query: string, context: Run
     const { offset, excerpt } = excerptOf(loaded.text, hit, room);
     const block = `${headingOf(hit.item, offset)}\n${excerpt}\n`;
     shown.set(surroundings, block);
+    covered.push({ item: hit.item, start: offset, end: offset + excerpt.length });
     left -= block.length;
   }
   return { text: [...shown.values(), FOOTER].join(''), summary: plural(shown.size, 'place') };

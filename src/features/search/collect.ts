@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { ExpectedError } from '../../core/errors.ts';
+import { roomFor } from '../../core/long-output.ts';
 import { type Ripgrep, type RipgrepRun, runRipgrep } from '../../system/ripgrep.ts';
 import type { Walk } from './scope.ts';
 
@@ -107,7 +108,7 @@ export function listing(entries: string[], found: Found, nouns: string, maxChars
   const { total, caveat, hasHidden } = found;
   const notes = caveat ? [`[Not everything was searched: ${caveat.split('\n')[0]?.slice(0, FOOTER_CHARS)}]`] : [];
   if (hasHidden) notes.push('[Secrets files, and files that the user denies, were left out.]');
-  let room = maxChars - FOOTER_CHARS - notes.join('\n').length;
+  let room = roomFor(entries.join('\n').slice(0, maxChars), maxChars) - FOOTER_CHARS - notes.join('\n').length;
   const shown = entries.filter((entry, at) => {
     room -= entry.length + 1;
     return room >= 0 || at === 0;

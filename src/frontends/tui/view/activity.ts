@@ -76,6 +76,7 @@ export class Activity {
         break;
       case 'progress':
         this.#progress = event.progress;
+        this.#retry = undefined;
         break;
       case 'pending':
         this.#pending = event.messages;
@@ -101,11 +102,13 @@ export class Activity {
   }
 
   #stateRows(width: number): string[] {
-    if (this.#progress) return progressRows(this.#progress, width);
-    if (this.#since === undefined) return [];
+    if (this.#progress && !this.#retry) return progressRows(this.#progress, width);
     const row = (text: string, detail: string): string =>
       truncate(`${theme.accent(spinner())} ${text}${theme.faint(` ${detail} · esc to interrupt`)}`, width);
-    if (!this.#retry) return [row(`${printable(this.#doing)}…`, formatDuration(Date.now() - this.#since))];
+    if (!this.#retry) {
+      if (this.#since === undefined) return [];
+      return [row(`${printable(this.#doing)}…`, formatDuration(Date.now() - this.#since))];
+    }
     const { reason, attempt, maxAttempts, dueAt } = this.#retry;
     const wait = dueAt > Date.now() ? ` in ${Math.ceil((dueAt - Date.now()) / 1000)}s` : '…';
     return [
