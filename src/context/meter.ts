@@ -32,8 +32,15 @@ export class Meter {
     const smallest = this.#smallest;
     if (smallest && Math.abs(estimate - smallest.estimate) >= MIN_SPAN) {
       this.#slope = clamp((tokens - smallest.tokens) / (estimate - smallest.estimate), 0.6, MAX_SLOPE);
-    } else if (!smallest) this.#slope = firstSlope(this.#latest, setup);
-    if (!smallest || estimate < smallest.estimate) this.#smallest = this.#latest;
+    } else if (!smallest) {
+      this.#slope = clamp(tokens / estimate, estimate < TEMPLATE_MATTERS_BELOW ? 1 : 0.6, PLAIN_SLOPE);
+    }
+    this.#smallest = smallest && smallest.estimate <= estimate ? smallest : this.#latest;
+    // Until the setup has been counted almost alone, an excess is blamed on the messages. As an offset, it would seem
+    // to fill the window whatever is removed.
+    if (this.#smallest.estimate - setup >= MIN_SPAN) {
+      this.#slope = clamp((tokens - setup * PLAIN_SLOPE) / (estimate - setup), this.#slope, MAX_SLOPE);
+    }
   }
 
   tokensOf(estimate: number): number {
@@ -47,13 +54,6 @@ export class Meter {
     const change = (tokens - this.#latest.tokens) / this.#slope;
     return Math.floor(this.#latest.estimate + (change > 0 ? change / GROWTH_MARGIN : change));
   }
-}
-
-/** A count far above the estimate is blamed on the messages. As an offset, it could seem to fill the window for good. */
-function firstSlope({ estimate, tokens }: Reading, setup: number): number {
-  const usual = clamp(tokens / estimate, estimate < TEMPLATE_MATTERS_BELOW ? 1 : 0.6, PLAIN_SLOPE);
-  const messages = estimate - setup;
-  return messages < MIN_SPAN ? usual : clamp((tokens - setup * PLAIN_SLOPE) / messages, usual, MAX_SLOPE);
 }
 
 const clamp = (value: number, low: number, high: number): number => Math.min(high, Math.max(low, value));

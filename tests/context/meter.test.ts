@@ -11,6 +11,13 @@ test.each([[[800]], [[5000]], [[0, 5000]]])('dense messages of %j tokens are not
   for (const size of [0, 200]) expect(Math.abs(meter.tokensOf(SETUP + size) - countOf(size))).toBeLessThan(150);
 });
 
+test('nor are they when two counts differ only in their setup', () => {
+  const meter = new Meter();
+  meter.observe(2 * SETUP + 800, SETUP + countOf(800), 2 * SETUP);
+  meter.observe(SETUP + 800, countOf(800), SETUP);
+  expect(Math.abs(meter.tokensOf(SETUP) - countOf(0))).toBeLessThan(150);
+});
+
 test("a template's own tokens in a first, short prompt do not make later text seem dense", () => {
   const meter = new Meter();
   meter.observe(SETUP + 20, SETUP + 20 + 700, SETUP);
