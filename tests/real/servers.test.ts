@@ -41,7 +41,7 @@ function templateFile(opening = '') {
 }
 
 describe('llama-server', () => {
-  test('its window and prefill are shown, tools that it would hide go in the prompt, and overflow is told', async () => {
+  test('its window and prefill are shown, tools that it would hide go in the prompt, and a long message is refused', async () => {
     const { url } = await startLlamaServer({ model: MODEL, args: ['-c', 2048, '-b', 128] });
     const { events, run } = await cliFor('llama-server', url);
     const reply = await events(QUESTION);
@@ -49,7 +49,9 @@ describe('llama-server', () => {
     expect(windowIn(reply)).toBe(2048);
     expect(ofType(reply, 'notice')[0].text).toContain('in the prompt');
     expect(ofType(reply, 'progress').filter(({ progress }) => progress?.unit === 'tokens').length).toBeGreaterThan(2);
-    expect((await run(['exec', TOO_LONG])).stderr).toMatch(/uses llama-server:smol[\s\S]*cannot fit/);
+    expect((await run(['exec', TOO_LONG])).stderr).toMatch(
+      /uses llama-server:smol[\s\S]*window of 2k\. It was not sent/,
+    );
   });
 
   test.each(['its template', 'the prompt'])(
@@ -129,7 +131,7 @@ describe('Ollama', () => {
     expect(ollama.log()).not.toContain('/v1/chat/completions');
   });
 
-  test('a prompt that does not fit is refused and never cut, and refused tools go in the prompt', async () => {
+  test('a message that does not fit is refused, and refused tools go in the prompt', async () => {
     const ollama = await startOllama();
     await ollama.create('smol', MODEL);
     const { events } = await cliFor('ollama', ollama.url, {
@@ -140,7 +142,7 @@ describe('Ollama', () => {
     expect(ofType(reply, 'notice')[0].text).toContain('in the prompt');
     expect(usages(reply)[0].outputTokens).toBeGreaterThan(0);
     expect(ollama.log()).toMatch(/BatchSize:64 .*KvSize:2048/);
-    expect(ofType(await events('-c', TOO_LONG), 'turn_end')[0].error).toContain('cannot fit');
+    expect(ofType(await events('-c', TOO_LONG), 'turn_end')[0].error).toContain('It was not sent');
   });
 
   test('/model pulls a missing model with progress, exec does not, and /unload frees it', async () => {
