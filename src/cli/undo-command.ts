@@ -6,6 +6,7 @@ import type { Ask } from '../core/question.ts';
 import { formatAge, inert } from '../core/text.ts';
 import { type ConflictChoice, type Outcome, Restore } from '../features/undo/restore.ts';
 import { openCheckpoints } from '../features/undo/store/index.ts';
+import { DiffRows } from '../frontends/tui/view/diff-rows.ts';
 import { displayRows, indented } from '../frontends/tui/view/displays.ts';
 import { EXIT } from './exit.ts';
 import { locate, type Options } from './options.ts';
@@ -21,7 +22,10 @@ export interface UndoOptions extends Options {
 
 function print(heading: string, display?: Display): void {
   const width = process.stdout.columns || Number.POSITIVE_INFINITY;
-  const rows = display && display.kind !== 'markdown' ? displayRows(display, width - 2) : [];
+  const rows =
+    display && display.kind !== 'markdown'
+      ? displayRows(display, width - 2, (diff, room) => new DiffRows(diff).all(room))
+      : [];
   process.stdout.write(`${(heading ? [inert(heading), ...indented(rows)] : rows).join('\n')}\n`);
 }
 

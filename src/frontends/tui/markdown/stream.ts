@@ -1,6 +1,8 @@
 import { inert } from '../../../core/text.ts';
-import { breakAnywhere, printable, softJoin } from '../terminal/layout.ts';
+import { printable, softJoin } from '../terminal/layout.ts';
+import { underIndent } from '../view/code-rows.ts';
 import type { Scrollback } from '../view/scrollback.ts';
+import { codeBreaks, withBreaks } from './code-breaks.ts';
 import type { Highlight, Highlighter } from './highlighter.ts';
 import { renderBlock } from './render.ts';
 import { type Block, MarkdownSplitter } from './splitter.ts';
@@ -10,7 +12,7 @@ const PREVIEW_TABLE_ROWS = 8;
 
 function rowsOf(blocks: Block[], width: number): string[] {
   return blocks.flatMap((block) =>
-    block.kind === 'code' ? breakAnywhere(printable(block.line), width) : renderBlock(block, width).flat(),
+    block.kind === 'code' ? underIndent(printable(block.line), width) : renderBlock(block, width).flat(),
   );
 }
 
@@ -47,7 +49,9 @@ export class MarkdownStream {
     const { width } = this.scrollback;
     if (block.kind === 'code') {
       const line = inert(block.line);
-      this.scrollback.printLater(line, this.#highlight?.(line));
+      const breaks = codeBreaks(line, width);
+      const wrapped = (text: string): string => withBreaks(text, breaks);
+      this.scrollback.printLater(wrapped(line), this.#highlight?.(line).then(wrapped));
       return;
     }
     this.#highlight = block.kind === 'code-start' ? this.highlighter?.open(block.language) : undefined;

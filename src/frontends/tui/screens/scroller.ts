@@ -1,10 +1,10 @@
 import { findAround, searchPattern } from '../../../core/search.ts';
 import type { Page } from '../client.ts';
-import { Editor } from '../input/editor.ts';
 import type { Press } from '../input/keys.ts';
 import { printable, truncate } from '../terminal/layout.ts';
 import { markMatches, unstyled } from '../terminal/matches.ts';
 import { theme } from '../terminal/theme.ts';
+import { LineInput } from './line-input.ts';
 
 /** Items of one row or several. Only those in view are drawn, so there may be any number. */
 export interface Items {
@@ -48,7 +48,7 @@ export class Scroller {
   #top: Place = { item: 0, row: 0 };
   #isAtEnd: boolean;
   #size = { width: 80, height: 20 };
-  #typing?: Editor;
+  #typing?: LineInput;
   #search?: { query: string; pattern: RegExp; match?: Place; isMissing?: boolean };
   /** The first and the last item on the page that was drawn last. */
   shown = { first: 0, last: 0 };
@@ -113,8 +113,8 @@ export class Scroller {
   /** The search's row, which takes the place of the key bar while there is one. Its caret's `y` is 0. */
   searchBar(width: number): Page | undefined {
     if (this.#typing) {
-      const { rows, caret } = this.#typing.view(width - 4, 1);
-      return { rows: [` ${theme.accent('/')} ${rows[0] ?? ''}`], caret: { x: caret.x + 3, y: 0 } };
+      const { row, x } = this.#typing.view(width);
+      return { rows: [row], caret: { x, y: 0 } };
     }
     if (!this.#search) return undefined;
     const hint = this.#search.isMissing ? theme.warning('not found') : theme.faint('n next · N previous · esc clear');
@@ -145,7 +145,7 @@ export class Scroller {
     else if (key === 'end' || key === 'G') {
       this.#cursor = this.items.count() - 1;
       this.#isAtEnd = !this.options.hasCursor;
-    } else if (key === '/' && (this.items.text || this.items.find)) this.#typing = new Editor();
+    } else if (key === '/' && (this.items.text || this.items.find)) this.#typing = new LineInput(' / ');
     else if ((key === 'n' || key === 'N') && this.#search) this.#findNext(key === 'n' ? 1 : -1);
     else if (key === 'esc' && this.#search) this.#search = undefined;
     else return false;
@@ -177,13 +177,12 @@ export class Scroller {
     if (this.#search) this.#search.match = undefined;
   }
 
-  #type(press: Press, editor: Editor): void {
-    const key = 'name' in press ? press.name : '';
-    if (key === 'esc' || key === 'ctrl+c' || (key === 'backspace' && !editor.text)) this.#typing = undefined;
-    else if (key !== 'enter') editor.press('text' in press ? { text: press.text.replace(/\s/g, ' ') } : press);
-    else {
+  #type(press: Press, input: LineInput): void {
+    const outcome = !input.text && keyOf(press) === 'backspace' ? 'cancelled' : input.press(press);
+    if (outcome === 'cancelled') this.#typing = undefined;
+    else if (outcome === 'accepted') {
       this.#typing = undefined;
-      this.#search = editor.text ? { query: editor.text, pattern: searchPattern(editor.text) } : undefined;
+      this.#search = input.text ? { query: input.text, pattern: searchPattern(input.text) } : undefined;
       // At the end of something that grows, the latest match is the one that is wanted.
       this.#findNext(this.#isAtEnd ? -1 : 1);
     }

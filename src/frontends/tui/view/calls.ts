@@ -1,14 +1,13 @@
-import type { CallOutcome, CallReport } from '../../../core/session.ts';
+import { errorLinesIn } from '../../../core/long-output.ts';
+import type { CallReport } from '../../../core/session.ts';
+import { formatDuration } from '../../../core/text.ts';
 import { printable, truncate, widthOf } from '../terminal/layout.ts';
 import { theme } from '../terminal/theme.ts';
 import { lineCounts } from './changes.ts';
 
-const MARKS: Record<CallOutcome, string> = {
-  ok: theme.good('✓'),
-  error: theme.bad('✗'),
-  denied: theme.warning('⊘'),
-  cancelled: theme.faint('⊘'),
-};
+const MARKS = { ok: ['✓', 'good'], error: ['✗', 'bad'], denied: ['⊘', 'warning'], cancelled: ['⊘', 'faint'] } as const;
+const ERROR_CHARS = 500;
+const ERROR_LINES = 5;
 
 /** One row: the mark, the tool, its subject and a note. The subject gives way to the note, up to half the row. */
 export function callRow(mark: string, name: string, subject: string, note: string, width: number): string {
@@ -21,5 +20,33 @@ export function callRow(mark: string, name: string, subject: string, note: strin
 export function finishedCallRow({ name, subject, outcome, summary, display }: CallReport, width: number): string {
   let note = theme.faint(printable(summary ?? (outcome === 'cancelled' ? 'interrupted' : '')).replaceAll('\n', ' '));
   if (display?.kind === 'diff' && outcome === 'ok') note = lineCounts(display) || note;
-  return callRow(MARKS[outcome], name, subject, note, width);
+  const [mark, token] = MARKS[outcome];
+  return callRow(theme[token](mark), name, subject, note, width);
+}
+
+export interface RunningCall {
+  name: string;
+  subject: string;
+  /** The end of what it has printed. */
+  output: string;
+  since: number;
+}
+
+export function runningCallRows(call: RunningCall, spinner: string, width: number, maxLines: number): string[] {
+  const elapsedMs = Date.now() - call.since;
+  const note = elapsedMs >= 1000 ? theme.faint(formatDuration(elapsedMs)) : '';
+  const lines = call.output.trimEnd() ? printable(call.output.trimEnd()).split('\n').slice(-maxLines) : [];
+  return [
+    callRow(theme.accent(spinner), call.name, call.subject, note, width),
+    ...lines.map((line) => theme.faint(truncate(`  │ ${line}`, width))),
+  ];
+}
+
+/** What to show of a failure: its tool's own excerpt, or else the lines of its result that name a cause. */
+export function failureText({ display }: CallReport, result: string): string {
+  if (display?.kind === 'output') return display.text.trimEnd();
+  const causes = errorLinesIn(result, ERROR_CHARS, true);
+  return (causes.length > 0 ? causes : result.slice(0, ERROR_CHARS).trimEnd().split('\n'))
+    .slice(0, ERROR_LINES)
+    .join('\n');
 }

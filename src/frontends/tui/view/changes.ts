@@ -3,9 +3,8 @@ import type { FileChange, TurnChanges } from '../../../core/changes.ts';
 import type { DiffDisplay, RestoreDisplay } from '../../../core/display.ts';
 import { plural } from '../../../core/text.ts';
 import { hang, printable, truncate, widthOf } from '../terminal/layout.ts';
-import { type Style, theme } from '../terminal/theme.ts';
+import { theme } from '../terminal/theme.ts';
 
-const DOT = theme.faint(' · ');
 const MAX_NAMED = 8;
 const MAX_NAMED_UNCOVERED = 2;
 const FILE_ROWS = 2;
@@ -27,7 +26,7 @@ function withNote(path: string, note: string, width: number): string {
 function packed(items: string[], width: number): string[] {
   const rows: string[] = [];
   for (const item of items) {
-    const joined = `${rows.at(-1)}${DOT}${item}`;
+    const joined = `${rows.at(-1)}${theme.faint(' · ')}${item}`;
     if (rows.length > 0 && widthOf(joined) <= width) rows[rows.length - 1] = joined;
     else rows.push(truncate(item, width));
   }
@@ -63,12 +62,13 @@ export function turnChangesRows({ files, count, uncovered }: TurnChanges, width:
   return rows.map((row, at) => `${at === 0 ? theme.accent('±') : ' '} ${row}`);
 }
 
-const VERBS: Record<FileChange['kind'] | 'left', [planned: string, done: string, style: Style]> = {
-  changed: ['revert', 'reverted', theme.accent],
-  added: ['restore', 'restored', theme.good],
-  deleted: ['delete', 'deleted', theme.bad],
-  left: ['leave', 'left', theme.warning],
-};
+/** What is planned, what was done, and its colour. */
+const VERBS = {
+  changed: ['revert', 'reverted', 'accent'],
+  added: ['restore', 'restored', 'good'],
+  deleted: ['delete', 'deleted', 'bad'],
+  left: ['leave', 'left', 'warning'],
+} as const;
 
 export function restoreRows(
   { headline, files, omitted, left, warnings, hint }: RestoreDisplay,
@@ -76,8 +76,8 @@ export function restoreRows(
   diffRows: (diff: DiffDisplay, width: number) => string[],
 ): string[] {
   const verbOf = (kind: keyof typeof VERBS): string => {
-    const [planned, done, style] = VERBS[kind];
-    return style(headline ? done.padEnd(9) : planned.padEnd(8));
+    const [planned, done, token] = VERBS[kind];
+    return theme[token](headline ? done.padEnd(9) : planned.padEnd(8));
   };
   return [
     ...(headline ? hang('', theme.strong(printable(headline)), width) : []),

@@ -1,8 +1,9 @@
-import type { DiffHunk } from '../../../core/display.ts';
+import type { DiffDisplay, DiffHunk } from '../../../core/display.ts';
+import { plural } from '../../../core/text.ts';
 import type { Highlighted } from '../markdown/highlight-protocol.ts';
 import type { Highlighter } from '../markdown/highlighter.ts';
 import { languageOf } from '../markdown/language.ts';
-import { breakAnywhere, padEnd, printable } from '../terminal/layout.ts';
+import { breakAnywhere, padEnd, printable, widthOf } from '../terminal/layout.ts';
 import { type Style, syntaxTheme, theme } from '../terminal/theme.ts';
 import { changedWords, type Range } from './changed-words.ts';
 
@@ -74,17 +75,19 @@ export class DiffRows {
   /** The cells before a line's text: its number and its sign. */
   readonly gutter: number;
   readonly #language: string;
+  readonly #omitted: number;
   readonly #pieces = new Map<number, Highlighted>();
   readonly #stretches = new Map<number, Promise<void>>();
   readonly #changed = new Map<number, Range[]>();
 
   constructor(
-    { path, hunks }: { path: string; hunks: DiffHunk[] },
+    { path, hunks, omitted = 0 }: Pick<DiffDisplay, 'path' | 'hunks' | 'omitted'>,
     private readonly colouring: DiffColouring = {},
   ) {
     this.lines = linesOf(hunks);
     const { before = 0, after = 0 } = this.lines.at(-1) ?? {};
     this.gutter = String(Math.max(before, after)).length + 3;
+    this.#omitted = omitted;
     this.#language = languageOf(path);
   }
 
@@ -105,13 +108,21 @@ export class DiffRows {
     const pieces = (sign === '-' && !isTinted ? undefined : this.#pieces.get(index)) ?? [[text, '']];
     const part = (range: Range): string => paint(pieces, range, this.#changedAt(index), emphasis);
     const room = width - this.gutter;
-    const indent = Math.min(text.search(/[^ ]|$/), room >> 1);
+    const indent = widthOf(text) <= room ? 0 : Math.min(text.search(/[^ ]|$/), room >> 1);
     const number = `${String(sign === '-' ? before : after).padStart(digits)} ${sign}`;
     return breakAnywhere(part([indent, text.length]), room - indent).map((rest, at) => {
       const start = at === 0 ? number : sign.padStart(number.length);
       const row = `${mark(start)} ${at === 0 ? part([0, indent]) : ' '.repeat(indent)}${rest}`;
       return style(isTinted ? padEnd(row, width) : row.trimEnd());
     });
+  }
+
+  /** Every row, in a block that is no wider than its longest line. */
+  all(width: number): string[] {
+    const longest = this.lines.reduce((most, { text }) => Math.max(most, widthOf(printable(text))), 0);
+    const own = Math.min(width, this.gutter + longest + 1);
+    const rows = this.lines.flatMap((_, index) => this.rows(index, own));
+    return this.#omitted > 0 ? [...rows, theme.faint(`… ${plural(this.#omitted, 'more line')}`)] : rows;
   }
 
   /** Settles once the first `count` lines have their colours. */

@@ -1,59 +1,27 @@
-import type { DiffDisplay, Display, TodoItem } from '../../../core/display.ts';
-import { plural } from '../../../core/text.ts';
+import type { DiffDisplay, Display } from '../../../core/display.ts';
 import { fitColumns, layOutRow } from '../terminal/columns.ts';
-import { breakAnywhere, hang, hangLines, printable, rule } from '../terminal/layout.ts';
-import { type Style, theme } from '../terminal/theme.ts';
+import { hang, hangLines, printable, rule } from '../terminal/layout.ts';
+import { theme } from '../terminal/theme.ts';
 import { restoreRows } from './changes.ts';
+import { commandRows, outputRows } from './code-rows.ts';
 import { contextRows } from './context.ts';
 
-const same: Style = (text) => text;
-
-function diffRows({ hunks, omitted }: DiffDisplay, width: number): string[] {
-  const last = hunks.at(-1);
-  const digits = String(last ? Math.max(last.oldStart, last.newStart) + last.lines.length : 0).length;
-  const rows: string[] = [];
-  for (const hunk of hunks) {
-    if (rows.length > 0) rows.push(theme.faint('⋮'.padStart(digits)));
-    let { oldStart: before, newStart: after } = hunk;
-    for (const line of hunk.lines) {
-      const sign = line[0] === '+' || line[0] === '-' ? line[0] : ' ';
-      const style = { '+': theme.good, '-': theme.bad, ' ': same }[sign];
-      const number = String(sign === '-' ? before : after).padStart(digits);
-      if (sign !== '+') before++;
-      if (sign !== '-') after++;
-      for (const [at, row] of breakAnywhere(printable(line.slice(1)), width - digits - 3).entries()) {
-        rows.push(`${theme.faint(at === 0 ? number : ' '.repeat(digits))} ${style(`${sign} ${row}`.trimEnd())}`);
-      }
-    }
-  }
-  return omitted ? [...rows, theme.faint(`… ${plural(omitted, 'more line')}`)] : rows;
-}
-
-const TODO_LOOKS: Record<TodoItem['status'], [mark: string, style: Style]> = {
-  pending: ['○', same],
-  in_progress: [theme.accent('▸'), theme.strong],
-  done: [theme.good('✓'), theme.faint],
-};
-
 /** For a table's label that starts with a verdict. */
-const LABEL_STYLES: Record<string, Style> = { '✓ ': theme.good, '! ': theme.warning, '✗ ': theme.bad };
+const LABEL_TOKENS: Record<string, 'good' | 'warning' | 'bad'> = { '✓ ': 'good', '! ': 'warning', '✗ ': 'bad' };
 
-function codeRows(text: string, width: number, marks: [first: string, rest: string], style: Style): string[] {
-  const rows = printable(text.trimEnd())
-    .split('\n')
-    .flatMap((line) => breakAnywhere(line, width - 2));
-  return rows.map((row, at) => `${theme.faint(marks[at === 0 ? 0 : 1])} ${style(row)}`);
-}
-
-/** Markdown is left to the caller, since its renderer loads on demand. */
-export function displayRows(display: Exclude<Display, { kind: 'markdown' }>, width: number): string[] {
+/** Markdown and diffs are left to the caller, since their renderers load on demand. */
+export function displayRows(
+  display: Exclude<Display, { kind: 'markdown' }>,
+  width: number,
+  diffRows: (diff: DiffDisplay, width: number) => string[],
+): string[] {
   switch (display.kind) {
     case 'text':
       return hangLines('', printable(display.text), width);
     case 'command':
-      return codeRows(display.command, width, ['$', ' '], theme.strong);
+      return commandRows(display.command, width);
     case 'output':
-      return display.text.trim() ? codeRows(display.text, width, ['│', '│'], same) : [];
+      return display.text.trim() ? outputRows(display.text.trimEnd(), width) : [];
     case 'diff':
       return diffRows(display, width);
     case 'restore':
@@ -64,12 +32,17 @@ export function displayRows(display: Exclude<Display, { kind: 'markdown' }>, wid
       return [theme.accent(rule(width, printable(display.title))), ...hangLines('', printable(display.text), width)];
     case 'todos':
       return display.items.flatMap(({ text, status }) => {
-        const [mark, style] = TODO_LOOKS[status];
-        return hang(`${mark} `, style(printable(text).replaceAll('\n', ' ')), width);
+        const line = printable(text).replaceAll('\n', ' ');
+        if (status === 'done') return hang(`${theme.good('✓')} `, theme.faint(line), width);
+        return status === 'pending'
+          ? hang('○ ', line, width)
+          : hang(`${theme.accent('▸')} `, theme.strong(line), width);
       });
     case 'table': {
       const rows = display.rows.map((row) =>
-        row.map((cell, at) => (at === 0 ? (LABEL_STYLES[cell.slice(0, 2)] ?? theme.accent) : same)(printable(cell))),
+        row.map((cell, at) =>
+          at === 0 ? theme[LABEL_TOKENS[cell.slice(0, 2)] ?? 'accent'](printable(cell)) : printable(cell),
+        ),
       );
       const widths = fitColumns(rows, width);
       return rows.flatMap((row) => layOutRow(row, widths));

@@ -1,4 +1,6 @@
-import { breakAnywhere, printable } from '../terminal/layout.ts';
+import { breakAnywhere } from '../terminal/layout.ts';
+
+const MAX_WAITING_CHARS = 2000;
 
 interface Queued {
   line: string;
@@ -12,7 +14,7 @@ export class Scrollback {
 
   constructor(
     private readonly terminal: { columns: number },
-    private readonly onReady: () => void,
+    readonly onReady: () => void,
   ) {}
 
   get width(): number {
@@ -57,9 +59,14 @@ export class Scrollback {
 
   /** The last `count` rows of what `take` left. */
   waitingRows(count: number): string[] {
-    const lines = this.#queue.slice(-count).map(({ line, isFinal }) => (isFinal ? line : printable(line)));
-    return lines.flatMap((line) =>
-      breakAnywhere(line.slice(0, count * this.width).replaceAll('\t', '    '), this.width),
+    return this.#queue.slice(-count).flatMap(({ line }) =>
+      breakAnywhere(
+        line
+          .slice(0, MAX_WAITING_CHARS)
+          .replace(/\x1b[^m]*$/, '')
+          .replaceAll('\t', '    '),
+        this.width,
+      ),
     );
   }
 }

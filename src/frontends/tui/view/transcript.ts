@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { describeReduction } from '../../../core/context-use.ts';
 import type { Display } from '../../../core/display.ts';
 import type { NoticeLevel } from '../../../core/question.ts';
@@ -5,11 +6,15 @@ import type { SessionEvent } from '../../../core/session.ts';
 import { formatDuration, oneLine } from '../../../core/text.ts';
 import type { Highlighter } from '../markdown/highlighter.ts';
 import type { MarkdownStream } from '../markdown/stream.ts';
-import { hangLines, printable, truncate, wrap } from '../terminal/layout.ts';
-import { hasColour, type Style, theme } from '../terminal/theme.ts';
-import { callRow, finishedCallRow } from './calls.ts';
+import { printable, truncate, wrap } from '../terminal/layout.ts';
+import { theme } from '../terminal/theme.ts';
+import { failureText, finishedCallRow, type RunningCall, runningCallRows } from './calls.ts';
 import { turnChangesRows } from './changes.ts';
-import { displayRows, indented } from './displays.ts';
+import { outputRows } from './code-rows.ts';
+import { indented } from './displays.ts';
+import { noticeRows, userRows } from './messages.ts';
+import { isFolded, ReadRun } from './read-run.ts';
+import { Renderers } from './renderers.ts';
 import type { Scrollback } from './scrollback.ts';
 
 const THOUGHT_ROWS = 3;
@@ -17,40 +22,58 @@ const OUTPUT_ROWS = 5;
 const KEPT_OUTPUT_CHARS = 2000;
 const MAX_USER_LINES = 30;
 const MAX_USER_CHARS = 4000;
+/** A diff that waits for its colours holds back all that follows it, and the user may have to approve it. */
+const COLOURING_MS = 700;
 
-const NOTICE_LOOKS: Record<NoticeLevel, [mark: string, style: Style]> = {
-  info: ['·', theme.faint],
-  warning: ['!', theme.warning],
-  error: ['✗', theme.bad],
-};
+/** What the running turn has shown, and has not logged yet. */
+export interface Unlogged {
+  /** Another takes its place at each step. */
+  reply: { thinking: string; text: string };
+  calls: RunningCall[];
+}
 
-function needsMarkdown(event: SessionEvent): boolean {
-  if (event.type === 'question') return event.question.body?.kind === 'markdown';
-  return event.type === 'text' || ('display' in event && event.display?.kind === 'markdown');
+function displayKindOf(event: SessionEvent): Display['kind'] | undefined {
+  if (event.type === 'question') return event.question.body?.kind;
+  if (event.type === 'text') return 'markdown';
+  return 'display' in event ? event.display?.kind : undefined;
 }
 
 /** The conversation: finished lines go to scrollback, and `liveRows` has what is still changing. */
 export class Transcript {
-  #markdown?: typeof import('../markdown/stream.ts');
-  #highlighter?: Highlighter;
+  readonly #renderers: Renderers;
+  #reply = { thinking: '', text: '' };
   #answer?: MarkdownStream;
   /** Text that arrived since the last frame. Tokens come faster than frames, and are parsed a frame at a time. */
   #unparsed = '';
   #thought?: { start: string; end: string; since: number };
-  readonly #running = new Map<string, { name: string; subject: string; output: string; since: number }>();
+  readonly #running = new Map<string, RunningCall>();
+  /** Reads that stay in the live region until something else comes, and the latest thought's row between them. */
+  #run?: { reads: ReadRun; thought?: string };
   #isAmongCalls = false;
   /** An approval's preview that was too tall for the live region, and need not be printed again. */
   #previewed?: string;
 
-  constructor(private readonly scrollback: Scrollback) {}
+  constructor(private readonly scrollback: Scrollback) {
+    this.#renderers = new Renderers(scrollback.onReady);
+  }
+
+  get unlogged(): Unlogged {
+    return { reply: this.#reply, calls: [...this.#running.values()] };
+  }
 
   /** A promise to wait for before `apply(event)`, when the event needs something that is not loaded yet. */
   prepare(event: SessionEvent): Promise<void> | undefined {
-    return this.#markdown || !needsMarkdown(event) ? undefined : this.#loadMarkdown();
+    return this.#renderers.prepare(displayKindOf(event));
   }
 
   apply(event: SessionEvent): void {
+    if (['step_end', 'retry', 'retract', 'turn_end'].includes(event.type)) this.#reply = { thinking: '', text: '' };
+    else if (event.type === 'thinking' || event.type === 'text') this.#reply[event.type] += event.text;
     switch (event.type) {
+      case 'opened':
+      case 'question':
+        this.#endRun();
+        break;
       case 'user':
         this.#printUser(event.text);
         break;
@@ -72,6 +95,7 @@ export class Transcript {
         this.#unparsed = '';
         break;
       case 'call_start':
+        if (!isFolded(event.name)) this.#endRun();
         this.#running.set(event.id, { ...event, output: '', since: Date.now() });
         break;
       case 'call_output': {
@@ -95,6 +119,7 @@ export class Transcript {
         this.#printDisplay(event.display);
         break;
       case 'turn_end':
+        this.#endRun();
         if (event.error) this.notice('error', event.error);
         else if (event.outcome === 'cancelled') this.notice('info', 'Interrupted.');
         if (event.changes) this.printBlock(turnChangesRows(event.changes, this.scrollback.width));
@@ -115,8 +140,7 @@ export class Transcript {
   }
 
   notice(level: NoticeLevel, text: string): void {
-    const [mark, style] = NOTICE_LOOKS[level];
-    this.printBlock(hangLines(`${style(mark)} `, printable(text), this.scrollback.width, style));
+    this.printBlock(noticeRows(level, text, this.scrollback.width));
   }
 
   /** Prints the body of a question under its title. */
@@ -127,9 +151,7 @@ export class Transcript {
   }
 
   rowsOf(display: Display, width: number): string[] {
-    return display.kind === 'markdown'
-      ? (this.#markdown?.markdownRows(display.text, width) ?? [])
-      : displayRows(display, width);
+    return this.#renderers.rows(display, width);
   }
 
   /** Moves what has arrived towards scrollback. Call it before each frame. */
@@ -141,13 +163,10 @@ export class Transcript {
   liveRows(spinner: string): string[] {
     const { width, endsInGap } = this.scrollback;
     if (this.#answer) return this.#answer.tail();
-    const rows = [...this.#running.values()].flatMap(({ name, subject, output, since }) => {
-      const elapsedMs = Date.now() - since;
-      const note = elapsedMs >= 1000 ? theme.faint(formatDuration(elapsedMs)) : '';
-      const lines = output.trimEnd() ? printable(output.trimEnd()).split('\n').slice(-OUTPUT_ROWS) : [];
-      const shown = lines.map((line) => theme.faint(truncate(`  │ ${line}`, width)));
-      return [callRow(theme.accent(spinner), name, subject, note, width), ...shown];
-    });
+    const rows = [
+      ...this.#runRows(),
+      ...[...this.#running.values()].flatMap((call) => runningCallRows(call, spinner, width, OUTPUT_ROWS)),
+    ];
     if (this.#thought) {
       const thought = wrap(printable(this.#thought.end).replace(/\s+/g, ' ').trim(), width - 2);
       rows.push(...thought.slice(-THOUGHT_ROWS).map((row) => theme.thought(`  ${row}`)));
@@ -155,29 +174,19 @@ export class Transcript {
     return rows.length > 0 && !endsInGap && !this.#isAmongCalls ? ['', ...rows] : rows;
   }
 
-  async highlighter(): Promise<Highlighter | undefined> {
-    const module = hasColour ? await import('../markdown/highlighter.ts') : undefined;
-    this.#highlighter ??= module && new module.Highlighter();
-    return this.#highlighter;
-  }
-
-  async #loadMarkdown(): Promise<void> {
-    await this.highlighter();
-    this.#markdown = await import('../markdown/stream.ts');
-  }
-
-  #newStream(): MarkdownStream | undefined {
-    return this.#markdown && new this.#markdown.MarkdownStream(this.scrollback, this.#highlighter);
+  highlighter(): Promise<Highlighter | undefined> {
+    return this.#renderers.highlighter();
   }
 
   #startBlock(): void {
+    this.#endRun();
     this.scrollback.gap();
     this.#isAmongCalls = false;
   }
 
   #printUser(text: string): void {
     const shown = text.slice(0, MAX_USER_CHARS).split('\n').slice(0, MAX_USER_LINES).join('\n');
-    const rows = hangLines(`${theme.selected('❯')} `, printable(shown), this.scrollback.width, theme.strong);
+    const rows = userRows(shown, this.scrollback.width);
     if (shown.length < text.length) rows.push(theme.faint(`  … and ${text.length - shown.length} more characters`));
     this.printBlock(rows);
   }
@@ -195,7 +204,7 @@ export class Transcript {
     if (!this.#answer) {
       if (!text.trim()) return;
       this.printBlock([]);
-      this.#answer = this.#newStream();
+      this.#answer = this.#renderers.stream(this.scrollback);
     }
     this.#unparsed += text;
   }
@@ -209,32 +218,61 @@ export class Transcript {
     if (!thought?.start.trim()) return;
     const elapsedMs = Date.now() - thought.since;
     const label = elapsedMs >= 1000 ? `Thought for ${formatDuration(elapsedMs)}` : 'Thought';
-    this.#printAmongCalls(
-      theme.thought(truncate(`∴ ${label}: ${printable(oneLine(thought.start, 300))}`, this.scrollback.width)),
-    );
+    const row = theme.thought(truncate(`∴ ${label}: ${printable(oneLine(thought.start, 300))}`, this.scrollback.width));
+    if (this.#run) this.#run.thought = row;
+    else this.#printAmongCalls([row]);
   }
 
-  #printAmongCalls(row: string): void {
+  #runRows(): string[] {
+    const { reads, thought } = this.#run ?? {};
+    return [...(reads?.rows(this.scrollback.width) ?? []), ...(thought ? [thought] : [])];
+  }
+
+  #endRun(): void {
+    if (this.#run) this.#printAmongCalls(this.#runRows());
+    this.#run = undefined;
+  }
+
+  #printAmongCalls(rows: string[]): void {
     if (!this.#isAmongCalls) this.scrollback.gap();
-    this.scrollback.print([row]);
+    this.scrollback.print(rows);
     this.#isAmongCalls = true;
   }
 
   #printCall(call: Extract<SessionEvent, { type: 'call_end' }>): void {
-    this.#running.delete(call.id);
-    this.#printAmongCalls(finishedCallRow(call, this.scrollback.width));
-    if (call.display && call.display.kind !== this.#previewed) this.#printDisplay(call.display);
+    const { id, name, outcome, display } = call;
+    const { width } = this.scrollback;
+    const wasPreviewed = display?.kind === this.#previewed;
     this.#previewed = undefined;
+    this.#running.delete(id);
+    if (isFolded(name) && outcome === 'ok' && !display) {
+      this.#run = { reads: this.#run?.reads ?? new ReadRun(call) };
+      this.#run.reads.add(call);
+      return;
+    }
+    this.#endRun();
+    this.#printAmongCalls([finishedCallRow(call, width)]);
+    const failure = outcome === 'error' && (display?.kind ?? 'output') === 'output' && failureText(call, call.text);
+    if (failure) this.scrollback.print(indented(outputRows(failure, width - 2, true)));
+    else if (display && !wasPreviewed) this.#printDisplay(display);
   }
 
   #printDisplay(display: Display): void {
-    if (display.kind !== 'markdown') {
-      this.scrollback.print(indented(displayRows(display, this.scrollback.width - 2)));
+    if (display.kind === 'markdown') {
+      this.#startBlock();
+      const stream = this.#renderers.stream(this.scrollback);
+      stream?.push(display.text);
+      stream?.end();
       return;
     }
-    this.#startBlock();
-    const stream = this.#newStream();
-    stream?.push(display.text);
-    stream?.end();
+    const width = this.scrollback.width - 2;
+    const rows = (): string[] => indented(this.#renderers.rows(display, width));
+    const colouring = this.#renderers.coloured(display);
+    const coloured = colouring && Promise.race([colouring, sleep(COLOURING_MS, 0, { ref: false })]).then(rows);
+    for (const [at, row] of rows().entries())
+      this.scrollback.printLater(
+        row,
+        coloured?.then((better) => better[at] ?? row),
+      );
   }
 }
