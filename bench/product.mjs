@@ -10,7 +10,7 @@ import { build } from '../scripts/build/bundle.mjs';
 import { startModel } from './model.mjs';
 
 export const ROOT = fileURLToPath(new URL('..', import.meta.url));
-const BIN = path.join(ROOT, 'bin', 'oxbow.js');
+export const BIN = path.join(ROOT, 'bin', 'oxbow.js');
 
 export const model = await startModel();
 export const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'oxbow-bench-'));

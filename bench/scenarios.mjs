@@ -8,6 +8,7 @@ import { context } from './context.mjs';
 import { percentile } from './percentile.mjs';
 import { buildFloor, model, project, timeNode, timeOxbow, withRepl } from './product.mjs';
 import { sandbox } from './sandbox.mjs';
+import { sessionScenarios } from './sessions.mjs';
 
 const range = (length) => Array.from({ length }, (_, at) => at);
 
@@ -86,6 +87,7 @@ async function firstEchoMs(repl) {
 }
 
 export const scenarios = {
+  ...sessionScenarios,
   start: async () => ({
     'Bare Node, start to exit, ms': (await timeNode(['-e', '0'])).ms,
     'exec, start to exit, ms': (await exec([])).ms,

@@ -200,3 +200,11 @@ test('/context tells instructions from the system prompt after they have changed
   await say(tty, '/context', 'Nothing has been compacted');
   expect(tty.all()).toMatch(/System prompt +\d\d .*\n.*\n.*Instructions +\d{3} /);
 });
+
+test('after a switch to a window that is too small, /context says what comes next', async () => {
+  const { tty } = await repl({ homeFiles: windows(2048), steps: [talk(3000)], rows: 40 });
+  await say(tty, '/model wide', 'Now using wide');
+  await say(tty, 'explain', 'Said 3000.');
+  await say(tty, '/model test-model', '% of 2k');
+  await say(tty, '/context', /before\s+its\s+next\s+request/);
+});

@@ -89,9 +89,10 @@ export function contextRows(display: ContextDisplay, width: number): string[] {
   const amount = isAssumed
     ? `${formatCount(used)} tokens`
     : `${formatCount(used)} of ${formatCount(window)} tokens (${percentOf(used, window)})`;
+  const when = used > limit ? 'before its next request' : `past ${formatCount(limit)}`;
   const note = isAssumed
     ? 'The window’s size is not known. Oxbow learns it when a request does not fit, or from context_window in the settings.'
-    : `The window of ${window.toLocaleString('en')} ${SOURCES[source]}. Oxbow makes room past ${formatCount(limit)}.`;
+    : `The window of ${window.toLocaleString('en')} ${SOURCES[source]}. Oxbow makes room ${when}.`;
   return [
     ...wrap(`${theme.strong(amount)}${theme.faint(` · ${printable(model)}`)}`, width),
     ...(isAssumed ? [] : [truncate(sizes.map(([part], at) => marks(part, cells[at])).join(''), width)]),
