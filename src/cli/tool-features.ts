@@ -4,6 +4,7 @@ import type { Feature } from '../core/feature.ts';
 import type { Policy } from '../core/permission.ts';
 import type { Notify } from '../core/question.ts';
 import { filesFeature } from '../features/files/index.ts';
+import { gitFeature } from '../features/git/index.ts';
 import { notesFeature } from '../features/notes/index.ts';
 import { type PlanOptions, planFeature } from '../features/plan/index.ts';
 import { projectFeature } from '../features/project/index.ts';
@@ -62,6 +63,7 @@ export function equip(
     filesFeature({ root, fact: journal.fact, hides }),
     shell,
     searchFeature({ root, ignore, ownFolders: own, hides }),
+    gitFeature({ root, secretEnvNames, hides }),
     projectFeature({ root, prepareCommand: shell.prepareCommand }),
     undo,
     notesFeature(),

@@ -15,3 +15,9 @@ export interface TurnChanges {
   /** What it changed that undo cannot bring back, such as `node_modules/` or a file that is too large. */
   uncovered: string[];
 }
+
+/** A file that a turn changed, with both its versions. */
+export interface FileVersions extends FileChange {
+  /** A side that did not exist is empty. One that is a folder, or over `maxBytes`, is missing. */
+  read(maxBytes: number): { before?: Buffer; after?: Buffer };
+}

@@ -1,8 +1,11 @@
+import type { GitService } from './git-service.ts';
+
 /**
  * What a client's views ask of the engine, outside any turn and on the user's own authority. Each method takes and gives
  * plain JSON, and reports a failure with an `ExpectedError`.
  */
 export interface Services {
+  git: GitService;
   workspace: WorkspaceService;
 }
 

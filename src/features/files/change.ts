@@ -7,12 +7,12 @@ import { formatBytes } from '../../core/text.ts';
 import type { PreparedCall } from '../../core/tool.ts';
 import { type CallPath, callPath, fileError } from '../../system/call-path.ts';
 import { isSecretsFile } from '../../system/guarded-files.ts';
+import { saveFile } from '../../system/save-file.ts';
 import { applySplices, type Splice } from './byte-string.ts';
 import type { Content } from './edit-engine.ts';
 import { failedCall } from './failed-call.ts';
 import { diffOf, PREVIEW_LIMITS, STORED_LIMITS } from './file-diff.ts';
 import { isBinary } from './file-kind.ts';
-import { saveFile } from './save.ts';
 import { MAX_EDITABLE_BYTES, type Seen, seenFacts, seenOf, versionOf, type Workspace } from './seen.ts';
 
 export interface Change {

@@ -1,5 +1,5 @@
 // The contract between the undo commands and the store of checkpoints.
-import type { FileChange, TurnChanges } from '../../core/changes.ts';
+import type { FileChange, FileVersions, TurnChanges } from '../../core/changes.ts';
 import type { Effect } from '../../core/permission.ts';
 
 export interface CheckpointLabel {
@@ -60,6 +60,8 @@ export interface Checkpoints {
   record(label: CheckpointLabel): Recorder;
   /** Oldest first, of every session. */
   list(): Promise<Checkpoint[]>;
+  /** Every file that the turn with this id changed. */
+  versions(id: string): Promise<FileVersions[]>;
   /** Takes back the checkpoints with these ids. Ids of turns that changed nothing, or are undone, are skipped. */
   planUndo(ids: readonly string[]): Promise<RestorePlan>;
   /** Reverses the restore that was applied with this id. Its own `apply` ignores `id`. */

@@ -27,6 +27,7 @@ export function openCheckpoints(options: CheckpointOptions, limits?: Limits): Ch
       return recorder;
     },
     list: () => reading(() => readHistory(layout).turns.map((turn) => turn.checkpoint)),
+    versions: (id) => reading(async () => (await import('./versions.ts')).readVersions(layout, id)),
     planUndo: (ids) => reading(async () => (await import('./restore.ts')).planUndo(layout, ids)),
     planRedo: (restoreId) => reading(async () => (await import('./restore.ts')).planRedo(layout, restoreId)),
     restores: () => reading(() => readHistory(layout).undos.map((undo) => undo.id)),

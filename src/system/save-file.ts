@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { codeOf } from '../../core/errors.ts';
+import { codeOf } from '../core/errors.ts';
 
 /** Writes a draft beside `file` and renames it into place, so that a crash leaves the old file or the new. */
 function replaceByRename(file: string, bytes: Buffer, stats: fs.Stats | undefined): void {

@@ -1,0 +1,77 @@
+// A patch as the user sees it.
+import type { FileDiff } from '../../core/git-service.ts';
+import { asText, hunksOf, type RawHunk, type Section, sidesOf } from './patch.ts';
+
+export const MAX_DIFF_BYTES = 20e6;
+const MAX_LINE_CHARS = 2000;
+/** As far as git looks for a NUL. */
+const SNIFFED_BYTES = 8000;
+const MODES: Record<string, string> = {
+  100644: 'a plain file',
+  100755: 'executable',
+  120000: 'a symbolic link',
+  160000: 'a submodule',
+};
+
+export type Content = Omit<FileDiff, 'version'>;
+
+export const noteOnly = (note: string): Content => ({ hunks: [], notes: [note] });
+export const TOO_LARGE = `Too large to show: over ${MAX_DIFF_BYTES / 1e6} MB.`;
+export const BINARY = 'A binary file.';
+
+export const isBinary = (bytes: Buffer): boolean => bytes.subarray(0, SNIFFED_BYTES).includes(0);
+
+function lineNotes(lines: string[]): string[] {
+  const ends = { '+': new Set<string>(), '-': new Set<string>() };
+  let unended = '';
+  for (const [at, line] of lines.entries()) {
+    const sign = line[0];
+    if (sign !== '+' && sign !== '-') continue;
+    if (lines[at + 1]?.[0] === '\\') unended += sign;
+    else ends[sign].add(line.endsWith('\r') ? 'CRLF' : 'LF');
+  }
+  const [before, after] = [ends['-'], ends['+']].map((kinds) => [...kinds].sort().join(' and '));
+  return [
+    before && after && before !== after && `Line endings change from ${before} to ${after}.`,
+    unended === '+' && 'It ends with no line break.',
+    unended === '-' && after && 'It now ends with a line break.',
+    lines.some((line) => line.includes('\ufffd')) &&
+      'Bytes that are not UTF-8 show as \ufffd. They are kept as they are.',
+    lines.some((line) => line.length > MAX_LINE_CHARS) && `Lines are cut at ${MAX_LINE_CHARS} characters.`,
+  ].filter((note) => typeof note === 'string' && note !== '') as string[];
+}
+
+/** `hunks` hold text. */
+export function describeHunks(hunks: RawHunk[], notes: string[] = []): Content {
+  const cut = (line: string): string =>
+    line.length > MAX_LINE_CHARS ? `${line.slice(0, MAX_LINE_CHARS).toWellFormed()}…` : line;
+  return {
+    hunks: hunks.map((hunk) => ({ ...hunk, lines: hunk.lines.filter((line) => line[0] !== '\\').map(cut) })),
+    notes: [...notes, ...lineNotes(hunks.flatMap((hunk) => hunk.lines))],
+  };
+}
+
+export function describeSections(sections: Section[]): Content {
+  const sides = sections.map(sidesOf);
+  const [before, after] = [sides[0]?.old.mode, sides.at(-1)?.new.mode];
+  const notes: string[] = [];
+  if (before && after && before !== after) notes.push(`It was ${MODES[before]}, and is now ${MODES[after]}.`);
+  else if ((after ?? before) === '120000') notes.push('A symbolic link.');
+  if (sections.some(({ header }) => /^Binary files /m.test(header))) notes.push(BINARY);
+  return describeHunks(
+    sections.flatMap(({ body }) => hunksOf(asText(body))),
+    notes,
+  );
+}
+
+export function describeNewFile(bytes: Buffer): Content {
+  if (isBinary(bytes)) return noteOnly(BINARY);
+  if (bytes.length === 0) return noteOnly('An empty file.');
+  const lines = bytes
+    .toString()
+    .split('\n')
+    .map((line) => `+${line}`);
+  if (lines.at(-1) === '+') lines.pop();
+  else lines.push('\\');
+  return describeHunks([{ oldStart: 1, newStart: 1, lines }]);
+}

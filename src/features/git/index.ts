@@ -1,0 +1,28 @@
+import * as z from 'zod/mini';
+import type { Feature } from '../../core/feature.ts';
+import { defineTool } from '../../core/tool.ts';
+import { repositoryTop } from '../../system/repository-top.ts';
+import type { GitToolSettings } from './tools.ts';
+
+/** Outside a repository the tools would only cost prompt. */
+export function gitFeature(settings: GitToolSettings): Feature {
+  if (!repositoryTop(settings.root)) return {};
+  const status = defineTool({
+    name: 'git_status',
+    description: 'Show the branch and the changed files.',
+    schema: z.object({}),
+    readOnly: true,
+    onDemand: true,
+    prepare: async () => (await import('./tools.ts')).prepareStatus(settings),
+  });
+  const diff = defineTool({
+    name: 'git_diff',
+    description: 'Show uncommitted changes; or only the staged ones; or all since the commit or branch `base`.',
+    schema: z.object({ path: z.optional(z.string()), staged: z.optional(z.boolean()), base: z.optional(z.string()) }),
+    argumentAliases: { path: ['file', 'file_path'], staged: ['cached'], base: ['ref', 'target', 'commit', 'branch'] },
+    readOnly: true,
+    onDemand: true,
+    prepare: async (input) => (await import('./tools.ts')).prepareDiff(settings, input),
+  });
+  return { tools: [status, diff] };
+}
