@@ -1,0 +1,131 @@
+import { messageOf } from '../../../../core/errors.ts';
+import type { Commit } from '../../../../core/git-service.ts';
+import { formatAge } from '../../../../core/text.ts';
+import type { Press } from '../../input/keys.ts';
+import { hang, hangLines, printable, truncate } from '../../terminal/layout.ts';
+import { theme } from '../../terminal/theme.ts';
+import { keyOf, Scroller } from '../scroller.ts';
+import { Browser, type Review } from './browser.ts';
+import { oneRow, spread } from './file-list.ts';
+import { commitListing } from './listings.ts';
+import { isWide, remarkRows, sideBySide } from './panes.ts';
+
+const PAGE = 300;
+const MAX_BODY_CHARS = 5000;
+const AGE_SHOWN_MS = 30 * 24 * 3600_000;
+/** Of a commit's message, above its files. */
+const MESSAGE_ROWS = 6;
+
+function whenOf({ at }: Commit): string {
+  const date = new Date(at);
+  return Date.now() - date.getTime() < AGE_SHOWN_MS ? formatAge(date) : at.slice(0, 10);
+}
+
+function messageRows(commit: Commit, width: number): string[] {
+  const { id, author, at, refs, subject, body } = commit;
+  const byline = `${theme.code(id.slice(0, 10))} ${theme.faint(`${oneRow(author)}, ${at.slice(0, 16).replace('T', ' ')}`)}`;
+  return [
+    ...hang(' ', oneRow(subject), width - 1).map((row) => theme.strong(row)),
+    truncate(` ${byline}  ${theme.accent(oneRow(refs))}`, width),
+    ...(body ? ['', ...hangLines(' ', printable(body.slice(0, MAX_BODY_CHARS)), width - 1)] : []),
+  ];
+}
+
+/** The commits, read a page at a time, and the one that is open. */
+export class History {
+  opened?: { commit: Commit; browser: Browser };
+  readonly scroller = new Scroller(
+    {
+      count: () => this.#commits.length,
+      draw: (index, width, isCurrent) => this.#draw(this.#commits[index] as Commit, width, isCurrent),
+      text: (index) => {
+        const { id, subject, author, refs } = this.#commits[index] as Commit;
+        return `${id} ${subject} ${author} ${refs}`;
+      },
+    },
+    { hasCursor: true },
+  );
+  #commits: Commit[] = [];
+  #hasMore = false;
+  #remark = 'Reading…';
+
+  constructor(private readonly review: Review) {}
+
+  get detail(): string {
+    return this.#commits.length > 0
+      ? `${this.scroller.cursor + 1}/${this.#commits.length}${this.#hasMore ? '+' : ''}`
+      : '';
+  }
+
+  /** True if anything changed. */
+  async refresh(): Promise<boolean> {
+    const before = JSON.stringify([this.#commits.slice(0, PAGE), this.#remark]);
+    let commits: Commit[] = [];
+    try {
+      commits = await this.review.service.history(0, PAGE);
+      this.#remark = 'No commits yet.';
+    } catch (error) {
+      this.#remark = messageOf(error);
+    }
+    if (JSON.stringify([commits, this.#remark]) === before) return false;
+    const current = this.#commits[this.scroller.cursor]?.id;
+    [this.#commits, this.#hasMore] = [commits, commits.length === PAGE];
+    this.scroller.moveTo(commits.findIndex(({ id }) => id === current));
+    return true;
+  }
+
+  press(press: Press): boolean {
+    const key = keyOf(press);
+    if (this.opened) {
+      const { browser } = this.opened;
+      const leaves = !browser.isInDiff && !browser.scroller.isTyping && (key === 'left' || key === 'h');
+      if (!leaves && browser.press(press)) return true;
+      if (!leaves && key !== 'esc') return false;
+      this.opened = undefined;
+      return true;
+    }
+    if (this.scroller.press(press)) this.#readOn();
+    else if (key === 'enter' || key === 'right' || key === 'l') this.#open();
+    else return false;
+    return true;
+  }
+
+  rows(width: number, height: number): string[] {
+    if (this.opened) {
+      const message = messageRows(this.opened.commit, width).slice(1, Math.min(MESSAGE_ROWS, height >> 2) + 1);
+      const head = this.opened.browser.isInDiff && !isWide(width) ? [] : [...message, theme.faint('─'.repeat(width))];
+      return [...head, ...this.opened.browser.rows(width, height - head.length)];
+    }
+    const commit = this.#commits[this.scroller.cursor];
+    if (!commit) return remarkRows(this.#remark, width);
+    const list = (columns: number): string[] => this.scroller.rows(columns, height);
+    if (!isWide(width)) return list(width);
+    return sideBySide(list, (columns) => messageRows(commit, columns), Math.round(width * 0.55), width, height);
+  }
+
+  #open(): void {
+    const commit = this.#commits[this.scroller.cursor];
+    if (!commit) return;
+    const browser = new Browser(this.review, () => commitListing(this.review.service, commit));
+    this.opened = { commit, browser };
+    this.review.client.attempt(() => browser.refresh());
+  }
+
+  #readOn(): void {
+    const known = this.#commits;
+    if (!this.#hasMore || this.scroller.cursor < known.length - PAGE / 3) return;
+    this.#hasMore = false;
+    this.review.client.attempt(async () => {
+      const more = await this.review.service.history(known.length, known.length);
+      if (this.#commits === known) [this.#commits, this.#hasMore] = [[...known, ...more], more.length === known.length];
+    });
+  }
+
+  #draw(commit: Commit, width: number, isCurrent: boolean): string {
+    const subject = oneRow(commit.subject);
+    const refs = commit.refs && `  ${theme.accent(oneRow(commit.refs.replace('HEAD -> ', '')))}`;
+    const left = ` ${isCurrent ? theme.selected('❯') : ' '} ${theme.code(commit.id.slice(0, 7))} ${isCurrent ? theme.selected(subject) : subject}${refs}`;
+    const right = width < 60 ? '' : `${truncate(oneRow(commit.author), 14)}  ${whenOf(commit).padStart(11)}`;
+    return spread(left, right && theme.faint(right), width - 1);
+  }
+}

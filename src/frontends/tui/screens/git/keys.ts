@@ -1,0 +1,86 @@
+import type { Client, Screen } from '../../client.ts';
+import { hang } from '../../terminal/layout.ts';
+import { theme } from '../../terminal/theme.ts';
+import { keyBar, titleBar } from '../bars.ts';
+import { isBackKey, keyOf, Scroller } from '../scroller.ts';
+
+export type KeyHint = [key: string, meaning: string];
+
+const COMMAND_KEYS: KeyHint[] = [
+  ['C', 'commit'],
+  ['B', 'branch'],
+  ['F', 'fetch'],
+  ['L', 'pull'],
+  ['P', 'push'],
+  ['O', 'pr'],
+  ['R', 'review'],
+];
+
+const GROUPS: [title: string, keys: KeyHint[]][] = [
+  [
+    'Move',
+    [
+      ['tab, 1 2 3', 'Changes, Turn or History'],
+      ['↑ ↓, j k', 'A line; PgUp and PgDn a page; g and G the ends'],
+      ['enter, →', 'Into the diff, or the commit'],
+      ['esc, ←', 'Back; q closes'],
+      ['] [', 'Next or previous hunk'],
+      ['J K', 'Next or previous file'],
+      ['< >', 'Earlier or later turn'],
+      ['/, n N', 'Search'],
+    ],
+  ],
+  [
+    'Change the file in the list, or the hunk in the diff',
+    [
+      ['s, u, space', 'Stage, unstage, or either'],
+      ['a, A', 'Stage all, unstage all'],
+      ['x, z', 'Revert, undo the last revert'],
+      ['e', 'Edit the file at this line'],
+    ],
+  ],
+  [
+    'Comment',
+    [
+      ['c', 'Write or edit one, on the line or the file'],
+      ['v', 'Select lines for it'],
+      ['m', 'Send them all as one message'],
+    ],
+  ],
+];
+
+/** The engine's commands that a key runs, of those that it has. */
+export const commandKeys = (client: Client): KeyHint[] =>
+  COMMAND_KEYS.filter(([, name]) => client.commands().some((command) => command.name === name));
+
+export function showKeys(client: Client): void {
+  const commands = commandKeys(client).map(([key, name]): KeyHint => [key, `/${name}`]);
+  const groups = commands.length > 0 ? [...GROUPS, ['Close and run', commands] as const] : GROUPS;
+  const scroller = new Scroller({
+    count: () => groups.length,
+    draw(index, width) {
+      const [title, keys] = groups[index] as (typeof groups)[number];
+      const rows = keys.flatMap(([key, meaning]) => hang(`   ${theme.accent(key.padEnd(13))}`, meaning, width));
+      return ['', ...hang(' ', title, width).map((row) => theme.strong(row)), ...rows];
+    },
+  });
+  const screen: Screen = {
+    page: (width, height) =>
+      scroller.page(
+        width,
+        height,
+        () => titleBar('Git', 'keys', '', width),
+        keyBar(
+          [
+            ['↑↓', 'scroll'],
+            ['esc', 'back'],
+          ],
+          width,
+        ),
+      ),
+    press(press) {
+      if (!scroller.press(press) && (isBackKey(press) || keyOf(press) === '?')) client.close(screen);
+    },
+  };
+  client.show(screen);
+}

@@ -1,0 +1,99 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { setUp } from '../support/cli.ts';
+import { GIT_ENV, repository } from '../support/repository.ts';
+import { KEYS, pasted, startRepl } from '../support/terminal.ts';
+
+const MIDDLE = 'keep\n'.repeat(12);
+const FILES = { 'a.txt': `first\n${MIDDLE}last\n` };
+
+async function inRepository({ cols = 120, steps = [] } = {}) {
+  const world = await setUp({ steps, env: GIT_ENV });
+  const repo = repository(FILES, world.cwd);
+  repo.write({ 'a.txt': `FIRST\n${MIDDLE}LAST\n`, 'new.txt': 'fresh \x1b]0;title\x07\n' });
+  const tty = startRepl(world, [], { cols, rows: 30 });
+  await tty.idle();
+  return { ...world, ...repo, tty, read: (name) => fs.readFileSync(path.join(world.cwd, name), 'utf8') };
+}
+
+async function press(tty, keys, expected) {
+  tty.type(keys);
+  await tty.waitFor(expected);
+}
+
+test('/diff stages and reverts hunks, follows the disk, and deletes an untracked file so that it comes back', async () => {
+  const { tty, git, write, read, cwd } = await inRepository();
+  tty.send('/diff');
+  await tty.waitFor(/M a\.txt[\s\S]*❯ +1 - first/);
+  await press(tty, 's', /Staged 1[\s\S]*❯ 14 - last/);
+  expect(git('show', ':a.txt')).toBe(`FIRST\n${MIDDLE}last\n`);
+  await press(tty, 'x', 'Reverted a hunk of a.txt');
+  expect(read('a.txt')).toBe(`FIRST\n${MIDDLE}last\n`);
+  await press(tty, 'z', 'as it was before the revert');
+  expect(read('a.txt')).toBe(`FIRST\n${MIDDLE}LAST\n`);
+
+  await press(tty, KEYS.left, 'enter diff');
+  await press(tty, 'G', 'fresh ␛]0;title');
+  await press(tty, 'x', 'Delete new.txt?');
+  write({ 'new.txt': 'written meanwhile\n' });
+  await tty.waitFor('+ written meanwhile');
+  await press(tty, 'y', 'has changed since it was shown');
+  await press(tty, 'x', 'Delete new.txt?');
+  await press(tty, 'y', 'Deleted new.txt');
+  expect(fs.existsSync(path.join(cwd, 'new.txt'))).toBe(false);
+  await press(tty, 'z', 'new.txt is as it was');
+  expect(read('new.txt')).toBe('written meanwhile\n');
+});
+
+test('comments on a change and on a commit outlast the screen, and reach the model as one message', async () => {
+  const { tty, model, git } = await inRepository({ cols: 50, steps: [{ text: 'Noted.' }] });
+  tty.send('/git');
+  await tty.waitFor('? new.txt');
+  expect(tty.screen()).not.toContain('FIRST');
+  await press(tty, KEYS.enter, '+ FIRST');
+  await press(tty, 'v', '❯');
+  await press(tty, KEYS.down, /┃ +1 - first/);
+  await press(tty, 'c', '✎ a.txt:1');
+  await press(tty, `${pasted('Why shout?')}${KEYS.enter}`, /FIRST\n.*✎ Why shout\?/);
+  await press(tty, 'q', '1 comment not sent');
+  tty.send('/git log');
+  await tty.waitFor(/❯ \w{7} First/);
+  await press(tty, KEYS.enter, 'A a.txt');
+  await press(tty, KEYS.enter, '+ first');
+  await press(tty, 'c', '✎ a.txt:1');
+  await press(tty, `${pasted('This was fine.')}${KEYS.enter}`, '✎2');
+  await press(tty, 'm', 'Send 2 comments');
+  await press(tty, 'y', 'Noted.');
+  const sent = JSON.stringify(model.requests[0].body.messages.at(-1).content);
+  const commit = git('rev-parse', 'HEAD').slice(0, 10);
+  for (const part of [
+    '1. a.txt:1\n```diff\n-first\n+FIRST\n```\nWhy shout?',
+    `2. a.txt:1 (in commit ${commit})\n\`\`\`diff\n+first\n\`\`\`\nThis was fine.`,
+  ]) {
+    expect(sent).toContain(JSON.stringify(part).slice(1, -1));
+  }
+});
+
+test("without a repository, /diff shows each turn's changes", async () => {
+  const steps = [
+    { calls: [['write', { path: 'b.txt', content: 'one\n' }]] },
+    { text: 'Made.' },
+    { calls: [['bash', { command: 'echo two > b.txt' }]] },
+    { text: 'Changed.' },
+  ];
+  const tty = startRepl(await setUp({ steps }), ['--permission-mode', 'full']);
+  for (const [prompt, answer] of [
+    ['make it', 'Made.'],
+    ['change it', 'Changed.'],
+  ]) {
+    await tty.idle();
+    tty.send(prompt);
+    await tty.waitFor(answer);
+  }
+  await tty.idle();
+  tty.send('/diff');
+  await tty.waitFor(/2\/2 change it[\s\S]*1 - one\n.*1 \+ two/);
+  await press(tty, '<', /1\/2 make it[\s\S]*1 \+ one/);
+  await press(tty, '1', /not in a git\s+repository/);
+});
