@@ -2,7 +2,9 @@
 import { expect, test } from 'vitest';
 import { jsonLines, setUp } from '../support/cli.ts';
 import { readTree } from '../support/folders.ts';
+import { until } from '../support/until.ts';
 import { MODEL, shareRuntime } from './support/model.ts';
+import { engineOf, isRunning } from './support/processes.ts';
 import { startRecorder } from './support/recorder.ts';
 import { startLlamaServer, startOllama } from './support/servers.ts';
 
@@ -39,7 +41,14 @@ async function start(runtime, options = {}) {
   shareRuntime(cli.home);
 
   async function ask(...args) {
-    const events = jsonLines((await cli.run(['exec', '--json', '-m', 'smol', ...args])).stdout);
+    const { child, done } = cli.start(['exec', '--json', '-m', 'smol', ...args]);
+    let engine = 0;
+    child.stdout.on('data', () => {
+      if (runtime === 'embedded') engine ||= engineOf(child.pid);
+    });
+    const events = jsonLines((await done).stdout);
+    // It outlives the CLI to save its state.
+    if (engine) await until(() => !isRunning(engine));
     const all = (type) => events.filter((event) => event.type === type);
     const { outcome, error } = events.at(-1);
     if (outcome !== 'completed') expect(error).toMatch(MODELS_FAULT);
