@@ -42,7 +42,7 @@ export class Pipeline {
   /** The model has begun to write a call of this tool. */
   expect(name: string): void {
     const tool = this.toolbox.find(name);
-    if (tool && !tool.readOnly) for (const feature of this.features) feature.expectChange?.();
+    if (tool && !tool.readOnly) for (const feature of this.features) feature.expectChange?.(tool.name);
   }
 
   expectEnd(): void {

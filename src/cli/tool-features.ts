@@ -1,7 +1,7 @@
 // The features that only a turn needs, and the policy over them. They load with the first prompt.
 import path from 'node:path';
 import type { Feature } from '../core/feature.ts';
-import type { Policy } from '../core/permission.ts';
+import type { Decision, Policy } from '../core/permission.ts';
 import type { Notify } from '../core/question.ts';
 import { filesFeature } from '../features/files/index.ts';
 import { gitFeature } from '../features/git/index.ts';
@@ -41,6 +41,7 @@ export function equip(
     ownFolders: [...own, paths.cache, settings.sessionsDir],
     cacheDir: path.join(paths.cache, 'sandbox', workspaceKey(root)),
     notify: session.notify,
+    decide: (effects): Promise<Decision> => policy.decide(effects, session.mode()),
   });
   const undo = undoFeature({
     ...undoPlace(place),

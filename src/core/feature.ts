@@ -22,8 +22,8 @@ export interface Feature {
   promptSections?(window: number): string[];
   /** It must not delay the first request. */
   beforeTurn?(turn: TurnInfo): void;
-  /** The model has begun to write a call that may change files. It may be told many times. */
-  expectChange?(): void;
+  /** The model has begun to write a call of `tool`, which may change files. It may be told many times. */
+  expectChange?(tool: string): void;
   /** The model is writing text, which may be the end of the turn. It is told many times. */
   expectEnd?(): void;
   /**

@@ -36,6 +36,10 @@ export class Confiner {
     };
   }
 
+  async warmUp(env: Record<string, string>, confinement: Confinement): Promise<void> {
+    await Promise.all([import('./sandbox-advice.ts'), this.sandbox?.warmUp?.(env, confinement)]);
+  }
+
   expect(paths: string[]): () => void {
     return this.sandbox && paths.length > 0 ? this.sandbox.expect(paths) : () => {};
   }

@@ -14,6 +14,8 @@ const SHELL_NOTES: Record<Shell['kind'], string[]> = {
   powershell: ['The bash tool runs Windows PowerShell 5 here: use its syntax (; for &&, $null for /dev/null).'],
 };
 
+const reportedByTheCall = (): void => {};
+
 export interface ShellFeature extends Feature {
   prepareCommand: PrepareCommand;
   /** Whether a probe has shown that commands can be confined. If not, the user is told why, once. */
@@ -23,6 +25,7 @@ export interface ShellFeature extends Feature {
 
 export function shellFeature(options: ShellOptions): ShellFeature {
   let runner: Runner | undefined;
+  let isWarm = false;
 
   async function load(): Promise<Runner> {
     const { createRunner } = await import('./runner.ts');
@@ -64,6 +67,13 @@ export function shellFeature(options: ShellOptions): ShellFeature {
     promptSections: () => SHELL_NOTES[findShell().kind],
     prepareCommand: async (command, conclude) => (await load()).prepareCommand(command, conclude),
     hasSandbox: async () => (await load()).hasSandbox(),
+    expectChange(tool) {
+      if (tool !== bash.name || isWarm) return;
+      isWarm = true;
+      load()
+        .then((each) => each.warmUp())
+        .catch(reportedByTheCall);
+    },
     beforeChange: async (effects) =>
       runner?.expect(effects.flatMap((effect) => (effect.kind === 'write' ? effect.path : []))) ?? (() => {}),
     hasBackgroundJobs: () => runner?.hasJobs() ?? false,

@@ -1,3 +1,4 @@
+import type { Decision, Effect } from '../../core/permission.ts';
 import type { EnvironmentFilter } from '../../system/process-environment.ts';
 import type { SandboxOptions } from '../../system/sandbox/contract.ts';
 
@@ -6,6 +7,8 @@ export interface ShellOptions extends EnvironmentFilter, SandboxOptions {
   outputDir: string;
   timeoutS: number;
   usesSandbox: boolean;
+  /** Asks the policy, so that the sandbox that a command will get can be made before it is needed. */
+  decide?(effects: Effect[]): Promise<Decision>;
 }
 
 export interface BashInput {

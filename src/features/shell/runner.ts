@@ -15,6 +15,8 @@ export interface Runner {
   prepare(input: BashInput): PreparedCall;
   prepareCommand: PrepareCommand;
   hasSandbox(): Promise<boolean>;
+  /** Makes the sandbox that an ordinary command would get, if any. */
+  warmUp(): Promise<void>;
   /** Until the returned function is called, it is the user who makes protected files at `paths`. */
   expect(paths: string[]): () => void;
   hasJobs(): boolean;
@@ -117,6 +119,11 @@ export function createRunner(options: ShellOptions): Runner {
         return { ...result, text: result.text + advice };
       }),
     hasSandbox: () => confiner.hasSandbox(),
+    async warmUp() {
+      const decision = await options.decide?.([{ kind: 'run', command: 'true' }]);
+      const confinement = decision?.verdict === 'allow' && decision.permit.confinement;
+      if (confinement) await confiner.warmUp(launchOf('', shell, options, true).env, confinement);
+    },
     expect: (paths) => confiner.expect(paths),
     hasJobs: () => alive.size > 0,
     dispose() {

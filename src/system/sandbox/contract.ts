@@ -23,6 +23,8 @@ export interface ConfinedGroup extends ProcessGroup {
 export interface Sandbox {
   name: string;
   start(launch: Launch, confinement: Confinement, onOutput: (bytes: Buffer) => void): Promise<ConfinedGroup>;
+  /** Does now what would delay such a command's start. */
+  warmUp?(env: Launch['env'], confinement: Confinement): Promise<void>;
   /** Until the returned function is called, protected files may appear at or above `paths`, by the user's will. */
   expect(paths: string[] | 'anywhere'): () => void;
   /** The protected files that commands made, and that were moved away, since the last call. */

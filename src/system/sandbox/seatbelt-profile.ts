@@ -1,8 +1,9 @@
-// A confinement in Seatbelt's profile language, where the last rule that matches holds.
+// A confinement in Seatbelt's profile language, where the last rule that matches holds. But a rule for one operation
+// beats a later one for its family, so what `file-read-data` hides, `file-read*` would not show again.
 import path from 'node:path';
 import picomatch from 'picomatch';
 import type { Confinement } from '../../core/permission.ts';
-import { PROTECTED_NAMES, SECRET_NAME_GLOBS, TEMPLATE_ENDINGS } from '../guarded-files.ts';
+import { isProtectedName, PROTECTED_NAMES, SECRET_NAME_GLOBS, TEMPLATE_ENDINGS } from '../guarded-files.ts';
 import { isInside } from '../paths.ts';
 import { literalOf, type Rule } from './rules.ts';
 
@@ -64,9 +65,9 @@ function patternFilter(pattern: string): string {
 
 function ruleText({ path: file, kind }: Rule): string {
   const filter = subpath(file);
-  if (kind === 'write') return `(allow file-read* file-write* ${filter})`;
+  if (kind === 'write') return `(allow file-read-data file-write* ${filter})`;
   if (kind === 'protect') return `(deny file-write* ${filter})`;
-  if (kind === 'read') return `(allow file-read* ${filter})\n(deny file-write* ${filter})`;
+  if (kind === 'read') return `(allow file-read-data ${filter})\n(deny file-write* ${filter})`;
   return `(deny file-read-data file-write* ${filter})`;
 }
 
@@ -97,11 +98,15 @@ export function profileText(profile: Profile): string {
       return literal ? subpath(literal) : patternFilter(pattern);
     }),
   ].map((filter) => `(require-not ${filter})`);
-  const protectedNames = folders.map((folder) => regex(`^${escaped(folder)}/(.*/)?${names(PROTECTED_NAMES)}(/|$)`));
+  const writable = [...folders, ...(access.write ?? [])];
+  const protectedNames = writable.map((folder) => regex(`^${escaped(folder)}/(.*/)?${names(PROTECTED_NAMES)}(/|$)`));
   // Packages ship such folders, and nothing reads them there.
   const outsidePackages = `(require-not ${regex('/node_modules/')})`;
+  // These come again after the protected names, to which they make exceptions, as for `.git`.
   const isInner = (rule: Rule): boolean =>
-    folders.some((folder) => folder !== rule.path && isInside(folder, rule.path));
+    writable.some(
+      (folder) => isInside(folder, rule.path) && path.relative(folder, rule.path).split('/').some(isProtectedName),
+    );
   // A guarded path would lose its rule if a folder above it were renamed.
   const above = (file: string): string[] => (file === '/' ? [] : [path.dirname(file), ...above(path.dirname(file))]);
   const pinned = new Set(rules.filter((rule) => rule.kind !== 'write').flatMap((rule) => above(rule.path)));
@@ -114,7 +119,7 @@ export function profileText(profile: Profile): string {
     ...globs(confinement.readOnlyPatterns).map((filter) => `(deny file-write* ${filter})`),
     ...globs(confinement.hiddenPatterns).map((filter) => `(deny file-read-data file-write* ${filter})`),
     `(deny file-write-unlink ${[...pinned].map((folder) => `(literal ${quote(folder)})`).join(' ')})`,
-    ...(access.reveal ?? []).map((file) => `(allow file-read* network-outbound ${subpath(file)})`),
+    ...(access.reveal ?? []).map((file) => `(allow file-read-data network-outbound ${subpath(file)})`),
     ...scratch.map((folder) => `(allow network-bind network-inbound network-outbound ${subpath(folder)})`),
     ...networkText(profile),
   ].join('\n');

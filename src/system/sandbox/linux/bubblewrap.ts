@@ -33,9 +33,15 @@ export class Bubblewrap implements Sandbox {
   }
 
   start(launch: Launch, confinement: Confinement, onOutput: (bytes: Buffer) => void): Promise<ConfinedGroup> {
-    const started = this.starting.then(() => this.startAlone(launch, confinement, onOutput));
-    this.starting = started.catch(() => {});
-    return started;
+    return this.inTurn(() => this.startAlone(launch, confinement, onOutput));
+  }
+
+  warmUp(env: Launch['env'], confinement: Confinement): Promise<void> {
+    return this.inTurn(async () => {
+      const room = await this.roomFor(confinement);
+      if (this.isDisposed) return;
+      (await room.launcherFor(layoutOf(confinement, env, this.options, this.survey))).stockPipe();
+    });
   }
 
   expect(paths: string[] | 'anywhere'): () => void {
@@ -55,6 +61,12 @@ export class Bubblewrap implements Sandbox {
     for (const room of Object.values(this.rooms)) room.space.close();
     if (this.sweeper) this.sweep(true, true);
     this.survey.close();
+  }
+
+  private inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
+    const done = this.starting.then(work);
+    this.starting = done.catch(() => {});
+    return done;
   }
 
   private async roomFor({ isReadOnly }: Confinement): Promise<Room> {

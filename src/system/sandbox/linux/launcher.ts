@@ -107,6 +107,11 @@ export class Launcher {
     run.onExit();
   }
 
+  /** Making a pipe takes a process. */
+  stockPipe(): void {
+    this.idlePipes.push(this.takePipe());
+  }
+
   private takePipe(): string {
     const idle = this.idlePipes.pop();
     if (idle) return idle;
