@@ -95,6 +95,7 @@ export class Conversation {
     return {
       sessionId: this.journal.id,
       isStored: this.journal.isStored,
+      title: this.journal.title || undefined,
       cwd: tildePath(root),
       branch: currentBranch(root),
       model: model?.spec.name,

@@ -6,6 +6,7 @@ import { contextCommands } from './commands/context.ts';
 import { doctorCommand } from './commands/doctor.ts';
 import { modelCommand, setUpModel } from './commands/model.ts';
 import { modelStateCommands } from './commands/model-state.ts';
+import { titleAfterTurn } from './commands/naming.ts';
 import { permissionCommands } from './commands/permissions.ts';
 import { pickSession, sessionCommands } from './commands/sessions.ts';
 import { undoCommands } from './commands/undo.ts';
@@ -43,6 +44,7 @@ export async function runRepl(prompt: string, options: Options): Promise<void> {
     ],
     services: serviceLoaders,
     setUpModel,
+    afterTurn: titleAfterTurn,
   });
   process.on('exit', () => bench.dispose());
   async function open(): Promise<void> {

@@ -3,5 +3,7 @@ import type { ServiceLoaders, Workbench } from './workbench.ts';
 /** Each loads when a client first asks for it. */
 export const serviceLoaders = (bench: Workbench): ServiceLoaders => ({
   git: async () => (await import('./git-service.ts')).openGitService(bench),
+  preferences: async () => ({ get: async () => bench.place.settings.preferences }),
+  transcript: async () => new (await import('../history/reader.ts')).LogReader(() => bench.conversation.journal),
   workspace: async () => ({ folders: async () => [bench.place.root, ...bench.place.settings.addedFolders] }),
 });

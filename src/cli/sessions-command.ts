@@ -2,8 +2,7 @@ import fs from 'node:fs';
 import { UsageError } from '../core/errors.ts';
 import { formatAge, formatBytes, inert, oneLine, plural } from '../core/text.ts';
 import type { SessionInfo, SessionStore } from '../history/store.ts';
-import { toMarkdown } from '../history/transcript.ts';
-import { importSession, toDocument } from '../history/transfer.ts';
+import { type ExportFormat, exportSession, importSession } from '../history/transfer.ts';
 import { modelStatesFolder, tildePath } from '../system/paths.ts';
 import { readTextIfExists } from '../system/private-file.ts';
 import { locate, type Options } from './options.ts';
@@ -12,7 +11,7 @@ import { readStdin } from './stdin.ts';
 
 export interface SessionsOptions extends Options {
   all?: boolean;
-  format?: 'json' | 'md';
+  format?: ExportFormat;
   output?: string;
   olderThan?: string;
 }
@@ -32,11 +31,6 @@ function sessionOf(store: SessionStore, id: string | undefined): SessionInfo {
   return session;
 }
 
-function render(session: SessionInfo, format: 'json' | 'md'): string {
-  const document = toDocument(session);
-  return format === 'json' ? asJson(document) : toMarkdown(document.title, document.entries);
-}
-
 const ACTIONS: Record<string, Action> = {
   list(store, _, { all, json }) {
     const sessions = store.list(all ? 'all' : 'workspace');
@@ -50,10 +44,10 @@ const ACTIONS: Record<string, Action> = {
     return lines.join('');
   },
 
-  show: (store, [id], { json }) => render(sessionOf(store, id), json ? 'json' : 'md'),
+  show: (store, [id], { json }) => exportSession(sessionOf(store, id), json ? 'json' : 'md'),
 
   export(store, [id], { output, format = /\.(md|markdown)$/i.test(output ?? '') ? 'md' : 'json' }) {
-    const text = render(sessionOf(store, id), format);
+    const text = exportSession(sessionOf(store, id), format);
     if (!output) return text;
     if (fs.existsSync(output)) throw new UsageError(`${output} exists already. Choose another name.`);
     fs.writeFileSync(output, text, { mode: 0o600, flag: 'wx' });

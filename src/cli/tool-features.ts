@@ -3,6 +3,7 @@ import path from 'node:path';
 import type { Feature } from '../core/feature.ts';
 import type { Decision, Policy } from '../core/permission.ts';
 import type { Notify } from '../core/question.ts';
+import { askFeature } from '../features/ask/index.ts';
 import { filesFeature } from '../features/files/index.ts';
 import { gitFeature } from '../features/git/index.ts';
 import { notesFeature } from '../features/notes/index.ts';
@@ -68,6 +69,7 @@ export function equip(
     projectFeature({ root, prepareCommand: shell.prepareCommand }),
     undo,
     notesFeature(),
+    askFeature(session.ask),
     recallFeature({
       outputDir,
       entries: () => journal.entries(),

@@ -29,6 +29,8 @@ export interface WorkbenchOptions {
   services?(bench: Workbench): ServiceLoaders;
   /** Gets a model when a prompt finds none chosen. */
   setUpModel?(bench: Workbench): Promise<void>;
+  /** Told of each turn that completes. */
+  afterTurn?(bench: Workbench): void;
 }
 
 /** The `Session` that front ends see. It outlives the conversations, models and workspaces that commands switch. */
@@ -37,8 +39,10 @@ export class Workbench implements Session {
   model?: ActiveModel;
   readonly #events = new Channel<SessionEvent>();
   /** Headless events end up in logs. A screen shows the user their own files as they are. */
-  readonly emit = (event: SessionEvent): void =>
+  readonly emit = (event: SessionEvent): void => {
     this.#events.push(this.options.isInteractive ? event : redactJson(event));
+    if (event.type === 'turn_end' && event.outcome === 'completed') this.options.afterTurn?.(this);
+  };
   readonly notify: Notify = (level, text) => this.emit({ type: 'notice', level, text });
   readonly #questions = new Questions(this.emit);
   readonly ask: Ask = this.#questions.ask;

@@ -15,6 +15,10 @@ export const DEFAULTS = {
   max_retries: 5,
   ignore: [],
   add_dirs: [],
+  notify: 'auto',
+  notify_after_s: 15,
+  terminal_title: true,
+  model_titles: true,
   permissions: { reviewer: false },
   shell: { timeout_s: 300, sandbox: true, pass_env: [] },
 } satisfies Config;

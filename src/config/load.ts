@@ -159,6 +159,12 @@ export async function loadSettings({ paths, root, env, flags }: LoadOptions): Pr
     disabledTools: config.disabled_tools ?? [],
     maxRetries: config.max_retries,
     ignore: config.ignore,
+    preferences: {
+      notify: config.notify,
+      notifyAfterS: config.notify_after_s,
+      setsTerminalTitle: config.terminal_title,
+    },
+    asksForTitles: config.model_titles,
     sessionsDir: config.sessions_dir,
     systemPrompt: config.system_prompt,
     shell: { timeoutS: config.shell.timeout_s, usesSandbox: config.shell.sandbox, passEnv: config.shell.pass_env },

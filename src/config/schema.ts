@@ -112,6 +112,16 @@ const profileKeys = {
   ignore: key(texts(), 'Patterns that searches skip, beyond `.gitignore`.'),
   sessions_dir: key(text(), 'Where sessions are kept. Unset, `sessions` in the data folder.'),
   system_prompt: key(text(), 'The system prompt. Wins over `system-prompt.md`.'),
+  notify: key(
+    oneOf(['auto', 'bell', 'off']),
+    'How the REPL calls you back. `auto` is a desktop notification where the terminal has them, or else the bell.',
+  ),
+  notify_after_s: key(whole(0, MAX_TIMEOUT_S), 'Seconds without a key press after which you count as away.'),
+  terminal_title: key(z.boolean('true or false'), "Whether the REPL sets the terminal's title."),
+  model_titles: key(
+    z.boolean('true or false'),
+    'Whether a hosted `utility` model is asked for a title for each session.',
+  ),
   roles: z.optional(
     z.strictObject(
       {

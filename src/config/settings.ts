@@ -1,5 +1,6 @@
 import type { Effort } from '../core/model.ts';
 import type { PermissionMode, Rule } from '../core/permission.ts';
+import type { Preferences } from '../core/preferences-service.ts';
 import type { Paths } from '../system/paths.ts';
 import type { StoredSecret } from '../system/secrets-store.ts';
 import type { Variables } from './env-file.ts';
@@ -33,6 +34,8 @@ export interface Settings {
   disabledTools: string[];
   maxRetries: number;
   ignore: string[];
+  preferences: Preferences;
+  asksForTitles: boolean;
   /** Absolute. Each workspace has a folder in it. */
   sessionsDir: string;
   /** A template with `{tools_list}`. */

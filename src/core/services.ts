@@ -1,4 +1,5 @@
 import type { GitService } from './git-service.ts';
+import type { PreferencesService } from './preferences-service.ts';
 
 /**
  * What a client's views ask of the engine, outside any turn and on the user's own authority. Each method takes and gives
@@ -7,6 +8,7 @@ import type { GitService } from './git-service.ts';
 export interface Services {
   git: GitService;
   workspace: WorkspaceService;
+  preferences: PreferencesService;
 }
 
 export interface WorkspaceService {

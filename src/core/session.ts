@@ -35,6 +35,7 @@ export interface Status {
   sessionId: string;
   /** It has a file, so it can be resumed. */
   isStored: boolean;
+  title?: string;
   /** For display: the home folder is `~`. */
   cwd: string;
   branch?: string;

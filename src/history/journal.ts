@@ -3,19 +3,24 @@ import type { TurnInfo } from '../core/feature.ts';
 import type { Json } from '../core/json.ts';
 import type { Notify } from '../core/question.ts';
 import { oneLine, plural } from '../core/text.ts';
+import { redact } from '../system/secrets.ts';
 import { Context } from './context.ts';
 import { forkSession } from './fork.ts';
 import { FIRST_SNAPSHOT_AT, project } from './projection.ts';
 import { type Entry, FORMAT_VERSION, type Header, MAX_TITLE_CHARS } from './record.ts';
 import { entriesOn, scanTimeline } from './rewind.ts';
-import { blocksOf, linesOf, SessionWriter } from './session-file.ts';
+import { blocksOf, linesOf, readHead, SessionWriter } from './session-file.ts';
 import type { Projection } from './snapshot.ts';
 import { newId, type SessionStore } from './store.ts';
+
+/** Keys go first, since one that is cut short would no longer be known. */
+export const titleOf = (text: string): string => oneLine(redact(text), MAX_TITLE_CHARS);
 
 /** One open session: each entry goes to its file and into its context. The file appears with the first prompt. */
 export class Journal {
   /** A rewind puts another in its place. */
   context = new Context();
+  #title = '';
   readonly #writer: SessionWriter;
   /** Entries that wait for the file to exist. */
   #early?: Entry[] = [];
@@ -45,6 +50,7 @@ export class Journal {
     }
     journal.#early = undefined;
     try {
+      journal.#title = readHead(journal.file).header?.title ?? '';
       const { recent, hasEarlier, damagedLines } = journal.#project();
       if (damagedLines > 0) {
         notify('warning', `Skipped ${plural(damagedLines, 'damaged record')} in this session. The rest is loaded.`);
@@ -60,6 +66,21 @@ export class Journal {
 
   get file(): string {
     return this.#writer.file;
+  }
+
+  get outputDir(): string {
+    return this.store.outputFolderOf(this.id);
+  }
+
+  /** Without another, the start of the first message. */
+  get title(): string {
+    return this.#title;
+  }
+
+  rename(text: string): void {
+    const title = titleOf(text);
+    if (this.isStored) this.#writer.replaceHead((old) => ({ ...this.#header(), ...old, title }));
+    this.#title = title;
   }
 
   get isStored(): boolean {
@@ -78,12 +99,12 @@ export class Journal {
 
   /** All that no rewind has discarded, whole, read from the file. */
   entries(): Entry[] {
-    return [...(this.#early ?? entriesOn(scanTimeline(this.#read), linesOf(this.#read())))];
+    return [...(this.#early ?? entriesOn(scanTimeline(this.read), linesOf(this.read())))];
   }
 
   /** The entries that start and end turns, discarded or not. */
   *turnBounds(): Generator<Entry> {
-    for (const { record } of this.#early ? [] : linesOf(this.#read(), '"turn')) {
+    for (const { record } of this.#early ? [] : linesOf(this.read(), '"turn')) {
       if (record?.type === 'turn_end' || (record?.type === 'message' && record.turn)) yield record;
     }
   }
@@ -107,7 +128,8 @@ export class Journal {
     this.#writer.close();
   }
 
-  readonly #read = (): Iterable<Buffer> => blocksOf(this.file, 0, this.#writer.unwritten);
+  /** The log from a byte on, in blocks of whole lines. */
+  readonly read = (from = 0): Iterable<Buffer> => blocksOf(this.file, from, this.#writer.unwritten);
 
   #project(): Projection {
     const { projection, dueAt } = project(this.file, this.#writer.unwritten);
@@ -123,7 +145,8 @@ export class Journal {
     if (this.#early) {
       this.#early.push(entry);
       if (entry.type !== 'message') return;
-      records = [this.#header(this.#early), ...this.#early];
+      this.#title ||= titleOf(entry.message.role === 'user' ? entry.message.text : '');
+      records = [this.#header(), ...this.#early];
       this.#early = undefined;
     }
     try {
@@ -139,15 +162,14 @@ export class Journal {
     }
   }
 
-  #header(entries: Entry[]): Header {
-    const message = entries.find((entry) => entry.type === 'message')?.message;
+  #header(): Header {
     return {
       type: 'session',
       version: FORMAT_VERSION,
       id: this.id,
       cwd: this.store.root,
       createdAt: new Date().toISOString(),
-      title: oneLine(message?.role === 'user' ? message.text : '', MAX_TITLE_CHARS),
+      title: this.#title,
     };
   }
 }

@@ -57,7 +57,7 @@ export interface ReduceEntry extends Reduction, Revision, Bill {
   model?: string;
 }
 
-export type Purpose = 'reply' | 'summary' | 'review';
+export type Purpose = 'reply' | 'summary' | 'review' | 'title';
 
 /** Every later line. */
 export type Entry =

@@ -48,21 +48,19 @@ export function withLostResults(entries: readonly Entry[]): Entry[] {
 }
 
 /** The events that a front end would have seen. */
-function eventsOfAll(entries: readonly Entry[]): SessionEvent[] {
-  return withLostResults(entries).flatMap((entry): SessionEvent[] => {
-    if (entry.type === 'message') return eventsOf(entry);
-    if (entry.type === 'reduce') return [{ type: 'reduced', how: entry.how, before: entry.before, after: entry.after }];
-    return entry.type === 'turn_end'
-      ? [{ type: 'turn_end', outcome: entry.outcome, error: entry.error, changes: entry.changes, answer: '' }]
-      : [];
-  });
+export function eventsOfEntry(entry: Entry): SessionEvent[] {
+  if (entry.type === 'message') return eventsOf(entry);
+  if (entry.type === 'reduce') return [{ type: 'reduced', how: entry.how, before: entry.before, after: entry.after }];
+  return entry.type === 'turn_end'
+    ? [{ type: 'turn_end', outcome: entry.outcome, error: entry.error, changes: entry.changes, answer: '' }]
+    : [];
 }
 
 /** What the screen shows of a resumed session: the end of its `recent` entries. */
 export function replay(id: string, recent: readonly Entry[], hasEarlier: boolean): SessionEvent[] {
   const shown: SessionEvent[] = [];
   let room = REPLAYED_CHARS;
-  for (const event of eventsOfAll(recent).reverse()) {
+  for (const event of withLostResults(recent).flatMap(eventsOfEntry).reverse()) {
     if (event.type === 'user' || event.type === 'text' || event.type === 'thinking') {
       if (event.text.length <= room) shown.push(event);
       else if (room > REPLAYED_CHARS / 2) shown.push({ ...event, text: keepEnds(event.text, room) });
@@ -73,6 +71,6 @@ export function replay(id: string, recent: readonly Entry[], hasEarlier: boolean
     }
     if (room < 0) break;
   }
-  const rest = hasEarlier || room < 0 ? ` Only its end is shown. All of it: oxbow sessions show ${id}` : '';
+  const rest = hasEarlier || room < 0 ? ' Only its end is shown. Ctrl+O shows all of it.' : '';
   return [{ type: 'notice', level: 'info', text: `Resumed session ${id}.${rest}` }, ...shown.reverse()];
 }

@@ -78,7 +78,8 @@ export function* blocksOf(file: string, from = 0, unwritten: Buffer = Buffer.all
       yield buffer.subarray(0, end);
       filled = buffer.copy(buffer, 0, end, filled);
     }
-    yield Buffer.concat([buffer.subarray(0, filled), unwritten]);
+    const skipped = unwritten.length > 0 ? Math.max(0, from - fs.fstatSync(descriptor).size) : 0;
+    yield Buffer.concat([buffer.subarray(0, filled), unwritten.subarray(skipped)]);
   } finally {
     fs.closeSync(descriptor);
   }
@@ -145,10 +146,31 @@ export class SessionWriter {
     }
   }
 
+  /** A picker reads only the first line, so a copy with the new one takes the file's place, whole or not at all. */
+  replaceHead(change: (old: Header | undefined) => Header): void {
+    this.append([]);
+    const { header, bodyAt } = readHead(this.file);
+    const draft = `${this.file}.tmp`;
+    try {
+      fs.writeFileSync(draft, toLine(change(header)), { mode: 0o600 });
+      for (const block of blocksOf(this.file, bodyAt)) fs.appendFileSync(draft, block);
+      fs.appendFileSync(draft, '', { flush: true });
+      this.#closeFile();
+      fs.renameSync(draft, this.file);
+    } finally {
+      fs.rmSync(draft, { force: true });
+    }
+  }
+
   close(): void {
-    if (this.#descriptor !== undefined) fs.closeSync(this.#descriptor);
+    this.#closeFile();
     this.#release?.();
-    this.#descriptor = this.#release = undefined;
+    this.#release = undefined;
+  }
+
+  #closeFile(): void {
+    if (this.#descriptor !== undefined) fs.closeSync(this.#descriptor);
+    this.#descriptor = undefined;
   }
 
   #open(): number {

@@ -7,16 +7,25 @@ import { project } from './projection.ts';
 import { type Entry, FORMAT_VERSION, type Header, isEntry, isHeader, MAX_TITLE_CHARS } from './record.ts';
 import { checkVersion, parseSession, readSession, type SessionContent, toLine } from './session-file.ts';
 import { newId, type SessionInfo, type SessionStore } from './store.ts';
-import { fromMarkdown } from './transcript.ts';
+import { fromMarkdown, toMarkdown } from './transcript.ts';
 
-export interface SessionDocument extends Header {
+export type ExportFormat = 'json' | 'md';
+
+interface SessionDocument extends Header {
   entries: Entry[];
 }
 
-export function toDocument({ id, file, title, cwd = '', updatedAt }: SessionInfo): SessionDocument {
+function toDocument({ id, file, title, cwd = '', updatedAt }: SessionInfo): SessionDocument {
   const { header, entries } = readSession(file);
   const createdAt = updatedAt.toISOString();
   return { type: 'session', version: FORMAT_VERSION, cwd, createdAt, title, ...header, id, entries };
+}
+
+export function exportSession(session: SessionInfo, format: ExportFormat): string {
+  const document = toDocument(session);
+  return format === 'json'
+    ? `${JSON.stringify(document, undefined, 2)}\n`
+    : toMarkdown(document.title, document.entries);
 }
 
 const refusal = (source: string, cause: string): UsageError =>

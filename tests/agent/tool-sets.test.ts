@@ -65,7 +65,7 @@ test('each model gets the tool list that suits it', async () => {
   await run(['exec', 'one']);
   await run(['exec', '-c', '-m', 'small', 'two']);
   await run(['exec', '-c', '-m', 'test-model', 'three']);
-  expect(model.requests.map((request) => toolNames(request).includes('tool'))).toEqual([false, true, false]);
+  expect(model.requests.map((request) => toolNames(request).includes('todo'))).toEqual([true, false, true]);
 });
 
 test('a tool that is switched off is not sent, and does not run under any name', async () => {

@@ -201,7 +201,7 @@ test('only the end of a long session is replayed, and the first line says so', (
   expect(shown()).toEqual(['Resumed session ID.', 'first']);
   for (let at = 0; at < 1000; at++) session.say(`turn ${at}`);
   expect(shown().length).toBeLessThan(300);
-  expect([shown()[0], shown().at(-1)]).toEqual([expect.stringContaining('sessions show ID'), 'turn 999']);
+  expect([shown()[0], shown().at(-1)]).toEqual([expect.stringContaining('Only its end is shown'), 'turn 999']);
   session.say(BULK, 'paste');
   expect(shown().join('').length).toBeLessThan(40_000);
 });

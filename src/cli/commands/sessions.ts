@@ -5,6 +5,7 @@ import { formatAge, formatBytes, plural } from '../../core/text.ts';
 import type { SessionInfo } from '../../history/store.ts';
 import { tildePath } from '../../system/paths.ts';
 import type { Workbench } from '../workbench.ts';
+import { renameCommand } from './naming.ts';
 
 /** The picker opens with this many, and the rest follow. */
 const FIRST_CHOICES = 30;
@@ -72,6 +73,14 @@ export function sessionCommands(bench: Workbench): Command[] {
       usage: '[TITLE]',
       description: 'Go on in a copy of this session, and keep the original as it is',
       run: (title) => fork(bench, title),
+    },
+    renameCommand(bench),
+    {
+      name: 'export',
+      usage: '[FILE|json]',
+      description: 'Save this session as Markdown or JSON',
+      duringTurn: true,
+      run: async (argument) => (await import('./export.ts')).exportCommand(bench, argument),
     },
     {
       name: 'session',

@@ -2,6 +2,7 @@ import type { Ask, Notify } from '../../core/question.ts';
 import type { CommandInfo, Session, Status } from '../../core/session.ts';
 import type { Press } from './input/keys.ts';
 import type { Highlighter } from './markdown/highlighter.ts';
+import type { Unlogged } from './view/transcript.ts';
 
 /** Rows of at most the given width, in cells. Without a caret the cursor is hidden. */
 export interface Page {
@@ -25,6 +26,7 @@ export interface Client {
   session: Session;
   status(): Status | undefined;
   commands(): CommandInfo[];
+  unlogged(): Unlogged;
   /** As if the user had typed it: a message or a slash command. */
   submit(text: string): void;
   /** Puts text in the draft, as a paste would. */

@@ -14,4 +14,16 @@ export const OWN_COMMANDS: OwnCommand[] = [
     usage: '[log]',
     run: async (client, argument) => (await import('./screens/git/open.ts')).openReview(client, 'git', argument),
   },
+  {
+    name: 'transcript',
+    key: 'ctrl+o',
+    description: 'Read and search the whole session, with all output and thinking',
+    run: async (client) => (await import('./screens/transcript/screen.ts')).openTranscript(client),
+  },
+  {
+    name: 'copy',
+    usage: '[N|all]',
+    description: 'Copy the last answer, or one of its code blocks',
+    run: async (client, argument) => (await import('./view/copy-command.ts')).copyAnswer(client, argument),
+  },
 ];

@@ -8,11 +8,13 @@ import { Composer, type Panel, type PromptHistory } from './input/composer.ts';
 import { PasteDetector, type Press } from './input/keys.ts';
 import { OWN_COMMANDS } from './own-commands.ts';
 import { ScreenStack } from './screens/stack.ts';
+import { Attention } from './terminal/attention.ts';
 import { printable, truncate } from './terminal/layout.ts';
 import { isMultiplexed } from './terminal/output.ts';
 import { theme } from './terminal/theme.ts';
 import { Activity, spinner } from './view/activity.ts';
 import { bannerRows, footerRows, helpDisplay } from './view/chrome.ts';
+import { farewellRows } from './view/farewell.ts';
 import { Scrollback } from './view/scrollback.ts';
 import { Transcript } from './view/transcript.ts';
 
@@ -63,6 +65,7 @@ const WAITING_HINT = ' Oxbow needs an answer. Close this view to give it.';
 export class Repl {
   readonly scrollback: Scrollback;
   readonly keys = new PasteDetector((press) => this.press(press));
+  readonly attention: Attention;
   status?: Status;
   readonly #transcript: Transcript;
   readonly #activity = new Activity();
@@ -82,6 +85,7 @@ export class Repl {
     this.#transcript = new Transcript(this.scrollback);
     this.#composer = new Composer(host.history);
     this.#client = this.#createClient();
+    this.attention = new Attention(this.#client);
   }
 
   /** A turn's question does not take the keys from an open screen. */
@@ -92,6 +96,7 @@ export class Repl {
 
   /** False when the bytes are to be read as keys. */
   takeRaw(bytes: string): boolean {
+    this.attention.touchedAt = Date.now();
     const screen = this.#open ? undefined : this.#screens.top;
     if (!screen?.takeRaw) return false;
     this.#screens.note = undefined;
@@ -120,6 +125,7 @@ export class Repl {
     this.#screens.note = undefined;
     if (name === 'ctrl+l' && !screen) this.host.clearScreen();
     else if (name === 'ctrl+z') this.host.suspend();
+    else if (name === 'ctrl+o' && this.#open?.card.question.stopsTurn) this.#pressInComposer(press, name);
     else if (this.#open) this.#asking.press(press, (typed) => screen ?? this.#composer.press(typed));
     else if (screen) screen.press(press);
     else this.#pressInComposer(press, name);
@@ -128,9 +134,8 @@ export class Repl {
 
   /** Prints whatever is unfinished, for the way out. */
   finish(): void {
-    this.#transcript.printBlock(
-      this.status?.isStored ? [`${theme.faint('Resume with')} oxbow -r ${this.status.sessionId}`] : [],
-    );
+    this.attention.setReleased(true);
+    this.#transcript.printBlock(farewellRows(this.status));
   }
 
   /** Moves finished lines to `scrollback`. */
@@ -221,6 +226,7 @@ export class Repl {
   #apply(event: SessionEvent): void {
     this.#transcript.apply(event);
     this.#activity.apply(event);
+    this.attention.apply(event);
     if (event.type === 'opened' || event.type === 'status') this.status = event.status;
     else if (event.type === 'returned') this.#composer.restore(event.texts);
     else if (event.type === 'question') this.#ask(event.id, event.question);
@@ -257,6 +263,7 @@ export class Repl {
     return {
       session,
       status: () => this.status,
+      unlogged: () => this.#transcript.unlogged,
       commands: () => this.#composer.commands,
       submit: redrawing((text) => this.#send('steer', text)),
       insert: redrawing((text) => this.#composer.press({ text })),

@@ -56,6 +56,7 @@ class Painter implements ReplHost {
 
   async handOver(run: () => Promise<void>): Promise<void> {
     this.#isHandedOver = true;
+    this.repl.attention.setReleased(true);
     this.#alternate.leave();
     this.terminal.write(EXTENDED_KEYS_OFF);
     // Ctrl+C at the other program reaches this one too.
@@ -71,6 +72,7 @@ class Painter implements ReplHost {
       for (const listener of onInterrupt) process.on('SIGINT', listener);
       process.off('SIGINT', ignore);
       this.terminal.write(EXTENDED_KEYS_ON);
+      this.repl.attention.setReleased(this.#isClosed);
       this.#isHandedOver = false;
       this.#dueAt = Number.POSITIVE_INFINITY;
       this.redraw();

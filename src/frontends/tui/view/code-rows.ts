@@ -1,16 +1,20 @@
 // Lines of code and of output that are wider than the window.
 import { CAUSES } from '../../../core/long-output.ts';
-import { breakAnywhere, printable } from '../terminal/layout.ts';
+import { breakAnywhere, printable, widthOf } from '../terminal/layout.ts';
+import { unstyled } from '../terminal/matches.ts';
 import { type Style, theme } from '../terminal/theme.ts';
 
 /** Wrapping takes more than linear time, so a longer line is wrapped a piece at a time. */
 const PIECE = /.{1,4000}/gsu;
 const MAX_JUDGED_CHARS = 300;
 
-/** One printable line, with its later rows under its own indent. */
+/** One printable line, styled or not, with its later rows under its own indent. */
 export function underIndent(line: string, width: number): string[] {
-  const indent = Math.min(line.search(/[^ ]|$/), width >> 1);
-  const pieces = line.slice(indent).match(PIECE) ?? [''];
+  if (widthOf(line) <= width) return [line];
+  const indent = Math.min(unstyled(line).search(/[^ ]|$/), width >> 1);
+  let left = indent;
+  const rest = line.replace(/ /g, (space) => (left-- > 0 ? '' : space));
+  const pieces = line.includes('\x1b') ? [rest] : (rest.match(PIECE) ?? []);
   return pieces.flatMap((piece) => breakAnywhere(piece, width - indent)).map((row) => ' '.repeat(indent) + row);
 }
 

@@ -27,6 +27,7 @@ const COLOURING_MS = 700;
 
 /** What the running turn has shown, and has not logged yet. */
 export interface Unlogged {
+  isInTurn: boolean;
   /** Another takes its place at each step. */
   reply: { thinking: string; text: string };
   calls: RunningCall[];
@@ -50,6 +51,7 @@ export class Transcript {
   /** Reads that stay in the live region until something else comes, and the latest thought's row between them. */
   #run?: { reads: ReadRun; thought?: string };
   #isAmongCalls = false;
+  #isInTurn = false;
   /** An approval's preview that was too tall for the live region, and need not be printed again. */
   #previewed?: string;
 
@@ -58,7 +60,7 @@ export class Transcript {
   }
 
   get unlogged(): Unlogged {
-    return { reply: this.#reply, calls: [...this.#running.values()] };
+    return { isInTurn: this.#isInTurn, reply: this.#reply, calls: [...this.#running.values()] };
   }
 
   /** A promise to wait for before `apply(event)`, when the event needs something that is not loaded yet. */
@@ -118,7 +120,11 @@ export class Transcript {
         this.#startBlock();
         this.#printDisplay(event.display);
         break;
+      case 'turn_start':
+        this.#isInTurn = true;
+        break;
       case 'turn_end':
+        this.#isInTurn = false;
         this.#endRun();
         if (event.error) this.notice('error', event.error);
         else if (event.outcome === 'cancelled') this.notice('info', 'Interrupted.');

@@ -1,0 +1,57 @@
+import { storedFile } from '../system/output-file.ts';
+import type { Journal } from './journal.ts';
+import { rewindsIn, scanTimeline, Timeline } from './rewind.ts';
+import { linesOf, NEWLINE } from './session-file.ts';
+import { type Piece, piecesOf } from './stored-pieces.ts';
+
+/** Where a line starts in the log, or a piece of the stored output of the line before. */
+export type Slot = number | Piece;
+
+/** Where everything on a log's timeline is. Making it parses only rewinds and the few results that have files. */
+export class LogIndex {
+  readonly slots: Slot[] = [];
+  readonly #title: string;
+  #end = 0;
+
+  constructor(readonly journal: Journal) {
+    this.#title = journal.title;
+  }
+
+  /** Takes in what was appended. False when that changes what came before, and a new index is needed. */
+  catchUp(): boolean {
+    const { journal } = this;
+    // The title is in the first line, so another moves all the rest.
+    if (journal.title !== this.#title) return false;
+    if (!journal.isStored) return true;
+    const isFirst = this.#end === 0;
+    const timeline = isFirst ? scanTimeline(journal.read) : new Timeline([]);
+    for (const block of journal.read(this.#end)) {
+      if (!isFirst && rewindsIn([block]).length > 0) return false;
+      this.#add(block, timeline);
+    }
+    return true;
+  }
+
+  #add(block: Buffer, timeline: Timeline): void {
+    const outputs = new Map<number, unknown>();
+    for (const { at, record } of linesOf([block], '"storedIn"')) {
+      if (record?.type === 'message') outputs.set(at, record.storedIn);
+    }
+    let start = 0;
+    for (let end = block.indexOf(NEWLINE); end >= 0; end = block.indexOf(NEWLINE, start)) {
+      if (!timeline.discards(this.#end + start)) {
+        this.slots.push(this.#end + start);
+        if (outputs.has(start)) this.#addOutputs(outputs.get(start));
+      }
+      start = end + 1;
+    }
+    this.#end += start;
+  }
+
+  #addOutputs(names: unknown): void {
+    for (const name of Array.isArray(names) ? names : []) {
+      const file = storedFile(this.journal.outputDir, name);
+      if (file) this.slots.push(...piecesOf(file));
+    }
+  }
+}
