@@ -150,6 +150,7 @@ test('the question says what for', async () => {
     warning: 'It asks to reach port 5432 of this machine.',
     grant: { rules: ['run with port 5432: npm test'] },
   });
+  expect((await auto('make && git add .')).warning).toBe('It asks to write to .git. `make` would get that too.');
   expect((await auto('cp .env.example .env')).warning).toContain('It would change .env.');
   for (const command of [
     'echo x > .claude/settings.json',

@@ -88,7 +88,7 @@ async function concernsOf(step: Weighed, { needs, declared, usual }: Wants, inqu
         needs.filter((need) => !implied.includes(need)),
       )
     : undefined;
-  const isRider = ownNeeds.length === 0 && declared.length === 0 && needs.some((need) => need !== 'git');
+  const isRider = ownNeeds.length === 0 && declared.length === 0 && needs.length > 0;
   return [discarded, uncovered, shadow, isRider ? `${textOf(step)} would get that too.` : undefined].map((warning) => ({
     warning,
     rule,
