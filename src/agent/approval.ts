@@ -8,6 +8,7 @@ export interface Refusal {
   /** For the user. */
   summary: string;
   neededApproval?: boolean;
+  neededRules?: string[];
 }
 
 /** `call` differs from the one that was checked when the user has edited it. */
@@ -37,10 +38,17 @@ export interface ApprovalScope {
 
 type AskDecision = Extract<Decision, { verdict: 'ask' }>;
 
-function nobodyToAsk({ warning }: AskDecision): Ruling {
+function nobodyToAsk({ warning, grant }: AskDecision): Ruling {
   const text =
     'Denied: this needs approval, and nobody is here to give it. Do not try again; go on without it, or say what is needed.';
-  return { refusal: { text: warning ? `${warning}\n${text}` : text, summary: 'needs approval', neededApproval: true } };
+  return {
+    refusal: {
+      text: warning ? `${warning}\n${text}` : text,
+      summary: 'needs approval',
+      neededApproval: true,
+      neededRules: grant?.rules,
+    },
+  };
 }
 
 function declined(reason?: string): Ruling {

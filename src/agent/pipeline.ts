@@ -58,7 +58,10 @@ export class Pipeline {
     const { id } = part;
     const { name, args } = this.toolbox.unwrap(part);
     let subject = subjectOf(args);
-    const result = (output: ToolOutput, report: Pick<CallReport, 'outcome' | 'neededApproval'>): CallResult => {
+    const result = (
+      output: ToolOutput,
+      report: Pick<CallReport, 'outcome' | 'neededApproval' | 'neededRules'>,
+    ): CallResult => {
       const { text, storedIn } = capResult(output, id, maxChars, this.outputDir);
       const { summary, display } = output;
       debug('call', { name, outcome: report.outcome, chars: text.length });
@@ -83,8 +86,8 @@ export class Pipeline {
       const ruling = await this.approvals.check(name, prepared, scope);
       if (signal.aborted) return cancelled();
       if ('refusal' in ruling) {
-        const { neededApproval, ...output } = ruling.refusal;
-        return result({ ...output, isError: true }, { outcome: 'denied', neededApproval });
+        const { neededApproval, neededRules, ...output } = ruling.refusal;
+        return result({ ...output, isError: true }, { outcome: 'denied', neededApproval, neededRules });
       }
       const { call, permit } = ruling;
       subject = oneLine(call.subject, MAX_SUBJECT_CHARS);

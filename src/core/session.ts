@@ -29,6 +29,8 @@ export interface CallReport {
   display?: Display;
   /** It was denied because it needed an approval and there was nobody to ask. */
   neededApproval?: boolean;
+  /** The allow rules that would have spared that approval. */
+  neededRules?: string[];
 }
 
 export interface Status {

@@ -87,7 +87,7 @@ test('what would ask is denied, named on stderr with the flag, and told to the m
   const { code, stderr } = await run(['exec', '--permission-mode', 'ask', 'task']);
   expect(code).toBe(0);
   expect(stderr).toMatch(/write new\.txt \(.*--permission-mode full/);
-  expect(stderr).toMatch(/bash touch other\.txt \(.*--permission-mode full/);
+  expect(stderr).toContain(`bash touch other.txt (permissions.allow = ["run: touch other.txt"] or --permission-mode`);
   expect(model.results()).toEqual([
     expect.stringContaining('needs approval'),
     expect.stringContaining('needs approval'),

@@ -104,6 +104,14 @@ test('keys in flight cannot answer an approval, and the draft survives', async (
 
 const PLAN = { calls: [['exit_plan_mode', { plan: '# The plan\n\n1. Edit **a.txt**' }]] };
 
+test('a message that is typed at an approval goes to the draft, and its Enter is no yes', async () => {
+  const { tty, cwd } = await asking([{ calls: [EDIT] }, DONE], 'Allow edit');
+  tty.send('stop that');
+  await tty.waitFor('Your draft is kept: stop that');
+  await tty.asked('Allow edit');
+  expect(readTree(cwd)).toEqual(FILES);
+});
+
 test('Shift+Tab, /plan, /act and /auto switch the mode', async () => {
   const { tty } = await repl();
   for (const [act, mode] of [

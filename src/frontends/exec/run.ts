@@ -6,7 +6,9 @@ import { formatBytes, inert } from '../../core/text.ts';
 
 const say = (text: string): void => void process.stderr.write(`${inert(text)}\n`);
 
-const HOW_TO_ALLOW = 'an allow rule or --permission-mode full allows it';
+function howToAllow(rules: string[] | undefined): string {
+  return `${rules ? `permissions.allow = ${JSON.stringify(rules)} or ` : ''}--permission-mode full allows it`;
+}
 const NAMED_FILES = 10;
 
 function describeChanges({ files, count, uncovered }: TurnChanges): string {
@@ -41,7 +43,7 @@ function report(event: SessionEvent, isWatched: boolean): void {
       break;
     case 'call_end':
       if (event.neededApproval) {
-        say(`oxbow: denied, as it needs approval: ${event.name} ${event.subject} (${HOW_TO_ALLOW})`);
+        say(`oxbow: denied, as it needs approval: ${event.name} ${event.subject} (${howToAllow(event.neededRules)})`);
       } else if (event.outcome === 'denied') say(`oxbow: ${event.summary}: ${event.name} ${event.subject}`);
       else if (isWatched) say(`· ${event.name} ${event.subject}${event.summary ? ` (${event.summary})` : ''}`);
       break;

@@ -61,9 +61,11 @@ export class Asking {
   /** `type` gets what was meant for the draft. */
   press(press: Press, type: (press: Press) => void): void {
     const name = 'name' in press ? press.name : '';
-    if (this.isArmed || this.current?.id === undefined || name === 'esc' || name === 'ctrl+c') {
+    // The Enter after a message that was typed at an approval must not be its yes.
+    const isMessage = this.current?.card.question.stopsTurn && 'text' in press && this.current.card.ignores(press.text);
+    if ((this.isArmed && !isMessage) || this.current?.id === undefined || name === 'esc' || name === 'ctrl+c') {
       this.current?.card.press(press);
-    } else if (this.#isTyping || ('text' in press && press.text.length > 1)) {
+    } else if (isMessage || this.#isTyping || ('text' in press && press.text.length > 1)) {
       type(press);
       this.typedAt = Date.now();
       this.#armAfter(TYPING_PAUSE_MS);

@@ -56,10 +56,12 @@ export class QuestionCard {
     else if (name === 'pageup') this.#selected = Math.max(0, this.#selected - LIST_ROWS);
     else if (name === 'pagedown') this.#selected = Math.max(0, Math.min(count - 1, this.#selected + LIST_ROWS));
     else if (this.question.searchable) this.#search(press);
-    else if ('text' in press) {
-      const key = press.text.toLowerCase();
-      this.#pick(this.#choices.find((choice, at) => choice.key === key || String(at + 1) === key));
-    }
+    else if ('text' in press) this.#pick(this.#choiceOn(press.text));
+  }
+
+  /** Whether typing `text` would mean nothing here. */
+  ignores(text: string): boolean {
+    return !this.#asking && !this.question.searchable && !this.#choiceOn(text);
   }
 
   /**
@@ -133,6 +135,11 @@ export class QuestionCard {
     const startsSo = ({ label }: Choice): number => Number(label.toLowerCase().startsWith(words.join(' ')));
     this.#choices.sort((a, b) => startsSo(b) - startsSo(a));
     this.#selected = 0;
+  }
+
+  #choiceOn(text: string): Choice | undefined {
+    const key = text.toLowerCase();
+    return this.#choices.find((choice, at) => choice.key === key || String(at + 1) === key);
   }
 
   #pick(choice: Choice | undefined): void {
