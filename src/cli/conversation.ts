@@ -81,6 +81,11 @@ export class Conversation {
     this.announce();
   };
 
+  async setAddedFolders(folders: string[]): Promise<void> {
+    (await this.load()).policy.setAddedFolders(folders);
+    for (const feature of this.features) feature.setAddedFolders?.(folders);
+  }
+
   /** Tells the model something with the next message. */
   tell(text: string): void {
     this.journal.append({ type: 'note', text });

@@ -1,5 +1,7 @@
 import { defaultModel } from '../config/models.ts';
 import { UsageError } from '../core/errors.ts';
+import { OWN_COMMANDS } from '../frontends/tui/own-commands.ts';
+import { HELP, QUIT } from '../frontends/tui/repl.ts';
 import { runTui } from '../frontends/tui/run.tsx';
 import { PromptHistoryFile } from '../history/prompt-history.ts';
 import { contextCommands } from './commands/context.ts';
@@ -42,6 +44,7 @@ export async function runRepl(prompt: string, options: Options): Promise<void> {
       ...loginCommands(own),
       doctorCommand(own),
     ],
+    clientCommands: [HELP, QUIT, ...OWN_COMMANDS],
     services: serviceLoaders,
     setUpModel,
     afterTurn: titleAfterTurn,

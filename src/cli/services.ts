@@ -5,5 +5,9 @@ export const serviceLoaders = (bench: Workbench): ServiceLoaders => ({
   git: async () => (await import('./git-service.ts')).openGitService(bench),
   preferences: async () => ({ get: async () => bench.place.settings.preferences }),
   transcript: async () => new (await import('../history/reader.ts')).LogReader(() => bench.conversation.journal),
+  async terminal() {
+    const { Terminals } = await import('../features/terminal/index.ts');
+    return new Terminals(() => ({ ...bench.place.settings, ...bench.place.settings.shell }));
+  },
   workspace: async () => ({ folders: async () => [bench.place.root, ...bench.place.settings.addedFolders] }),
 });

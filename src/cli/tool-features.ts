@@ -5,6 +5,7 @@ import type { Decision, Policy } from '../core/permission.ts';
 import type { Notify } from '../core/question.ts';
 import { askFeature } from '../features/ask/index.ts';
 import { filesFeature } from '../features/files/index.ts';
+import { foldersFeature } from '../features/folders/index.ts';
 import { gitFeature } from '../features/git/index.ts';
 import { notesFeature } from '../features/notes/index.ts';
 import { type PlanOptions, planFeature } from '../features/plan/index.ts';
@@ -68,6 +69,7 @@ export function equip(
     gitFeature({ root, secretEnvNames, hides }),
     projectFeature({ root, prepareCommand: shell.prepareCommand }),
     undo,
+    foldersFeature({ addedFolders, ...conversationView(journal) }),
     notesFeature(),
     askFeature(session.ask),
     recallFeature({

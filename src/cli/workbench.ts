@@ -8,11 +8,12 @@ import { ExpectedError, messageOf, UsageError } from '../core/errors.ts';
 import type { ModelSpec } from '../core/model.ts';
 import type { Ask, Notify } from '../core/question.ts';
 import type { Services } from '../core/services.ts';
-import type { Command, Op, PendingMessage, Session, SessionEvent } from '../core/session.ts';
+import type { Command, CommandInfo, Op, PendingMessage, Session, SessionEvent } from '../core/session.ts';
 import { Journal } from '../history/journal.ts';
 import { replay } from '../history/replay.ts';
 import { describeError } from '../system/log.ts';
 import { redactJson } from '../system/secrets.ts';
+import { actionCommands } from './commands/run-actions.ts';
 import { Conversation } from './conversation.ts';
 import { loadPlace, type Place } from './place.ts';
 import { activate, RoleModels } from './role-models.ts';
@@ -26,6 +27,8 @@ export interface WorkbenchOptions {
   isInteractive: boolean;
   /** Commands that are no feature's own. */
   commands?(bench: Workbench): Command[];
+  /** Those that the client runs itself. A project's action can shadow none. */
+  clientCommands?: CommandInfo[];
   services?(bench: Workbench): ServiceLoaders;
   /** Gets a model when a prompt finds none chosen. */
   setUpModel?(bench: Workbench): Promise<void>;
@@ -163,6 +166,8 @@ export class Workbench implements Session {
     this.#conversation = conversation;
     const featureCommands = conversation.features.flatMap((feature) => feature.commands ?? []);
     this.#commands = [...(this.options.commands?.(this) ?? []), ...featureCommands];
+    const builtIn = [...this.#commands, ...(this.options.clientCommands ?? [])];
+    this.#commands.push(...actionCommands(place, builtIn, { emit, notify: tell }));
     emit({
       type: 'opened',
       status: conversation.status(),

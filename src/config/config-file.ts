@@ -6,6 +6,7 @@ import { refuseUtf16 } from './read-file.ts';
 import type { Config } from './schema.ts';
 
 export const WORKSPACE_CONFIG = '.oxbow/config.toml';
+export const WORKSPACE_ACTIONS = '.oxbow/actions.toml';
 
 export function userConfigFile(paths: Paths): string {
   return path.join(paths.config, 'config.toml');

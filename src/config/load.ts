@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { UsageError } from '../core/errors.ts';
+import { attempt, UsageError } from '../core/errors.ts';
 import type { Rule } from '../core/permission.ts';
 import { inert } from '../core/text.ts';
 import { readHubVariablesFrom } from '../system/download-hub-variables.ts';
@@ -9,6 +9,7 @@ import { isInside, type Paths, packagePath, tildePath } from '../system/paths.ts
 import { registerSecret } from '../system/secrets.ts';
 import { listSecrets } from '../system/secrets-store.ts';
 import { resolvePath } from '../system/workspace-path.ts';
+import { rememberedFolders } from './added-folders.ts';
 import { offerDefaultConfig, parseConfig, userConfigFile, WORKSPACE_CONFIG } from './config-file.ts';
 import { readUserVariables, type Variables, valueIn } from './env-file.ts';
 import { anchorPaths, DEFAULTS, type Layer, mergeLayers } from './layers.ts';
@@ -110,6 +111,17 @@ function storedSecrets(paths: Paths): Pick<Settings, 'secrets'> & { warning?: st
   }
 }
 
+/** One that is gone, or that has become a link to some other place, is left out. */
+function addedFolders(paths: Paths, root: string): { folders: string[]; warning?: string } {
+  try {
+    const isStillThere = (folder: string): boolean => attempt(() => fs.realpathSync.native(folder)) === folder;
+    return { folders: rememberedFolders({ paths, root }).filter(isStillThere) };
+  } catch (error) {
+    if (!isExpected(error)) throw error;
+    return { folders: [], warning: describeError(error) };
+  }
+}
+
 /** Runs on every start: a parser loads only when a file gives it something to do. */
 export async function loadSettings({ paths, root, env, flags }: LoadOptions): Promise<Settings> {
   const environment: Variables = { origin: 'the environment', values: env };
@@ -148,11 +160,13 @@ export async function loadSettings({ paths, root, env, flags }: LoadOptions): Pr
   const variables = [environment, own];
   readHubVariablesFrom(env, own.values);
   const stored = storedSecrets(paths);
+  const added = addedFolders(paths, root);
   const partials = flags.baseUrl ? [] : [partialWarning(environment, false), partialWarning(own, true)];
 
   return {
     permissionMode: config.permission_mode,
-    addedFolders: config.add_dirs,
+    addedFolders: [...new Set([...config.add_dirs, ...added.folders])],
+    actions: workspace.actions ?? [],
     rules: layers.flatMap(rulesOf),
     usesReviewer: config.permissions.reviewer,
     maxSteps: config.max_steps,
@@ -169,7 +183,9 @@ export async function loadSettings({ paths, root, env, flags }: LoadOptions): Pr
     systemPrompt: config.system_prompt,
     shell: { timeoutS: config.shell.timeout_s, usesSandbox: config.shell.sandbox, passEnv: config.shell.pass_env },
     secretEnvNames: registerKeys(providers, variables),
-    warnings: [...partials, stored.warning, ...workspace.warnings].filter((warning) => warning !== undefined),
+    warnings: [...partials, stored.warning, added.warning, ...workspace.warnings].filter(
+      (warning) => warning !== undefined,
+    ),
     untrusted: workspace.files.filter((file) => file.verdict !== 'trusted').map((file) => path.join(root, file.name)),
     paths,
     root,

@@ -22,11 +22,19 @@ export interface Flags {
   trust?: boolean;
 }
 
+/** A project's command in the slash menu. */
+export interface RunAction {
+  name: string;
+  command: string;
+  description: string;
+}
+
 /** What is in force for one run in one workspace. It holds keys, so it is never logged or stored. */
 export interface Settings {
   permissionMode: PermissionMode;
-  /** Absolute. */
+  /** Absolute: those of `add_dirs`, then those of /add-dir. */
   addedFolders: string[];
+  actions: RunAction[];
   /** Those of every layer: a stronger layer adds to them, and takes none away. */
   rules: Rule[];
   usesReviewer: boolean;

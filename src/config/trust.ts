@@ -2,7 +2,8 @@ import { UsageError } from '../core/errors.ts';
 import type { Ask } from '../core/question.ts';
 import { inert } from '../core/text.ts';
 import { isExpected } from '../system/log.ts';
-import { parseConfig } from './config-file.ts';
+import { parseActions } from './actions.ts';
+import { parseConfig, WORKSPACE_ACTIONS } from './config-file.ts';
 import { type Entry, entriesOf, quickStartEntries } from './report.ts';
 import type { Config } from './schema.ts';
 import type { Settings } from './settings.ts';
@@ -25,6 +26,10 @@ function keyRoutes({ providers }: Settings, config: Config): string[] {
 async function changesOf(settings: Settings, { name, content }: WorkspaceFile): Promise<string[]> {
   if (name === WORKSPACE_ENV) return quickStartEntries(JSON.parse(content)).map(lineOf);
   try {
+    if (name === WORKSPACE_ACTIONS) {
+      const actions = await parseActions(content, name);
+      return actions.map((action) => `/${action.name} runs ${JSON.stringify(action.command)}`);
+    }
     const config = await parseConfig(content, name);
     return [...keyRoutes(settings, config), ...entriesOf([{ origin: name, config }]).map(lineOf)];
   } catch (error) {

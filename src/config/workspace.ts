@@ -1,19 +1,21 @@
 import path from 'node:path';
 import { UsageError } from '../core/errors.ts';
 import type { Paths } from '../system/paths.ts';
-import { hasSettings, userConfigFile, WORKSPACE_CONFIG } from './config-file.ts';
+import { hasSettings, userConfigFile, WORKSPACE_ACTIONS, WORKSPACE_CONFIG } from './config-file.ts';
 import { parseVariables, userEnvFile } from './env-file.ts';
 import { mayHoldQuickStart, partialWarning, type QuickStart, quickStartIn } from './quick-start.ts';
 import { readSettingsFile } from './read-file.ts';
+import type { RunAction } from './settings.ts';
 import { storedVerdict, type WorkspaceFile } from './trust-store.ts';
 
 export const WORKSPACE_ENV = '.env';
 
 export interface WorkspaceSettings {
   files: WorkspaceFile[];
-  /** These two are set only when their file is trusted. */
+  /** These three are set only when their file is trusted. */
   configText?: string;
   quickStart?: QuickStart;
+  actions?: RunAction[];
   warnings: string[];
 }
 
@@ -49,6 +51,11 @@ export async function readWorkspace({ paths, root, trustsAll, wantsQuickStart }:
   const configText = read(WORKSPACE_CONFIG, userConfigFile(paths), warn);
   if (hasSettings(configText) && (await isTrusted({ name: WORKSPACE_CONFIG, content: configText }))) {
     found.configText = configText;
+  }
+
+  const actionsText = read(WORKSPACE_ACTIONS, '', warn);
+  if (hasSettings(actionsText) && (await isTrusted({ name: WORKSPACE_ACTIONS, content: actionsText }))) {
+    found.actions = await (await import('./actions.ts')).parseActions(actionsText, WORKSPACE_ACTIONS).catch(warn);
   }
 
   // A `.env` that cannot be read is taken for the application's own.

@@ -20,6 +20,8 @@ export interface Feature {
   commands?: Command[];
   /** Appended to the system prompt, which is fixed until a compaction or another model. `window` is in tokens. */
   promptSections?(window: number): string[];
+  /** The user has changed them, between two turns. */
+  setAddedFolders?(folders: string[]): void;
   /** It must not delay the first request. */
   beforeTurn?(turn: TurnInfo): void;
   /** The model has begun to write a call of `tool`, which may change files. It may be told many times. */

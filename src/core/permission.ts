@@ -83,6 +83,7 @@ export interface Policy {
   decide(effects: readonly Effect[], mode: Mode): Promise<Decision>;
   /** Whether a search must leave a file's content out, since reading it would ask or be refused. It is quick. */
   hides(file: string, mode: Mode): boolean;
+  setAddedFolders(folders: string[]): void;
   grant(grant: Grant): Promise<void>;
   /** Every rule in force. */
   rules(): Rule[];

@@ -1,5 +1,6 @@
 import type { GitService } from './git-service.ts';
 import type { PreferencesService } from './preferences-service.ts';
+import type { TerminalService } from './terminal-service.ts';
 
 /**
  * What a client's views ask of the engine, outside any turn and on the user's own authority. Each method takes and gives
@@ -7,6 +8,7 @@ import type { PreferencesService } from './preferences-service.ts';
  */
 export interface Services {
   git: GitService;
+  terminal: TerminalService;
   workspace: WorkspaceService;
   preferences: PreferencesService;
 }

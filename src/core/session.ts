@@ -6,6 +6,7 @@ import type { Bill, Effort, Progress, Retry } from './model.ts';
 import type { Mode } from './permission.ts';
 import type { Answer, Choice, NoticeLevel, Question } from './question.ts';
 import type { Services } from './services.ts';
+import type { TerminalRequest } from './terminal-service.ts';
 
 export type Op =
   /** Starts a turn, after those that are running or queued. */
@@ -100,6 +101,8 @@ export type SessionEvent =
   /** Messages that were never sent, for the client to put back in its input. */
   | { type: 'returned'; texts: string[] }
   | { type: 'notice'; level: NoticeLevel; text: string }
+  /** A run action, for the client to open in a terminal. */
+  | ({ type: 'terminal' } & TerminalRequest)
   /** What a slash command returned. */
   | { type: 'display'; display: Display }
   | { type: 'turn_end'; outcome: TurnOutcome; answer: string; error?: string; changes?: TurnChanges };

@@ -67,6 +67,8 @@ export function createPolicy(options: PolicyOptions): Policy {
     // The rules are those that the search itself was decided by.
     hides: (file, mode) =>
       rules.against('read', file) !== undefined || (!isFull(mode) && isGuarded(file, { places, rules })),
+    // The rules hold on to `places`.
+    setAddedFolders: (addedFolders) => void Object.assign(places, createPlaces({ ...options, addedFolders })),
     grant: (grant) => rules.grant(grant),
     rules: () => rules.list(),
     revoke: (rule) => rules.revoke(rule),

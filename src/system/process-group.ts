@@ -18,7 +18,7 @@ export interface Exit {
   signal: NodeJS.Signals | null;
 }
 
-/** A program and all that it starts: no input, no terminal, and no life after Oxbow's. */
+/** A program and all that it starts: no terminal but a pty of its own, and no life after Oxbow's. */
 export interface ProcessGroup {
   /** The program has exited and its output is delivered. What it started may live on. */
   exited: Promise<void>;
@@ -58,13 +58,13 @@ function send(pid: number, signal: NodeJS.Signals | 0): boolean {
 
 const exists = (pid: number): boolean => send(pid, 0);
 
-function leaderOf(child: ChildProcess, pid: number): Leader {
+function leaderOf(pid: number, exited: Promise<Exit>): Leader {
+  let exit: Exit | undefined;
   return {
-    exited: new Promise((resolve) => child.once('exit', () => resolve())),
-    exit() {
-      const { exitCode: code, signalCode: signal } = child;
-      return code === null && signal === null ? undefined : { code, signal };
-    },
+    exited: exited.then((how) => {
+      exit = how;
+    }),
+    exit: () => exit,
     hasMembers: () => !IS_WINDOWS && exists(-pid),
     // The system reuses a pid only once its session is empty.
     isReplaced: () => exists(pid),
@@ -142,6 +142,14 @@ export function supervise(leader: Leader, outputs: Socket[]): ProcessGroup {
   };
 }
 
+/** The group of a process of the user's that leads a session. It ends with Oxbow, however that ends. */
+export function superviseSession(pid: number, exited: Promise<Exit>, outputs: Socket[]): ProcessGroup {
+  setWatched(pid, true);
+  const group = supervise(leaderOf(pid, exited), outputs);
+  void group.ended.then(() => setWatched(pid, false));
+  return group;
+}
+
 /** Rejects with the system's error when the program cannot be started. */
 export async function startGroup(launch: Launch, onOutput: (bytes: Buffer) => void): Promise<ProcessGroup> {
   startWatchdog();
@@ -165,8 +173,6 @@ export async function startGroup(launch: Launch, onOutput: (bytes: Buffer) => vo
   const outputs = pipe
     ? [pipe.reader]
     : [child.stdout, child.stderr].map((end) => (end as Socket).on('data', onOutput));
-  setWatched(pid, true);
-  const group = supervise(leaderOf(child, pid), outputs);
-  void group.ended.then(() => setWatched(pid, false));
-  return group;
+  const exited = new Promise<Exit>((resolve) => child.once('exit', (code, signal) => resolve({ code, signal })));
+  return superviseSession(pid, exited, outputs);
 }

@@ -34,6 +34,15 @@ function cwdCommand(bench: Workbench): Command {
   };
 }
 
+function addDirCommand(bench: Workbench): Command {
+  return {
+    name: 'add-dir',
+    usage: '[[remove] DIR]',
+    description: 'Add a folder to this project, or list and remove them',
+    run: async (argument) => (await import('./add-dir.ts')).runAddDir(bench, argument),
+  };
+}
+
 function statusCommand(bench: Workbench): Command {
   return {
     name: 'status',
@@ -44,5 +53,5 @@ function statusCommand(bench: Workbench): Command {
 }
 
 export function workspaceCommands(bench: Workbench): Command[] {
-  return [cwdCommand(bench), statusCommand(bench)];
+  return [cwdCommand(bench), addDirCommand(bench), statusCommand(bench)];
 }

@@ -28,12 +28,13 @@ export const isUndoFeature = (feature: Feature): feature is UndoFeature => 'chec
 export function undoFeature(options: UndoOptions): UndoFeature {
   const { conversation } = options;
   let store: Checkpoints | undefined;
+  let { folders } = options;
   let turn: TurnInfo;
   let recording: Promise<Recorder> | undefined;
 
   async function checkpoints(): Promise<Checkpoints> {
     const { openCheckpoints } = await import('./store/index.ts');
-    store ??= openCheckpoints(options);
+    store ??= openCheckpoints({ ...options, folders });
     return store;
   }
 
@@ -55,6 +56,11 @@ export function undoFeature(options: UndoOptions): UndoFeature {
       return (await checkpoints()).uncovered(paths);
     },
     hasBackgroundJobs: options.hasBackgroundJobs,
+    setAddedFolders(added) {
+      folders = [...folders.slice(0, 1), ...added];
+      store?.dispose();
+      store = undefined;
+    },
     beforeTurn(next) {
       turn = next;
       recording = undefined;

@@ -26,4 +26,12 @@ export const OWN_COMMANDS: OwnCommand[] = [
     description: 'Copy the last answer, or one of its code blocks',
     run: async (client, argument) => (await import('./view/copy-command.ts')).copyAnswer(client, argument),
   },
+  {
+    name: 'terminal',
+    usage: '[restart]',
+    description: 'Open your shell, or go back to it',
+    key: 'ctrl+]',
+    run: async (client, argument) =>
+      (await import('./screens/terminal/live-screen.ts')).runTerminalCommand(client, argument),
+  },
 ];

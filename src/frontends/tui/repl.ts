@@ -37,8 +37,8 @@ export interface Frame extends Panel {
   isParked: boolean;
 }
 
-const HELP: CommandInfo = { name: 'help', description: 'Show the commands and keys' };
-const QUIT: CommandInfo = { name: 'quit', aliases: ['exit'], description: 'Leave Oxbow' };
+export const HELP: CommandInfo = { name: 'help', description: 'Show the commands and keys' };
+export const QUIT: CommandInfo = { name: 'quit', aliases: ['exit'], description: 'Leave Oxbow' };
 const STREAMING_EVENTS = new Set([
   'text',
   'thinking',
@@ -228,6 +228,10 @@ export class Repl {
     this.#activity.apply(event);
     this.attention.apply(event);
     if (event.type === 'opened' || event.type === 'status') this.status = event.status;
+    else if (event.type === 'terminal')
+      this.#client.attempt(async () =>
+        (await import('./screens/terminal/live-screen.ts')).showTerminal(this.#client, event),
+      );
     else if (event.type === 'returned') this.#composer.restore(event.texts);
     else if (event.type === 'question') this.#ask(event.id, event.question);
     else if (event.type === 'question_choices') this.#asking.current?.card.complete(event.choices);

@@ -13,6 +13,8 @@ export function toInkInput(chunk: string): string[] {
       ? String.fromCodePoint(Number(code))
       : `\x1b[${code};${modifiers}u`,
   );
+  // Ink would take Ctrl+] for text.
+  if (chunk === '\x1d') return ['\x1b[93;5u'];
   return translated.split(CONTROL_KEY).filter(Boolean);
 }
 

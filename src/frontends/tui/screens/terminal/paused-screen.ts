@@ -1,0 +1,91 @@
+import type { Client, Page, Screen } from '../../client.ts';
+import type { Press } from '../../input/keys.ts';
+import { unstyled } from '../../terminal/matches.ts';
+import { theme } from '../../terminal/theme.ts';
+import { keyBar } from '../bars.ts';
+import { isBackKey, keyOf, Scroller } from '../scroller.ts';
+
+/** What the keys of a paused terminal act on. */
+export interface PausedTerminal {
+  hasEnded: boolean;
+  title(state: string, width: number): string;
+  history(): Promise<string[]>;
+  resume(sendsBracket?: boolean): void;
+  hide(): void;
+  attach(part: 'all' | 'last'): Promise<void>;
+  restart(): void;
+}
+
+const ALL_KEYS = [
+  'enter or i: type again',
+  'a: attach the last command and its output',
+  'A: attach everything',
+  'r: restart',
+  '/: search',
+  '↑↓ pgup pgdn g G: scroll',
+  ']: send ctrl+]',
+  'q or esc: back to the conversation',
+].join(' · ');
+
+/** A still picture of a terminal and its scrollback. The program goes on meanwhile. */
+export class PausedScreen implements Screen {
+  #rows: string[] = [];
+  readonly #scroller = new Scroller(
+    {
+      count: () => this.#rows.length,
+      draw: (at) => this.#rows[at] ?? '',
+      text: (at) => unstyled(this.#rows[at] ?? ''),
+    },
+    { follows: true },
+  );
+
+  constructor(
+    private readonly client: Client,
+    private readonly terminal: PausedTerminal,
+  ) {}
+
+  load(): void {
+    this.client.attempt(async () => {
+      this.#rows = await this.terminal.history();
+    });
+  }
+
+  page(width: number, height: number): Page {
+    const { terminal } = this;
+    const keys: [string, string][] = terminal.hasEnded
+      ? [
+          ['a', 'attach'],
+          ['r', 'run again'],
+        ]
+      : [
+          ['enter', 'type'],
+          ['a', 'attach'],
+          ['r', 'restart'],
+        ];
+    keys.push(['?', 'keys'], ['↑↓', 'scroll'], ['/', 'search'], ['q', terminal.hasEnded ? 'close' : 'hide']);
+    const state = (): string =>
+      `${theme.warning('paused')} ${theme.faint(`${Math.min(this.#scroller.shown.last + 1, this.#rows.length)}/${this.#rows.length}`)}`;
+    return this.#scroller.page(width, height, () => terminal.title(state(), width), keyBar(keys, width));
+  }
+
+  press(press: Press): void {
+    const { client, terminal } = this;
+    const key = keyOf(press);
+    if (this.#scroller.press(press)) return;
+    if (isBackKey(press) || key === 'ctrl+]' || (key === 'enter' && terminal.hasEnded)) terminal.hide();
+    else if (key === 'a' || key === 'A') client.attempt(() => terminal.attach(key === 'a' ? 'last' : 'all'));
+    else if (key === 'r') client.attempt(() => this.#restart());
+    else if (key === '?') client.notify('info', ALL_KEYS);
+    else if (['enter', 'i', ']'].includes(key) && !terminal.hasEnded) terminal.resume(key === ']');
+  }
+
+  async #restart(): Promise<void> {
+    const choices = [
+      { id: 'yes', label: 'Yes', key: 'y' },
+      { id: 'no', label: 'No', key: 'n' },
+    ];
+    const title = 'End all that runs in this terminal, and start it again?';
+    if (this.terminal.hasEnded || (await this.client.ask({ title, choices }))?.choice === 'yes')
+      this.terminal.restart();
+  }
+}

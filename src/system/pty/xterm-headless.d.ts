@@ -1,0 +1,3 @@
+declare module '@xterm/headless/lib-headless/xterm-headless.js' {
+  export { Terminal } from '@xterm/headless';
+}
