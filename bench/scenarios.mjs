@@ -9,6 +9,7 @@ import { percentile } from './percentile.mjs';
 import { buildFloor, model, project, timeNode, timeOxbow, withRepl } from './product.mjs';
 import { sandbox } from './sandbox.mjs';
 import { sessionScenarios } from './sessions.mjs';
+import { transcriptScenarios } from './transcript.mjs';
 
 const range = (length) => Array.from({ length }, (_, at) => at);
 
@@ -88,6 +89,7 @@ async function firstEchoMs(repl) {
 
 export const scenarios = {
   ...sessionScenarios,
+  ...transcriptScenarios,
   start: async () => ({
     'Bare Node, start to exit, ms': (await timeNode(['-e', '0'])).ms,
     'exec, start to exit, ms': (await exec([])).ms,

@@ -10,7 +10,7 @@ const textOf = (chars, at) => `${at} ${CODE.repeat(Math.ceil(chars / CODE.length
 
 /** Characters in a prompt, a result and an image; and the steps in a turn, between prunes and between compactions. */
 const USUAL = { prompt: 200, result: 2000, image: 0, turn: 12, prune: 40, compaction: 200 };
-const SHAPES = {
+export const SHAPES = {
   'usual steps': USUAL,
   'small records': { ...USUAL, prompt: 40, result: 20, turn: 5, prune: 300, compaction: 600 },
   'big results': { ...USUAL, result: 40_000, prune: 5, compaction: 100 },
@@ -21,7 +21,7 @@ const SHAPES = {
   rewinds: { ...USUAL, rewinds: true },
 };
 
-function* entriesOf(shape) {
+export function* entriesOf(shape) {
   const message = (content, more) => ({ type: 'message', message: content, ...more });
   const usage = { inputTokens: 0, cachedTokens: 0, outputTokens: 50 };
   const reply = (...parts) => message({ role: 'assistant', model: 'scripted', parts }, { usage });
@@ -56,7 +56,7 @@ function* entriesOf(shape) {
 /** Reports the whole process's CPU and memory as it exits. */
 const PROBE = path.join(scratch, 'probe.cjs');
 
-async function exec(...args) {
+export async function exec(...args) {
   const usageFile = path.join(scratch, 'usage.json');
   const write = `require('node:fs').writeFileSync(${JSON.stringify(usageFile)}, JSON.stringify(process.resourceUsage()))`;
   fs.writeFileSync(PROBE, `process.on('exit', () => ${write})`);
@@ -68,7 +68,7 @@ async function exec(...args) {
 }
 
 /** Leaves one short session in the project, and returns its file. */
-async function startAfresh() {
+export async function startAfresh() {
   fs.rmSync(path.join(scratch, 'home', 'sessions'), { recursive: true, force: true });
   await exec('the needle');
   return JSON.parse((await timeOxbow('sessions', '--json')).stdout)[0].file;
