@@ -38,13 +38,12 @@ async function open(messages) {
     repl.type('/not anywhere');
     await sleep(300);
     const label = `${messages.toLocaleString('en')} messages`;
-    const figures = {
+    return {
       [`${label}: Ctrl+O, ms`]: openMs,
       [`${label}: PgUp, p95 ms`]: percentile(pages, 0.95),
       [`${label}: a search through all, ms`]: await timeKeys(repl, '\r', 'not found'),
       [`${label}: added memory, RSS MB`]: repl.rssMb() - before,
     };
-    return figures;
   });
 }
 
@@ -69,7 +68,7 @@ function probedBin(report) {
 function playTurns(code) {
   let step = 0;
   const stepOf = (body) => {
-    if (/summary/i.test(JSON.parse(body).messages.at(-1).content?.slice(0, 400))) return { text: 'It went on. '.repeat(80) };
+    if (body.includes('Summarise the work so far')) return { text: 'It went on. '.repeat(80) };
     const turn = Math.floor(step / 5);
     return [
       { call: ['read', { path: 'work.ts' }] },

@@ -1,14 +1,12 @@
 import * as z from 'zod/mini';
 import type { Feature } from '../../core/feature.ts';
-import type { Ask, Choice } from '../../core/question.ts';
+import type { Ask } from '../../core/question.ts';
 import { oneLine } from '../../core/text.ts';
 import { defineTool, type ToolOutput } from '../../core/tool.ts';
 
 const MAX_OPTIONS = 8;
 const MAX_QUESTION_CHARS = 2000;
 const MAX_OPTION_CHARS = 500;
-/** A longer option is cut where it stands as a label, so it is also shown whole below. */
-const LABEL_CHARS = 44;
 const OWN_WORDS = 'own';
 
 const text = (maxChars: number): z.ZodMiniString<string> => z.string().check(z.minLength(1), z.maxLength(maxChars));
@@ -17,11 +15,6 @@ const option = z.union([
   z.object({ label: text(MAX_OPTION_CHARS), description: z.optional(z.string()) }),
 ]);
 type Option = Exclude<z.infer<typeof option>, string>;
-
-function choiceOf({ label, description }: Option, at: number): Choice {
-  const detail = [label.length > LABEL_CHARS && label, description].filter(Boolean).join('\n');
-  return { id: String(at), label: oneLine(label, LABEL_CHARS), detail: detail || undefined };
-}
 
 async function put(question: string, options: Option[], ask: Ask | undefined): Promise<ToolOutput> {
   if (!ask) {
@@ -32,8 +25,9 @@ async function put(question: string, options: Option[], ask: Ask | undefined): P
   }
   const label = options.length > 0 ? 'Something else' : 'Type an answer';
   const own = { id: OWN_WORDS, label, input: { prompt: 'Your answer' } };
+  const choices = options.map(({ label, description }, at) => ({ id: String(at), label, detail: description }));
   for (;;) {
-    const answer = await ask({ title: question, choices: [...options.map(choiceOf), own], stopsTurn: true });
+    const answer = await ask({ title: question, choices: [...choices, own], stopsTurn: true });
     if (!answer) return { text: 'The user did not answer.', summary: 'not answered', isError: true };
     const words = answer.choice === OWN_WORDS ? answer.text?.trim() : options[Number(answer.choice)]?.label;
     if (!words) continue;

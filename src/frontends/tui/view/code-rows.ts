@@ -1,6 +1,6 @@
 // Lines of code and of output that are wider than the window.
 import { CAUSES } from '../../../core/long-output.ts';
-import { breakAnywhere, printable, widthOf } from '../terminal/layout.ts';
+import { breakAnywhere, printable, widthOf, wrap } from '../terminal/layout.ts';
 import { unstyled } from '../terminal/matches.ts';
 import { type Style, theme } from '../terminal/theme.ts';
 
@@ -9,19 +9,20 @@ const PIECE = /.{1,4000}/gsu;
 const MAX_JUDGED_CHARS = 300;
 
 /** One printable line, styled or not, with its later rows under its own indent. */
-export function underIndent(line: string, width: number): string[] {
+export function underIndent(line: string, width: number, breakLine = wrap): string[] {
   if (widthOf(line) <= width) return [line];
   const indent = Math.min(unstyled(line).search(/[^ ]|$/), width >> 1);
   let left = indent;
   const rest = line.replace(/ /g, (space) => (left-- > 0 ? '' : space));
   const pieces = line.includes('\x1b') ? [rest] : (rest.match(PIECE) ?? []);
-  return pieces.flatMap((piece) => breakAnywhere(piece, width - indent)).map((row) => ' '.repeat(indent) + row);
+  return pieces.flatMap((piece) => breakLine(piece, width - indent)).map((row) => ' '.repeat(indent) + row);
 }
 
+/** It may have to be approved, so every space is shown. */
 export function commandRows(command: string, width: number): string[] {
   return printable(command.trimEnd())
     .split('\n')
-    .flatMap((line) => underIndent(line, width - 2))
+    .flatMap((line) => underIndent(line, width - 2, breakAnywhere))
     .map((row, at) => `${at === 0 ? theme.faint('$') : ' '} ${theme.strong(row)}`);
 }
 

@@ -14,8 +14,10 @@ function windowOf<T>(items: T[], selected: number, count: number): { first: numb
   return { first, shown: items.slice(first, first + count) };
 }
 
+const markWidth = ({ tag }: ListItem): number => (tag ? tag.length + 3 : 2);
+
 function labelOf({ label, tag }: ListItem, isSelected: boolean, width: number): string {
-  const text = truncate(printable(label).replaceAll('\n', ' '), width - (tag ? tag.length + 3 : 2));
+  const text = truncate(printable(label).replaceAll('\n', ' '), width - markWidth({ label, tag }));
   const start = `${isSelected ? theme.selected('❯') : ' '} ${tag ? `${theme.faint(tag)} ` : ''}`;
   return start + (isSelected ? theme.selected(text) : text);
 }
@@ -32,13 +34,19 @@ export function listRows(items: ListItem[], selected: number, width: number, cou
   );
 }
 
-/** Like `listRows` for a few items whose details must be read whole: one that is too long goes below its label. */
+/** Like `listRows` for a few items that must be read whole: a long label wraps, and a long detail goes below it. */
 export function choiceRows(items: ListItem[], selected: number, width: number): string[] {
   return items.flatMap((item, at) => {
-    const label = labelOf(item, at === selected, width);
+    const [first = '', ...rest] = wrap(printable(item.label).replaceAll('\n', ' '), width - markWidth(item));
+    const label = labelOf({ ...item, label: first }, at === selected, width);
+    const more = rest.map((row) => ' '.repeat(markWidth(item)) + (at === selected ? theme.selected(row) : row));
     const lines = item.detail ? printable(item.detail).split('\n') : [];
-    if (lines.length === 1 && widthOf(`${label}  ${lines[0]}`) <= width)
+    if (more.length === 0 && lines.length === 1 && widthOf(`${label}  ${lines[0]}`) <= width)
       return `${label}  ${theme.faint(lines[0] as string)}`;
-    return [label, ...lines.flatMap((line) => wrap(line, width - 6)).map((row) => `      ${theme.faint(row)}`)];
+    return [
+      label,
+      ...more,
+      ...lines.flatMap((line) => wrap(line, width - 6)).map((row) => `      ${theme.faint(row)}`),
+    ];
   });
 }

@@ -119,8 +119,8 @@ class TranscriptScreen implements Screen {
 
   #title(width: number): string {
     const { isAtEnd, shown } = this.#scroller;
-    const share = Math.round((100 * shown.last) / Math.max(1, this.#extent.count));
-    const place = isAtEnd ? 'end' : shown.first === 0 ? 'start' : `${share}%`;
+    const share = Math.round((100 * shown.first) / Math.max(1, this.#extent.count - shown.last + shown.first));
+    const place = isAtEnd ? 'end' : `${share}%`;
     const state = this.client.unlogged().isInTurn ? `${theme.accent('working')}${theme.faint(' · ')}` : '';
     return titleBar('Transcript', this.client.status()?.title ?? '', state + theme.faint(place), width);
   }
