@@ -1,10 +1,12 @@
 // delete, move and mkdir. The first two take a symlink for itself, never for what it leads to.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import { ExpectedError } from '../../core/errors.ts';
 import { formatBytes } from '../../core/text.ts';
 import type { PreparedCall, ToolOutput } from '../../core/tool.ts';
 import { callPath, fileError, lstatIfExists } from '../../system/call-path.ts';
+import { isTaken } from '../../system/name-taken.ts';
 import { isInside } from '../../system/paths.ts';
 import { displayPath, resolvePath } from '../../system/workspace-path.ts';
 import { type FileEffect, failedCall } from './failed-call.ts';
@@ -91,13 +93,6 @@ export function prepareDelete({ root }: Workspace, input: { path: string }): Pre
       },
     };
   });
-}
-
-/** Where case does not count, a name that differs only in it finds the source itself. */
-function isTaken(target: string, source: string): boolean {
-  if (!lstatIfExists(target)) return false;
-  const isRespelling = target.toLowerCase() === source.toLowerCase() && path.dirname(target) === path.dirname(source);
-  return !isRespelling || fs.readdirSync(path.dirname(target)).includes(path.basename(target));
 }
 
 /** Node's own recursive listing follows symlinks. */

@@ -1,6 +1,7 @@
 // What every tool that changes a file shares: freshness, the preview, and the save.
 import { isUtf8 } from 'node:buffer';
 import fs from 'node:fs';
+import { isBinary } from '../../core/binary.ts';
 import { limitDiff } from '../../core/diff.ts';
 import { ExpectedError } from '../../core/errors.ts';
 import { formatBytes } from '../../core/text.ts';
@@ -12,7 +13,6 @@ import { applySplices, type Splice } from './byte-string.ts';
 import type { Content } from './edit-engine.ts';
 import { failedCall } from './failed-call.ts';
 import { diffOf, PREVIEW_LIMITS, STORED_LIMITS } from './file-diff.ts';
-import { isBinary } from './file-kind.ts';
 import { MAX_EDITABLE_BYTES, type Seen, seenFacts, seenOf, versionOf, type Workspace } from './seen.ts';
 
 export interface Change {

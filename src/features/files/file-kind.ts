@@ -11,8 +11,3 @@ export function imageTypeOf(start: Buffer): Image['mediaType'] | undefined {
   const head = start.toString('latin1', 0, 12);
   return IMAGE_SIGNATURES.find(([signature]) => signature.test(head))?.[1];
 }
-
-/** Git's test: a NUL in the first 8,000 bytes. */
-export function isBinary(start: Buffer): boolean {
-  return start.subarray(0, 8000).includes(0);
-}

@@ -1,10 +1,11 @@
 import fs from 'node:fs';
+import { isBinary } from '../../core/binary.ts';
 import { ExpectedError } from '../../core/errors.ts';
 import type { Image } from '../../core/message.ts';
 import { formatBytes, plural } from '../../core/text.ts';
 import type { FactReader, PreparedCall, ToolOutput } from '../../core/tool.ts';
 import { type CallPath, callPath, fileError } from '../../system/call-path.ts';
-import { imageTypeOf, isBinary } from './file-kind.ts';
+import { imageTypeOf } from './file-kind.ts';
 import { type Page, type PageRequest, takePage } from './page.ts';
 import { MAX_EDITABLE_BYTES, type Seen, seenFacts, seenOf, Version, type Workspace } from './seen.ts';
 

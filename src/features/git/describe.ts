@@ -1,11 +1,10 @@
 // A patch as the user sees it.
+import { isBinary } from '../../core/binary.ts';
 import type { FileDiff } from '../../core/git-service.ts';
 import { asText, hunksOf, type RawHunk, type Section, sidesOf } from './patch.ts';
 
 export const MAX_DIFF_BYTES = 20e6;
 const MAX_LINE_CHARS = 2000;
-/** As far as git looks for a NUL. */
-const SNIFFED_BYTES = 8000;
 const MODES: Record<string, string> = {
   100644: 'a plain file',
   100755: 'executable',
@@ -18,8 +17,6 @@ export type Content = Omit<FileDiff, 'version'>;
 export const noteOnly = (note: string): Content => ({ hunks: [], notes: [note] });
 export const TOO_LARGE = `Too large to show: over ${MAX_DIFF_BYTES / 1e6} MB.`;
 export const BINARY = 'A binary file.';
-
-export const isBinary = (bytes: Buffer): boolean => bytes.subarray(0, SNIFFED_BYTES).includes(0);
 
 function lineNotes(lines: string[]): string[] {
   const ends = { '+': new Set<string>(), '-': new Set<string>() };

@@ -4,11 +4,12 @@ import path from 'node:path';
 import type { ChangedFile, FileDiff } from '../../core/git-service.ts';
 import { native } from '../../system/byte-names.ts';
 import { fileError } from '../../system/call-path.ts';
+import { stampOf, statsOf } from '../../system/file-stamp.ts';
 import { type Git, TooMuchOutput } from '../../system/git.ts';
 import { type Content, describeNewFile, describeSections, MAX_DIFF_BYTES, noteOnly, TOO_LARGE } from './describe.ts';
 import { showCommit } from './history.ts';
 import { PATCH_FLAGS, type Section, sectionsOf } from './patch.ts';
-import { digest, stampOf, statsOf } from './working-tree.ts';
+import { digest } from './working-tree.ts';
 
 export interface FilePatch {
   sections: Section[];

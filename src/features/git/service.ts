@@ -1,8 +1,10 @@
 import type { GitService } from '../../core/git-service.ts';
+import { inOrder } from '../../core/in-order.ts';
 import { Git } from '../../system/git.ts';
+import { KeptVersions } from '../../system/kept-versions.ts';
 import { readDiff } from './file-patch.ts';
 import { readCommitFiles, readHistory, readLineCounts } from './history.ts';
-import { Reverts } from './reverts.ts';
+import { revert } from './reverts.ts';
 import { stage, stageAll, unstage, unstageAll } from './staging.ts';
 import { type TurnSource, Turns } from './turns.ts';
 import { readWorkingTree } from './working-tree.ts';
@@ -25,16 +27,10 @@ export function gitService({
   tell,
 }: GitServiceOptions): GitService {
   const git = new Git(root, secretEnvNames);
-  const reverts = new Reverts(git, revertsFolder);
+  const reverts = new KeptVersions(root, revertsFolder);
   const turns = new Turns(source, secretEnvNames);
-  let lastChange: Promise<unknown> = Promise.resolve();
-
-  /** Changes run one at a time, so that each checks what the one before it left. */
-  function inOrder<Result>(change: () => Promise<Result>): Promise<Result> {
-    const result = lastChange.then(change, change);
-    lastChange = result;
-    return result;
-  }
+  // One at a time, so that each checks what the one before it left.
+  const change = inOrder();
 
   return {
     changes: () => readWorkingTree(git),
@@ -44,17 +40,17 @@ export function gitService({
     commitFiles: (commit) => readCommitFiles(git, commit),
     turns: () => source.list(),
     turnFiles: (turn) => turns.files(turn),
-    stage: (shown) => inOrder(() => stage(git, shown)),
-    unstage: (shown) => inOrder(() => unstage(git, shown)),
-    stageAll: () => inOrder(() => stageAll(git)),
-    unstageAll: () => inOrder(() => unstageAll(git)),
+    stage: (shown) => change(() => stage(git, shown)),
+    unstage: (shown) => change(() => unstage(git, shown)),
+    stageAll: () => change(() => stageAll(git)),
+    unstageAll: () => change(() => unstageAll(git)),
     async revert(shown) {
-      await inOrder(() => reverts.revert(shown));
+      await change(() => revert(git, reverts, shown));
       const what = shown.hunk === undefined ? 'the unstaged changes' : 'a change';
       tell(`The user reverted ${what} in ${JSON.stringify(shown.file.path)}.`);
     },
     async undoRevert() {
-      const undone = await inOrder(() => reverts.undo());
+      const undone = await change(() => reverts.undo());
       if (undone && !undone.beside) tell(`The user brought back what was reverted in ${JSON.stringify(undone.path)}.`);
       return undone;
     },

@@ -1,7 +1,9 @@
 // What a turn changed, from both versions that its checkpoint holds.
+
 import fs from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
+import { isBinary } from '../../core/binary.ts';
 import type { FileVersions } from '../../core/changes.ts';
 import { hunksBetween } from '../../core/diff.ts';
 import { ExpectedError } from '../../core/errors.ts';
@@ -13,7 +15,6 @@ import {
   describeHunks,
   describeNewFile,
   describeSections,
-  isBinary,
   MAX_DIFF_BYTES,
   noteOnly,
 } from './describe.ts';

@@ -1,10 +1,7 @@
 import { createHash } from 'node:crypto';
-import type fs from 'node:fs';
 import path from 'node:path';
-import { attempt } from '../../core/errors.ts';
 import type { ChangedFile, FileList, WorkingTree } from '../../core/git-service.ts';
-import { native } from '../../system/byte-names.ts';
-import { lstatIfExists } from '../../system/call-path.ts';
+import { stampOf } from '../../system/file-stamp.ts';
 import { type Git, NoRepository } from '../../system/git.ts';
 import { type GitStatus, readStatus, type StatusEntry } from '../../system/git-status.ts';
 
@@ -21,14 +18,6 @@ const CONFLICTS: Record<string, string> = {
 };
 
 export const digest = (content: string | Buffer): string => createHash('sha1').update(content).digest('hex');
-
-export const statsOf = (file: string): fs.Stats | undefined => attempt(() => lstatIfExists(native(file)));
-
-/** It changes whenever the file does. */
-export function stampOf(file: string): string {
-  const stats = statsOf(file);
-  return stats ? [stats.ino, stats.mode, stats.size, stats.mtimeMs, stats.ctimeMs].join() : '';
-}
 
 export const limited = (files: ChangedFile[]): FileList => ({
   files: files.slice(0, MAX_FILES),
