@@ -1,4 +1,5 @@
 import type { TurnChanges } from './changes.ts';
+import type { JobHandle } from './job.ts';
 import type { Effect } from './permission.ts';
 import type { Command } from './session.ts';
 import type { Facts, Tool } from './tool.ts';
@@ -20,6 +21,8 @@ export interface Feature {
   commands?: Command[];
   /** Appended to the system prompt, which is fixed until a compaction or another model. `window` is in tokens. */
   promptSections?(window: number): string[];
+  /** What it has left running, and the latest that have ended. */
+  jobs?(): JobHandle[];
   /** The user has changed them, between two turns. */
   setAddedFolders?(folders: string[]): void;
   /** It must not delay the first request. */

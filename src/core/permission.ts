@@ -12,6 +12,16 @@ export type Effect =
   /** Creates or changes a file or a folder, or with `removes` takes it away: with `moves`, to another place. */
   | { kind: 'write'; path: string; removes?: boolean; moves?: boolean }
   | { kind: 'run'; command: string }
+  /** Keys for a running program. `text` is what they enter, with what earlier keys left of its first line. */
+  | {
+      kind: 'keys';
+      program: string;
+      text: string;
+      /** False when keys such as Tab or Up may make other text of it. */
+      isExact: boolean;
+      /** As the program was started. Without it, it runs as the user. */
+      sandbox?: Pick<Confinement, 'folders' | 'isReadOnly' | 'access'>;
+    }
   | { kind: 'connect'; host: string };
 
 /** What a command needs beyond the sandbox. */

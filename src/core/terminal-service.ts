@@ -1,3 +1,5 @@
+import type { JobStatus } from './job.ts';
+
 export interface TerminalSize {
   columns: number;
   rows: number;
@@ -25,8 +27,9 @@ export const SHELL_TERMINAL: TerminalRequest = { name: 'shell' };
 
 /** The user's own terminals, by name. They run as the user, and the model sees only what the user attaches. */
 export interface TerminalService {
-  /** Starts it, unless it exists already. Gives the command that it was started with. */
+  /** Starts it, unless it is running already. Gives the command that it was started with. */
   open(request: TerminalRequest, size: TerminalSize): Promise<TerminalRequest>;
+  list(): Promise<(JobStatus & { name: string })[]>;
   /** Ends all that runs in it, and forgets it. */
   close(name: string): Promise<void>;
   /** With `isNext`, not before it differs from the last one given. Undefined once the terminal is closed. */

@@ -27,6 +27,7 @@ async function judge(effects: readonly Effect[], context: Context): Promise<Judg
     if (effect.kind === 'run') commands.push(effect.command);
     else if (effect.kind === 'read') all.push(judgeRead(effect.path, context));
     else if (effect.kind === 'write') all.push(await judgeWrite(effect, context));
+    else if (effect.kind === 'keys') all.push(await (await import('./command/keys.ts')).judgeKeys(effect, context));
     else all.push(judgeHost(effect.host, context));
   }
   if (commands.length > 0) all.push(await (await import('./command/judge.ts')).judgeCommands(commands, context));

@@ -41,3 +41,13 @@ export function childEnvironment({ secretEnvNames, passEnv }: EnvironmentFilter)
   }
   return env;
 }
+
+/** They describe the terminal that Oxbow runs in, whose abilities this one does not have. */
+const OUTER_TERMINAL =
+  /^(TMUX|STY|WINDOW|TERMCAP|TERMINFO|COLUMNS|LINES|GPG_TTY|WINDOWID|VTE_VERSION|XTERM_VERSION|TMUX_PANE|LC_TERMINAL|(TERM_PROGRAM|KITTY_|ITERM_|WEZTERM_|GHOSTTY_).*)$/;
+
+/** `env` for a program in one of our ptys. */
+export function terminalEnvironment(env: Record<string, string>): Record<string, string> {
+  const kept = Object.entries(env).filter(([name]) => !OUTER_TERMINAL.test(name));
+  return { ...Object.fromEntries(kept), TERM: 'xterm-256color' };
+}

@@ -11,6 +11,15 @@ export interface Launch {
   args(isMerged: boolean): string[];
   cwd: string;
   env: Record<string, string>;
+  /** It gets all the input and output. */
+  terminal?: OwnTerminal;
+}
+
+/** A pty for one program. */
+export interface OwnTerminal {
+  start(launch: Launch): Promise<ProcessGroup>;
+  /** In the place of `start`: the path of its device, for a program that is started some other way. */
+  device(): Promise<string>;
 }
 
 export interface Exit {
@@ -152,6 +161,7 @@ export function superviseSession(pid: number, exited: Promise<Exit>, outputs: So
 
 /** Rejects with the system's error when the program cannot be started. */
 export async function startGroup(launch: Launch, onOutput: (bytes: Buffer) => void): Promise<ProcessGroup> {
+  if (launch.terminal) return launch.terminal.start(launch);
   startWatchdog();
   const pipe = openPipe();
   const output = pipe?.writeFd ?? 'pipe';

@@ -43,6 +43,16 @@ function addDirCommand(bench: Workbench): Command {
   };
 }
 
+function jobsCommand(bench: Workbench): Command {
+  return {
+    name: 'jobs',
+    usage: '[[stop] ID]',
+    description: 'Show and stop what runs in the background',
+    duringTurn: true,
+    run: async (argument) => (await import('./jobs.ts')).runJobs(bench, argument),
+  };
+}
+
 function statusCommand(bench: Workbench): Command {
   return {
     name: 'status',
@@ -53,5 +63,5 @@ function statusCommand(bench: Workbench): Command {
 }
 
 export function workspaceCommands(bench: Workbench): Command[] {
-  return [cwdCommand(bench), addDirCommand(bench), statusCommand(bench)];
+  return [cwdCommand(bench), addDirCommand(bench), jobsCommand(bench), statusCommand(bench)];
 }

@@ -1,8 +1,10 @@
 // Each call has a new shell, in which `jobs`, `wait %1` and `kill %1` would mean nothing. We answer them ourselves,
 // so the model can manage what it left running with words that it already knows.
 import { ExpectedError } from '../../core/errors.ts';
+import type { JobHandle } from '../../core/job.ts';
 import { oneLine } from '../../core/text.ts';
 import type { RunContext, ToolOutput } from '../../core/tool.ts';
+import { redact } from '../../system/secrets.ts';
 import { follow, type Job } from './job.ts';
 import { describeExit, formatDuration, type Outcome, report } from './report.ts';
 
@@ -35,12 +37,32 @@ export class BackgroundJobs {
     throw new ExpectedError(`${MAX_RUNNING} jobs are running already. See \`jobs\`, and stop one with \`kill %N\`.`);
   }
 
-  /** Returns what the model needs to know about the new job. */
-  add(job: Job): Outcome {
+  all(): [id: number, job: Job][] {
+    return [...this.jobs];
+  }
+
+  handles(): JobHandle[] {
+    return this.all().map(([id, job]) => ({
+      id: `%${id}`,
+      command: job.command,
+      isRunning: job.group.isAlive(),
+      state: stateOf(job) + (job.screen ? ', interactive' : ''),
+      output: async () => redact((await job.screen?.peek()) ?? job.capture.recent()),
+      stop: () => job.group.stop(),
+    }));
+  }
+
+  /** Returns the job's id. */
+  keep(job: Job): number {
     const ended = [...this.jobs].filter(([, other]) => !other.group.isAlive());
     for (const [id] of ended.slice(0, -MAX_ENDED_KEPT)) this.jobs.delete(id);
-    const id = ++this.lastId;
-    this.jobs.set(id, job);
+    this.jobs.set(++this.lastId, job);
+    return this.lastId;
+  }
+
+  /** Returns what the model needs to know about the new job. */
+  add(job: Job): Outcome {
+    const id = this.keep(job);
     return {
       summary: `job %${id} running`,
       note: `Running in the background. Run \`jobs %${id}\` for new output, \`wait %${id}\` to wait for its end, \`kill %${id}\` to stop it`,
@@ -58,6 +80,7 @@ export class BackgroundJobs {
     const isStopping = verb === 'kill' && job.group.isAlive();
     if (isStopping) await job.group.stop();
     if (verb === 'wait') await follow(job, job.group.ended, timeoutS, context);
+    await job.screen?.read();
     const state = isStopping ? 'stopped' : stateOf(job);
     const isError = verb !== 'kill' && !job.group.isAlive() && job.group.exit()?.code !== 0;
     const outcome = { summary: state, note: `Job %${id}: ${state}`, isError };

@@ -13,6 +13,7 @@ const BINARY_CHARS = 400;
 /** Between the ends, error lines are looked for in this much output, and held up to this much. */
 const SEARCHED_CHARS = 16e6;
 const ERRORS_CHARS = 20_000;
+const RECENT_CHARS = 20_000;
 const GAP = '\n…\n';
 
 const clean = (raw: string): string => redact(plainText(raw));
@@ -27,6 +28,7 @@ export class Capture {
   private tailChars = 0;
   private unreadChars = 0;
   private unsaved = '';
+  private recentText = '';
   private file: OutputFile | undefined;
   /** Gets each batch of finished lines, which is empty when only the unfinished line grew. */
   onLines: ((lines: string) => void) | undefined;
@@ -61,6 +63,11 @@ export class Capture {
 
   unfinishedLine(): string {
     return clean(this.rawLine.replace(/\x1b\[?[0-?]*$/, ''));
+  }
+
+  /** The end of the output, whether it was taken or not. */
+  recent(): string {
+    return this.recentText + this.unfinishedLine();
   }
 
   /** As much of the output since the last `take` as is in memory. */
@@ -98,6 +105,7 @@ export class Capture {
     this.onLines?.(text);
     if (!text) return;
     this.onText?.(text);
+    this.recentText = (text.length < RECENT_CHARS ? this.recentText + text : text).slice(-RECENT_CHARS);
     this.unreadChars += text.length;
     const room = HELD_CHARS - this.head.length;
     this.head += text.slice(0, room);

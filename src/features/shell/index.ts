@@ -62,8 +62,33 @@ export function shellFeature(options: ShellOptions): ShellFeature {
     },
   });
 
+  const interact = defineTool({
+    name: 'interact',
+    description:
+      'Drive an interactive program in a terminal, and see its screen. command starts one. Then, with its id: keys ' +
+      'types text and <enter> <esc> <tab> <up> <ctrl+c>…, stop ends it, neither reads. wait_for: text to wait for.',
+    schema: z.object({
+      command: z.optional(z.string()),
+      id: z.optional(z.number()),
+      keys: z.optional(z.string()),
+      wait_for: z.optional(z.string()),
+      timeout_s: z.optional(z.number()),
+      stop: z.optional(z.boolean()),
+    }),
+    aliases: ['pty', 'send_keys', 'write_stdin'],
+    argumentAliases: {
+      command: ['cmd'],
+      id: ['session_id', 'job'],
+      keys: ['chars', 'input', 'text'],
+      timeout_s: ['timeout'],
+    },
+    onDemand: true,
+    prepare: async (input) => (await load()).prepareInteraction(input),
+  });
+
   return {
-    tools: [bash],
+    tools: [bash, interact],
+    jobs: () => runner?.jobs() ?? [],
     promptSections: () => SHELL_NOTES[findShell().kind],
     prepareCommand: async (command, conclude) => (await load()).prepareCommand(command, conclude),
     hasSandbox: async () => (await load()).hasSandbox(),

@@ -10,6 +10,8 @@ export interface Job {
   group: ProcessGroup;
   capture: Capture;
   startedAt: number;
+  /** For a program in a pty, whose output reaches `capture` only by `read`. `peek` gives nothing once it has ended. */
+  screen?: { read(): Promise<void>; peek(): Promise<string | undefined> };
   /** Says what the sandbox may have refused, given the output, and how to ask for it. */
   advise?(output: string): string | undefined;
 }

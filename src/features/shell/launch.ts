@@ -1,7 +1,7 @@
 // How a command's text becomes a program with arguments and an environment.
 import path from 'node:path';
-import { childEnvironment, UNATTENDED } from '../../system/process-environment.ts';
-import type { Launch } from '../../system/process-group.ts';
+import { childEnvironment, terminalEnvironment, UNATTENDED } from '../../system/process-environment.ts';
+import type { Launch, OwnTerminal } from '../../system/process-group.ts';
 import type { Shell } from '../../system/process-shell.ts';
 import { bundledRipgrep } from '../../system/ripgrep-binary.ts';
 import type { ShellOptions } from './options.ts';
@@ -38,7 +38,13 @@ function addRipgrep(env: Record<string, string>): void {
   if (file && name) env[name] = path.dirname(file) + path.delimiter + env[name];
 }
 
-export function launchOf(command: string, shell: Shell, options: ShellOptions, isConfined: boolean): Launch {
+export function launchOf(
+  command: string,
+  shell: Shell,
+  options: ShellOptions,
+  isConfined: boolean,
+  terminal?: OwnTerminal,
+): Launch {
   const env: Record<string, string> = { ...childEnvironment(options), ...UNATTENDED, PWD: options.root };
   for (const name of REMOVED) delete env[name];
   // A sandbox is kept for as long as the environment stays the same.
@@ -53,5 +59,11 @@ export function launchOf(command: string, shell: Shell, options: ShellOptions, i
     return prelude.length > 0 ? `${prelude.join('; ')}\n${command}` : ` ${command}`;
   }
 
-  return { file: shell.file, args: (isMerged) => [...shell.args, script(isMerged)], cwd: options.root, env };
+  return {
+    file: shell.file,
+    args: (isMerged) => [...shell.args, script(isMerged)],
+    cwd: options.root,
+    env: terminal ? terminalEnvironment(env) : env,
+    terminal,
+  };
 }

@@ -11,6 +11,15 @@ export interface ShellOptions extends EnvironmentFilter, SandboxOptions {
   decide?(effects: Effect[]): Promise<Decision>;
 }
 
+export interface InteractInput {
+  command?: string;
+  id?: number;
+  keys?: string;
+  wait_for?: string;
+  timeout_s?: number;
+  stop?: boolean;
+}
+
 export interface BashInput {
   command: string;
   timeout_s?: number;

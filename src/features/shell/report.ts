@@ -18,7 +18,10 @@ const LONG_MS = 2000;
 const HINTS: [RegExp, string][] = [
   [/no such job/i, 'Send `jobs`, `wait %N` or `kill %N` as the whole command.'],
   [/problem with the editor 'false'/i, 'There is no editor: pass -m or --no-edit, or set GIT_EDITOR=true.'],
-  [/terminal is required|terminal prompts disabled|not a tty|\/dev\/tty/i, 'There is no terminal: nothing can prompt.'],
+  [
+    /terminal is required|terminal prompts disabled|not a tty|\/dev\/tty/i,
+    'There is no terminal. The interact tool has one.',
+  ],
 ];
 
 export function formatDuration(ms: number): string {

@@ -1,19 +1,24 @@
 import type { EndedCommand, PrepareCommand } from '../../core/command.ts';
 import { ExpectedError } from '../../core/errors.ts';
+import type { JobHandle } from '../../core/job.ts';
 import type { PreparedCall, RunContext, ToolOutput } from '../../core/tool.ts';
+import type { OwnTerminal } from '../../system/process-group.ts';
 import { findShell } from '../../system/process-shell.ts';
 import { BackgroundJobs, parseJobRequest } from './background-jobs.ts';
 import { Capture } from './capture.ts';
 import { Confiner } from './confiner.ts';
+import type { Interactive } from './interactive.ts';
 import { follow, type Job, startJob } from './job.ts';
 import { adaptCommand, launchOf } from './launch.ts';
-import { type BashInput, type ShellOptions, timeoutSeconds } from './options.ts';
+import { type BashInput, type InteractInput, type ShellOptions, timeoutSeconds } from './options.ts';
 import { Recording } from './recording.ts';
 import { describeExit, type Outcome, report } from './report.ts';
 
 export interface Runner {
   prepare(input: BashInput): PreparedCall;
   prepareCommand: PrepareCommand;
+  prepareInteraction(input: InteractInput): Promise<PreparedCall>;
+  jobs(): JobHandle[];
   hasSandbox(): Promise<boolean>;
   /** Makes the sandbox that an ordinary command would get, if any. */
   warmUp(): Promise<void>;
@@ -36,6 +41,7 @@ export function createRunner(options: ShellOptions): Runner {
   const alive = new Set<Job>();
   const background = new BackgroundJobs();
   const confiner = new Confiner(options);
+  let interactive: Interactive | undefined;
 
   /** The outcome of a job that was not cut short. Whatever still runs becomes a background job. */
   function conclude(job: Job): Outcome {
@@ -46,6 +52,16 @@ export function createRunner(options: ShellOptions): Runner {
     return { summary: failure, note: rest.note ? `${failure}. ${rest.note}` : failure, isError: true };
   }
 
+  async function start(command: string, capture: Capture, context: RunContext, terminal?: OwnTerminal): Promise<Job> {
+    if (context.signal.aborted) throw new ExpectedError('Interrupted before it started.');
+    const { confinement } = context;
+    const launch = launchOf(command, shell, options, confinement !== undefined, terminal);
+    const job = await startJob(command, launch, capture, confiner.starter(command, confinement));
+    alive.add(job);
+    void job.group.ended.then(() => alive.delete(job));
+    return job;
+  }
+
   /** Starts the command and waits for it. `cut` says why it had to be stopped. */
   async function execute(
     command: string,
@@ -53,13 +69,7 @@ export function createRunner(options: ShellOptions): Runner {
     capture: Capture,
     context: RunContext,
   ): Promise<{ job: Job; cut?: 'abort' | 'timeout' }> {
-    if (context.signal.aborted) throw new ExpectedError('Interrupted before it started.');
-    const { confinement } = context;
-    const launch = launchOf(command, shell, options, confinement !== undefined);
-    const job = await startJob(command, launch, capture, confiner.starter(command, confinement));
-    alive.add(job);
-    void job.group.ended.then(() => alive.delete(job));
-
+    const job = await start(command, capture, context);
     const reason = await follow(job, job.group.exited, timeoutS ?? FIRST_LOOK_S, context);
     if (reason === 'done' || (reason === 'timeout' && timeoutS === undefined)) return { job };
     await job.group.stop();
@@ -118,6 +128,14 @@ export function createRunner(options: ShellOptions): Runner {
         const result = word(ended, context.maxChars - advice.length);
         return { ...result, text: result.text + advice };
       }),
+    async prepareInteraction(input) {
+      const { Interactive } = await import('./interactive.ts');
+      interactive ??= new Interactive(background, (command, terminal, context) =>
+        start(command, new Capture(options.outputDir), context, terminal),
+      );
+      return interactive.prepare(input);
+    },
+    jobs: () => background.handles(),
     hasSandbox: () => confiner.hasSandbox(),
     async warmUp() {
       const decision = await options.decide?.([{ kind: 'run', command: 'true' }]);

@@ -1,6 +1,8 @@
 import fs from 'node:fs';
 import { ExpectedError } from '../../core/errors.ts';
+import type { JobStatus } from '../../core/job.ts';
 import type { TerminalFrame, TerminalRequest, TerminalService, TerminalSize } from '../../core/terminal-service.ts';
+import { formatDuration } from '../../core/text.ts';
 import { childEnvironment, type EnvironmentFilter } from '../../system/process-environment.ts';
 import type { Launch, ProcessGroup } from '../../system/process-group.ts';
 import { findShell, windowsProgram } from '../../system/process-shell.ts';
@@ -15,6 +17,7 @@ interface Terminal {
   request: TerminalRequest;
   pty: Pty;
   group: Promise<ProcessGroup>;
+  startedAt: number;
 }
 
 function usersShell(): string {
@@ -42,15 +45,26 @@ export class Terminals implements TerminalService {
 
   async open(request: TerminalRequest, size: TerminalSize): Promise<TerminalRequest> {
     const known = this.#terminals.get(request.name);
-    if (known?.pty.isOpen) return known.request;
+    if (known?.pty.isOpen && !(await known.group).exit()) return known.request;
+    await this.close(request.name);
     const pty = new Pty(size);
     const group = pty.start(launchOf(request.command, this.options()));
-    this.#terminals.set(request.name, { request, pty, group });
+    this.#terminals.set(request.name, { request, pty, group, startedAt: Date.now() });
     await group.catch((error: unknown) => {
       void this.close(request.name);
       throw error;
     });
     return request;
+  }
+
+  list(): Promise<(JobStatus & { name: string })[]> {
+    return Promise.all(
+      [...this.#terminals].map(async ([name, { request, group, startedAt }]) => {
+        const exit = (await group).exit();
+        const state = exit ? `ended, exit ${exit.code}` : `running for ${formatDuration(Date.now() - startedAt)}`;
+        return { name, command: request.command ?? usersShell(), isRunning: !exit, state };
+      }),
+    );
   }
 
   async close(name: string): Promise<void> {

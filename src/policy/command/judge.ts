@@ -6,7 +6,7 @@ import { fitsInRule, shell } from './certain.ts';
 import { judgeConfined } from './confined.ts';
 import { Inquiry } from './inquiry.ts';
 import { judgeRestrictions } from './restrictions.ts';
-import { surveyLine } from './survey.ts';
+import { type Survey, surveyLine } from './survey.ts';
 import { judgeUnconfined } from './unconfined.ts';
 
 /** PowerShell is not parsed, so a rule must be its whole text. */
@@ -36,13 +36,17 @@ function judgeUnseen(why: string, { mode, rules }: Context): Judgement {
   return { refusal: { reason: `${warning} Use a simpler one.`, summary: 'it cannot be judged' } };
 }
 
+export function refuseCatastrophe(surveys: Survey[]): Judgement | undefined {
+  const catastrophe = surveys.map(catastropheIn).find(Boolean);
+  if (!catastrophe) return undefined;
+  const reason = `Refused in every mode: it would ${catastrophe}. If that is really wanted, the user must do it.`;
+  return { refusal: { reason, summary: `refused: it would ${catastrophe}` } };
+}
+
 async function judgeSeen(lines: string[], context: Context): Promise<Judgement> {
   const surveys = lines.map((line) => surveyLine(line, context.places.root));
-  const catastrophe = surveys.map(catastropheIn).find(Boolean);
-  if (catastrophe) {
-    const reason = `Refused in every mode: it would ${catastrophe}. If that is really wanted, the user must do it.`;
-    return { refusal: { reason, summary: `refused: it would ${catastrophe}` } };
-  }
+  const refused = refuseCatastrophe(surveys);
+  if (refused) return refused;
   const inquiry = new Inquiry(lines, surveys, context);
   const restricted = judgeRestrictions(inquiry);
   if (restricted.refusal) return restricted;

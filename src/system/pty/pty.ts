@@ -2,7 +2,8 @@ import { type ChildProcess, fork } from 'node:child_process';
 import { ExpectedError } from '../../core/errors.ts';
 import type { TerminalSize } from '../../core/terminal-service.ts';
 import { packagePath } from '../paths.ts';
-import { type Exit, type Launch, type ProcessGroup, superviseSession } from '../process-group.ts';
+import { terminalEnvironment } from '../process-environment.ts';
+import { type Exit, type Launch, type OwnTerminal, type ProcessGroup, superviseSession } from '../process-group.ts';
 import { startWatchdog } from '../process-watchdog.ts';
 import { runtimeEnvironment } from '../runtime-environment.ts';
 import type { PtyHost } from './host.ts';
@@ -21,18 +22,10 @@ export interface Reply {
   failure?: string;
 }
 
-/** They describe the terminal that Oxbow runs in, whose abilities this one does not have. */
-const OUTER_TERMINAL =
-  /^(TMUX|STY|WINDOW|TERMCAP|TERMINFO|COLUMNS|LINES|GPG_TTY|WINDOWID|VTE_VERSION|XTERM_VERSION|TMUX_PANE|LC_TERMINAL|(TERM_PROGRAM|KITTY_|ITERM_|WEZTERM_|GHOSTTY_).*)$/;
 const HOST_FLAGS = ['--max-old-space-size=256', '--max-semi-space-size=2'];
 
-export function terminalEnvironment(env: Record<string, string>): Record<string, string> {
-  const kept = Object.entries(env).filter(([name]) => !OUTER_TERMINAL.test(name));
-  return { ...Object.fromEntries(kept), TERM: 'xterm-256color' };
-}
-
 /** A pseudo-terminal and the emulator of its screen. */
-export class Pty {
+export class Pty implements OwnTerminal {
   readonly #host: ChildProcess;
   readonly #waiting = new Map<number, (reply: Omit<Reply, 'id'>) => void>();
   #lastId = 0;
@@ -76,6 +69,10 @@ export class Pty {
       (): Exit => ({ code: null, signal: 'SIGHUP' }),
     );
     return superviseSession(pid, exited, []);
+  }
+
+  device(): Promise<string> {
+    return this.call('open');
   }
 
   /** What runs in it is hung up. */

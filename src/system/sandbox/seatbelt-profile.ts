@@ -15,6 +15,7 @@ export interface Profile {
   scratch: string[];
   /** The ports on which the machine's own servers listen. */
   machinePorts: number[];
+  hasTerminal?: boolean;
 }
 
 const BASE = `(version 1)
@@ -27,6 +28,10 @@ const BASE = `(version 1)
 (allow mach-lookup (global-name "com.apple.system.opendirectoryd.libinfo") (global-name "com.apple.system.opendirectoryd.membership") (global-name "com.apple.bsd.dirhelper") (global-name "com.apple.system.logger") (global-name "com.apple.system.notification_center") (global-name "com.apple.FSEvents"))
 (deny file-read* (regex "^/dev/ttys"))
 (allow file-write-data file-ioctl (literal "/dev/null") (literal "/dev/zero") (literal "/dev/dtracehelper") (subpath "/dev/fd"))`;
+
+/** It still cannot open any other terminal. */
+const OWN_TERMINAL = `(allow file-ioctl (regex "^/dev/ttys"))
+(allow file-write-data file-ioctl (literal "/dev/tty"))`;
 
 const NETWORK = `(allow network-outbound (remote ip "*:*") (literal "/private/var/run/mDNSResponder"))
 (allow network-bind network-inbound (local ip "*:*"))
@@ -122,5 +127,6 @@ export function profileText(profile: Profile): string {
     ...(access.reveal ?? []).map((file) => `(allow file-read-data network-outbound ${subpath(file)})`),
     ...scratch.map((folder) => `(allow network-bind network-inbound network-outbound ${subpath(folder)})`),
     ...networkText(profile),
+    ...(profile.hasTerminal ? [OWN_TERMINAL] : []),
   ].join('\n');
 }

@@ -55,13 +55,19 @@ export class Seatbelt implements Sandbox {
       ...rulesOf('read', [settings]),
       ...rulesOf('write', scratch),
     ].map((rule) => ({ ...rule, path: resolvePath('/', rule.path) }));
-    const profile = profileText({ confinement, rules, scratch, machinePorts: this.machinePorts });
+    const profile = profileText({
+      confinement,
+      rules,
+      scratch,
+      machinePorts: this.machinePorts,
+      hasTerminal: Boolean(launch.terminal),
+    });
 
     const lend = `${lendCratesScript(cargo.from, cargo.to)}
 ln -s ${shellWord(path.join(cargo.from, 'config.toml'))} "$CARGO_HOME" 2>/dev/null; exec "$@"`;
     const prelude = mayUseCargo(launch.args(true).join(' '), launch.cwd) ? ['/bin/sh', '-c', lend, 'sh'] : [];
     const args = (isMerged: boolean): string[] => ['-p', profile, ...prelude, launch.file, ...launch.args(isMerged)];
-    const group = await startGroup({ file: '/usr/bin/sandbox-exec', args, cwd: launch.cwd, env }, onOutput);
+    const group = await startGroup({ ...launch, file: '/usr/bin/sandbox-exec', args, env }, onOutput);
     this.alive.add(group);
     void group.ended.then(() => this.alive.delete(group));
 

@@ -147,7 +147,7 @@ export class TurnRecorder implements Recorder {
 
   async beforeChange(effects: readonly Effect[], signal: AbortSignal): Promise<() => void> {
     try {
-      const runs = effects.some((effect) => effect.kind === 'run');
+      const runs = effects.some((effect) => effect.kind === 'run' || effect.kind === 'keys');
       const commands = runs ? await untilAborted(this.#upToDate(), signal) : undefined;
       // A look that follows a command must not see this call's work. The first look may.
       if (!runs) await untilAborted(Promise.all([this.#afterCalls, this.#commands?.hasRun && this.#looks]), signal);

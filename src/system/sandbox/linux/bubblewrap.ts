@@ -5,6 +5,7 @@ import { cargoHome, lendCratesScript, mayUseCargo } from '../caches.ts';
 import type { ConfinedGroup, Sandbox, SandboxOptions } from '../contract.ts';
 import { barrierOf, openGitFolders, ruleAt } from '../rules.ts';
 import { hearChanges } from './folder-watch.ts';
+import { Launcher } from './launcher.ts';
 import { layoutOf, makeWritePlaces, USER_CARGO } from './layout.ts';
 import { Planted } from './planted.ts';
 import { findPrograms, type Programs } from './programs.ts';
@@ -94,7 +95,10 @@ export class Bubblewrap implements Sandbox {
       await hearChanges();
       if (this.sweeper) this.planted.sweep();
       const layout = layoutOf(confinement, launch.env, this.options, this.survey);
-      const launcher = await room.launcherFor(layout);
+      const device = await launch.terminal?.device();
+      const launcher = await (device
+        ? Launcher.open(this.programs, room.space, layout, device)
+        : room.launcherFor(layout));
       if (!isReadOnly) this.planted.guard(confinement.folders, openGitFolders(confinement));
       const lendsCrates = !isReadOnly && mayUseCargo(launch.args(true).join(' '), launch.cwd);
       const group = launcher.start(
@@ -102,6 +106,7 @@ export class Bubblewrap implements Sandbox {
         lendsCrates ? lendCratesScript(USER_CARGO, cargoHome(launch.env)) : '',
         onOutput,
       );
+      if (device) launcher.close();
       this.running++;
       this.sweeper ??= setInterval(() => void this.sweepSoon(), SWEEP_MS).unref();
       const exited = Promise.race([group.exited, group.ended]).then(() => {

@@ -13,20 +13,20 @@ export interface Helper {
 const START_LIMIT_MS = 15_000;
 
 /**
- * Resolves once the program has printed `ready`. `inputs` can be read from the descriptors 4 and up. It gets no
- * environment, since it starts outside the sandbox.
+ * Resolves once the program has printed `ready`. `inputs` can be read from the descriptors 4 and up, and a number
+ * is a descriptor of ours. It gets no environment, since it starts outside the sandbox.
  */
 export async function startHelper(
   [file, ...args]: [string, ...string[]],
-  inputs: (string | Buffer)[],
+  inputs: (string | Buffer | number)[],
   onLine: (line: string) => void = () => {},
 ): Promise<Helper> {
-  const stdio = Array<'pipe'>(4 + inputs.length).fill('pipe');
+  const stdio = ['', '', '', '', ...inputs].map((input) => (typeof input === 'number' ? input : 'pipe'));
   const child = spawn(file, args, { cwd: '/', env: {}, detached: true, stdio });
   const pipes = child.stdio as unknown as [Socket, Socket, Socket, Socket, ...Socket[]];
   const [stdin, stdout, stderr, infoPipe, ...inputPipes] = pipes;
-  for (const pipe of pipes) pipe.on('error', () => {}).unref();
-  for (const [at, input] of inputs.entries()) inputPipes[at]?.end(input);
+  for (const pipe of pipes) pipe?.on('error', () => {}).unref();
+  for (const [at, input] of inputs.entries()) if (typeof input !== 'number') inputPipes[at]?.end(input);
   let [complaint, info, partial] = ['', '', ''];
   stderr.on('data', (text) => {
     complaint = (complaint + text).slice(0, 1000);

@@ -25,12 +25,15 @@ interface Run {
 /** Where commands find what the sandbox itself brings. */
 export const INSIDE = '/dev/oxbow';
 
-const { O_RDONLY, O_WRONLY, O_NONBLOCK } = fs.constants;
+const { O_RDONLY, O_WRONLY, O_RDWR, O_NOCTTY, O_NONBLOCK } = fs.constants;
 const MAX_ARGUMENT_BYTES = 131_071;
 
 // A request is its length on a line, and then shell code. `set -m` keeps bash from making its children ignore SIGINT.
 // The traps, and the name under which it runs, let it outlive a command's `pkill bash` or `kill -1`.
-const SCRIPT = `exec 3>&1 2>/dev/null; set -m; trap : TERM HUP INT; echo "session $$"; echo ready
+// Descriptors above its own were left open by whatever started Oxbow, and would lead out of the sandbox.
+const SCRIPT = `exec 3>&1 2>/dev/null
+for __fd in /proc/$$/fd/*; do __fd=\${__fd##*/}; ((__fd > 6)) && exec {__fd}>&-; done
+set -m; trap : TERM HUP INT; echo "session $$"; echo ready
 while read -r __size && LC_ALL=C read -r -N "$__size" __request; do
   { trap : TERM HUP INT; eval "$__request"; } </dev/null &
   disown
@@ -48,6 +51,8 @@ export class Launcher {
   private readonly idlePipes: string[] = [];
   private helper: Helper | undefined;
   private lastId = 0;
+  /** Where the launcher has the terminal, if it was given one. */
+  private terminalFd = 0;
   isOpen = true;
 
   private constructor(
@@ -55,13 +60,19 @@ export class Launcher {
     private readonly space: Space,
   ) {}
 
-  static async open(programs: Programs, space: Space, view: View): Promise<Launcher> {
+  /** With a terminal's `device` it serves one command, since all that it starts could use that terminal. */
+  static async open(programs: Programs, space: Space, view: View, device?: string): Promise<Launcher> {
     const launcher = new Launcher(programs, space);
-    await launcher.connect(view);
+    const terminal = device ? [fs.openSync(device, O_RDWR | O_NOCTTY)] : [];
+    try {
+      await launcher.connect(view, terminal);
+    } finally {
+      for (const fd of terminal) fs.closeSync(fd);
+    }
     return launcher;
   }
 
-  private async connect(view: View): Promise<void> {
+  private async connect(view: View, terminal: number[]): Promise<void> {
     const { programs, space, folder } = this;
     fs.mkdirSync(space.outside(`${folder}/pipes`), { recursive: true });
     const keep = (content: string | Buffer): string => {
@@ -77,9 +88,10 @@ export class Launcher {
     const entry = space.enter('mount', 'pid', 'ipc', ...(view.hasNetwork ? [] : (['net'] as const)));
     // In a user namespace of its own, it cannot look into the processes of a view that may do more.
     const bwrap = [programs.bwrap, '--unshare-user', '--cap-drop', 'ALL', '--new-session'];
+    this.terminalFd = view.filter ? 6 : 5;
     this.helper = await startHelper(
       [...entry, ...bwrap, '--args', '4', `${INSIDE}/launcher`, '--norc', '-p', '-c', SCRIPT],
-      [`${args.join('\0')}\0`, ...(view.filter ? [view.filter] : [])],
+      [`${args.join('\0')}\0`, ...(view.filter ? [view.filter] : []), ...terminal],
       (line) => this.hear(line),
     );
     this.helper.child.once('exit', () => this.close());
@@ -123,7 +135,7 @@ export class Launcher {
   /** `prelude` is shell code that runs first. The environment is the view's. */
   start(launch: Launch, prelude: string, onOutput: (bytes: Buffer) => void): ProcessGroup {
     const { space } = this;
-    const words = [this.programs.setsid, launch.file, ...launch.args(true)];
+    const words = [this.programs.setsid, ...(launch.terminal ? ['--ctty'] : []), launch.file, ...launch.args(true)];
     if (words.some((word) => Buffer.byteLength(word) > MAX_ARGUMENT_BYTES)) {
       throw Object.assign(new Error('The argument list is too long'), { code: 'E2BIG' });
     }
@@ -141,6 +153,7 @@ export class Launcher {
     this.runs.set(id, run);
     const request = `(echo "start ${id} $BASHPID" >&3; exec 3>&- >${INSIDE}/pipes/${path.basename(pipe)} 2>&1
 ${prelude}
+${launch.terminal ? `exec <&${this.terminalFd}- >&0 2>&0; stty iutf8 2>/dev/null` : ''}
 cd ${shellWord(launch.cwd)} && unset OLDPWD && exec ${words.map(shellWord).join(' ')}); echo "exit ${id} $?"`;
     this.helper?.send(`${Buffer.byteLength(request)}\n${request}`);
 
