@@ -2,7 +2,7 @@ import type { SessionEvent } from './session.ts';
 
 /**
  * A record of the log as the events that it stands for, which may be none. A result is its `call_start` and `call_end`.
- * An output too long for the log follows it, a `call_output` to an item.
+ * An output too long for the log, or the rest of a very long message, follows it: a `call_output` to an item.
  */
 export type TranscriptItem = SessionEvent[];
 

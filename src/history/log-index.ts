@@ -1,13 +1,14 @@
+import fs from 'node:fs';
 import { storedFile } from '../system/output-file.ts';
 import type { Journal } from './journal.ts';
+import { PIECE_BYTES, type Piece, piecesOf } from './pieces.ts';
 import { rewindsIn, scanTimeline, Timeline } from './rewind.ts';
 import { linesOf, NEWLINE } from './session-file.ts';
-import { type Piece, piecesOf } from './stored-pieces.ts';
 
-/** Where a line starts in the log, or a piece of the stored output of the line before. */
+/** Where a line starts in the log, or a piece of a long text that belongs to the line before. */
 export type Slot = number | Piece;
 
-/** Where everything on a log's timeline is. Making it parses only rewinds and the few results that have files. */
+/** Where everything on a log's timeline is. Making it parses only rewinds and the few records that have pieces. */
 export class LogIndex {
   readonly slots: Slot[] = [];
   readonly #title: string;
@@ -41,6 +42,7 @@ export class LogIndex {
     for (let end = block.indexOf(NEWLINE); end >= 0; end = block.indexOf(NEWLINE, start)) {
       if (!timeline.discards(this.#end + start)) {
         this.slots.push(this.#end + start);
+        if (end - start > PIECE_BYTES) this.#addLongMessage(block.subarray(start, end), this.#end + start);
         if (outputs.has(start)) this.#addOutputs(outputs.get(start));
       }
       start = end + 1;
@@ -48,10 +50,18 @@ export class LogIndex {
     this.#end += start;
   }
 
+  /** Its first piece is the message's own item. */
+  #addLongMessage(line: Buffer, at: number): void {
+    for (const { record } of linesOf([line], '"role":"user"')) {
+      if (record?.type === 'message' && record.message.role === 'user')
+        this.slots.push(...piecesOf(at, Buffer.byteLength(record.message.text)).slice(1));
+    }
+  }
+
   #addOutputs(names: unknown): void {
     for (const name of Array.isArray(names) ? names : []) {
       const file = storedFile(this.journal.outputDir, name);
-      if (file) this.slots.push(...piecesOf(file));
+      if (file) this.slots.push(...piecesOf(file, fs.statSync(file, { throwIfNoEntry: false })?.size ?? 0));
     }
   }
 }

@@ -4,10 +4,10 @@ import type { SessionEvent } from '../core/session.ts';
 import type { TranscriptItem, TranscriptService } from '../core/transcript-service.ts';
 import type { Journal } from './journal.ts';
 import { LogIndex, type Slot } from './log-index.ts';
+import { type Piece, pieceOfFile, pieceOfText } from './pieces.ts';
 import type { Entry } from './record.ts';
 import { eventsOfEntry } from './replay.ts';
 import { linesOf } from './session-file.ts';
-import { readPiece } from './stored-pieces.ts';
 
 /** A search reads this many items between two looks at the keyboard. */
 const SEARCHED_AT_ONCE = 128;
@@ -40,13 +40,22 @@ function textsOf(event: SessionEvent): unknown[] {
   }
 }
 
-/** With `hasWhole`, the result's text is only an excerpt of the items that follow. */
-function itemOf(entry: Entry, calls: Map<string, CallPart>, hasWhole: boolean): TranscriptItem {
+const lineOf = (slot: Slot): number | string => (isLine(slot) ? slot : slot.source);
+
+function textOf({ source, start }: Piece, entries: Map<number, Entry>): string {
+  if (typeof source === 'string') return pieceOfFile(source, start);
+  const entry = entries.get(source);
+  return entry?.type === 'message' && entry.message.role === 'user' ? pieceOfText(entry.message.text, start) : '';
+}
+
+/** With `hasPieces`, the items that follow hold the rest of a message, or the whole of a result. */
+function itemOf(entry: Entry, calls: Map<string, CallPart>, hasPieces: boolean): TranscriptItem {
   const events = eventsOfEntry(entry).flatMap((event): SessionEvent[] => {
+    if (event.type === 'user' && hasPieces) return [{ ...event, text: pieceOfText(event.text, 0).trimEnd() }];
     if (event.type !== 'call_end') return [event];
     const { id, name, subject } = event;
     const start = { type: 'call_start', id, name, subject, args: calls.get(id)?.args ?? {} } as const;
-    return [start, hasWhole ? { ...event, text: '' } : event];
+    return [start, hasPieces ? { ...event, text: '' } : event];
   });
   const summary = entry.type === 'reduce' && entry.cut?.summary;
   return summary ? [...events, { type: 'display', display: { kind: 'markdown', text: summary } }] : events;
@@ -66,7 +75,9 @@ export class LogReader implements TranscriptService {
   async items(from: number, count: number): Promise<TranscriptItem[]> {
     const { slots, journal } = this.#current();
     const wanted = slots.slice(from, from + count);
-    const lines = [...slots.slice(Math.max(0, from - CALL_REACH), from), ...wanted].filter(isLine);
+    const lines = [...slots.slice(Math.max(0, from - CALL_REACH), from), ...wanted]
+      .map(lineOf)
+      .filter((line) => typeof line === 'number');
     const [first, last = 0] = [lines[0], lines.at(-1)];
     const entries = new Map<number, Entry>();
     const calls = new Map<string, CallPart>();
@@ -78,7 +89,7 @@ export class LogReader implements TranscriptService {
       if (place >= last) break;
     }
     return wanted.map((slot, at) => {
-      if (!isLine(slot)) return [{ type: 'call_output', id: '', text: readPiece(slot) }];
+      if (!isLine(slot)) return [{ type: 'call_output', id: '', text: textOf(slot, entries) }];
       const entry = entries.get(slot);
       return entry ? itemOf(entry, calls, typeof slots[from + at + 1] === 'object') : [];
     });
@@ -99,13 +110,13 @@ export class LogReader implements TranscriptService {
   }
 
   async lastAnswer(): Promise<string | undefined> {
-    const textOf = (item: TranscriptItem): string =>
+    const answerIn = (item: TranscriptItem): string =>
       item
         .map((event) => (event.type === 'text' ? event.text : ''))
         .join('')
         .trim();
-    const found = await this.#seek((await this.extent()).count, -1, (item) => textOf(item) !== '');
-    return found && textOf(found.item);
+    const found = await this.#seek((await this.extent()).count, -1, (item) => answerIn(item) !== '');
+    return found && answerIn(found.item);
   }
 
   /** The nearest item after `from` that passes `test`, up to the end or to `limit`. */
