@@ -74,7 +74,7 @@ export class Agent {
   }
 
   cancel(): void {
-    this.#returnPending();
+    this.returnPending();
     this.#running?.abort();
   }
 
@@ -95,7 +95,7 @@ export class Agent {
       await turn.run(info, changedSections(journal.context, sections), retry);
     } catch (thrown) {
       error = describeError(thrown);
-      this.#returnPending();
+      this.returnPending();
     }
     const outcome: TurnOutcome = error ? 'failed' : signal.aborted ? 'cancelled' : 'completed';
     const changes = await this.#afterTurn(info);
@@ -127,7 +127,7 @@ export class Agent {
     return steering.map(({ text }) => text);
   }
 
-  #returnPending(): void {
+  returnPending(): void {
     if (this.#pending.length === 0) return;
     this.options.emit({ type: 'returned', texts: this.#pending.map(({ text }) => text) });
     this.#setPending([]);

@@ -2,6 +2,8 @@ import type { ServiceLoaders, Workbench } from './workbench.ts';
 
 /** Each loads when a client first asks for it. */
 export const serviceLoaders = (bench: Workbench): ServiceLoaders => ({
+  finder: async () => (await import('./finder-service.ts')).openFinder(bench),
+  sessions: async () => (await import('./finder-service.ts')).openSessions(bench),
   git: async () => (await import('./git-service.ts')).openGitService(bench),
   preferences: async () => ({ get: async () => bench.place.settings.preferences }),
   transcript: async () => new (await import('../history/reader.ts')).LogReader(() => bench.conversation.journal),

@@ -103,6 +103,10 @@ export class Workbench implements Session {
       case 'answer':
         this.#questions.answer(op.id, op.answer);
         break;
+      case 'withdraw':
+        this.#conversation?.agent?.returnPending();
+        this.#returnHeld();
+        break;
       case 'cancel':
         this.#conversation?.agent?.cancel();
         this.#returnHeld();

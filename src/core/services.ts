@@ -1,3 +1,4 @@
+import type { FinderService, SessionsService } from './finder-service.ts';
 import type { GitService } from './git-service.ts';
 import type { PreferencesService } from './preferences-service.ts';
 import type { TerminalService } from './terminal-service.ts';
@@ -7,7 +8,9 @@ import type { TerminalService } from './terminal-service.ts';
  * plain JSON, and reports a failure with an `ExpectedError`.
  */
 export interface Services {
+  finder: FinderService;
   git: GitService;
+  sessions: SessionsService;
   terminal: TerminalService;
   workspace: WorkspaceService;
   preferences: PreferencesService;

@@ -16,6 +16,8 @@ export type Op =
   | { type: 'answer'; id: number; answer?: Answer }
   /** A slash command, as typed. */
   | { type: 'command'; line: string }
+  /** Returns the messages that wait, and lets the turn go on. */
+  | { type: 'withdraw' }
   | { type: 'cancel' };
 
 export type CallOutcome = 'ok' | 'error' | 'denied' | 'cancelled';

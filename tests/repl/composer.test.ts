@@ -1,13 +1,7 @@
 import { expect, test } from 'vitest';
+import { OK, sent } from '../composer/support.ts';
 import { gate } from '../support/model-server.ts';
 import { ctrl, KEYS, pasted, repl, startRepl } from '../support/terminal.ts';
-
-const OK = { text: 'Answered.' };
-const sent = (model) =>
-  model.requests
-    .at(-1)
-    .body.messages.at(-1)
-    .content.replace(/^<system-note>.*\n/, '');
 
 test.each([
   ['Ctrl+J', '\n'],
@@ -37,8 +31,10 @@ test('a large paste in pieces arrives whole, does not submit, and stays editable
   const text = Array.from({ length: 3000 }, (_, at) => `line ${at}\tof the paste`).join('\n');
   const bytes = pasted(`${text.replaceAll('\n', '\r')}\rx`);
   for (let at = 0; at < bytes.length; at += 999) tty.type(bytes.slice(at, at + 999));
-  await tty.waitFor('line 2999');
+  await tty.waitFor('❯ [Pasted 3001 lines: line 0 of');
   expect(model.requests).toEqual([]);
+  tty.type('\x1be');
+  await tty.waitFor('line 2999');
   expect(tty.screen()).toContain('↑ more');
   tty.type(KEYS.backspace);
   tty.send('end');

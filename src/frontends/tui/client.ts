@@ -1,5 +1,6 @@
 import type { Ask, Notify } from '../../core/question.ts';
 import type { CommandInfo, Session, Status } from '../../core/session.ts';
+import type { Composer } from './input/composer.ts';
 import type { Press } from './input/keys.ts';
 import type { Highlighter } from './markdown/highlighter.ts';
 import type { Unlogged } from './view/transcript.ts';
@@ -26,6 +27,7 @@ export interface Client {
   session: Session;
   status(): Status | undefined;
   commands(): CommandInfo[];
+  composer: Composer;
   unlogged(): Unlogged;
   /** As if the user had typed it: a message or a slash command. */
   submit(text: string): void;

@@ -1,7 +1,9 @@
 import type { OwnCommand } from './client.ts';
+import { COMPOSER_COMMANDS } from './input/composer-commands.ts';
 
 /** The commands that need the terminal. All others are the engine's, so that every client has them. */
 export const OWN_COMMANDS: OwnCommand[] = [
+  ...COMPOSER_COMMANDS,
   {
     name: 'diff',
     description: 'Review changes: stage, revert, comment',

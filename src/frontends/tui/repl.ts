@@ -3,8 +3,11 @@ import type { NoticeLevel, Question } from '../../core/question.ts';
 import type { CommandInfo, Session, SessionEvent, Status } from '../../core/session.ts';
 import { oneLine } from '../../core/text.ts';
 import type { Client, Page } from './client.ts';
+import { Controls } from './controls.ts';
 import { Asking, type OpenQuestion } from './input/asking.ts';
-import { Composer, type Panel, type PromptHistory } from './input/composer.ts';
+import { Composer, type Panel } from './input/composer.ts';
+import type { PromptHistory } from './input/draft.ts';
+import { KeyQueue } from './input/key-queue.ts';
 import { PasteDetector, type Press } from './input/keys.ts';
 import { OWN_COMMANDS } from './own-commands.ts';
 import { ScreenStack } from './screens/stack.ts';
@@ -13,7 +16,7 @@ import { printable, truncate } from './terminal/layout.ts';
 import { isMultiplexed } from './terminal/output.ts';
 import { theme } from './terminal/theme.ts';
 import { Activity, spinner } from './view/activity.ts';
-import { bannerRows, footerRows, helpDisplay } from './view/chrome.ts';
+import { bannerRows, footerRows } from './view/chrome.ts';
 import { farewellRows } from './view/farewell.ts';
 import { Scrollback } from './view/scrollback.ts';
 import { Transcript } from './view/transcript.ts';
@@ -50,15 +53,9 @@ const STREAMING_EVENTS = new Set([
   'status',
   'step_end',
 ]);
-const COMPOSER_ROWS = 10;
 const TAIL_ROWS = 8;
 /** Text that comes from an input method, which needs the real cursor at the caret. */
 const COMPOSED_TEXT = /[\u1100-\u11ff\u2e80-\ud7ff]/;
-const SECOND_PRESS_MS = 2000;
-const SECOND_PRESS_HINTS = {
-  'ctrl+c': theme.warning('  Press ctrl+c again to quit'),
-  esc: theme.faint('  Press esc again to go back to a turn'),
-};
 const WAITING_HINT = ' Oxbow needs an answer. Close this view to give it.';
 
 /** The REPL's state: it turns keys into ops, and events into lines and frames. */
@@ -73,8 +70,11 @@ export class Repl {
   readonly #screens = new ScreenStack();
   readonly #asking = new Asking(() => this.host.redraw());
   readonly #client: Client;
-  /** The key whose second press is waited for. */
-  #awaited?: { key: keyof typeof SECOND_PRESS_HINTS; timer: NodeJS.Timeout };
+  readonly #controls: Controls;
+  readonly #queue = new KeyQueue(
+    (press) => this.#route(press),
+    (press) => ('name' in press && !this.#open && !this.#screens.top ? this.#composer.readyFor(press.name) : undefined),
+  );
   #usesInputMethod = false;
 
   constructor(
@@ -83,8 +83,18 @@ export class Repl {
   ) {
     this.scrollback = new Scrollback(host.terminal, () => host.redraw('soon'));
     this.#transcript = new Transcript(this.scrollback);
-    this.#composer = new Composer(host.history);
+    this.#composer = new Composer(host.history, session, () => host.redraw());
     this.#client = this.#createClient();
+    this.#controls = new Controls({
+      client: this.#client,
+      transcript: this.#transcript,
+      activity: this.#activity,
+      holdKeys: () => this.#queue.holdUntil(new Promise(setImmediate)),
+      setTyping: (isTyping) => {
+        this.#asking.typedAt = isTyping ? Date.now() : 0;
+      },
+      quit: () => host.quit(),
+    });
     this.attention = new Attention(this.#client);
   }
 
@@ -119,16 +129,20 @@ export class Repl {
   }
 
   press(press: Press): void {
+    this.#queue.take(press);
+  }
+
+  #route(press: Press): void {
     const name = 'name' in press ? press.name : '';
     this.#usesInputMethod ||= 'text' in press && COMPOSED_TEXT.test(press.text.slice(0, 20));
     const screen = this.#screens.top;
     this.#screens.note = undefined;
     if (name === 'ctrl+l' && !screen) this.host.clearScreen();
     else if (name === 'ctrl+z') this.host.suspend();
-    else if (name === 'ctrl+o' && this.#open?.card.question.stopsTurn) this.#pressInComposer(press, name);
-    else if (this.#open) this.#asking.press(press, (typed) => screen ?? this.#composer.press(typed));
+    else if (name === 'ctrl+o' && this.#open?.card.question.stopsTurn) this.#controls.runKey(name);
+    else if (this.#open) this.#asking.press(press, (typed) => screen ?? this.#composer.pressInDraft(typed));
     else if (screen) screen.press(press);
-    else this.#pressInComposer(press, name);
+    else this.#controls.press(press);
     this.host.redraw();
   }
 
@@ -155,7 +169,7 @@ export class Repl {
   frame(): Frame {
     const { columns: width, rows: height } = this.host.terminal;
     const maxRows = Math.max(1, height - 2);
-    const isParked = isMultiplexed && this.isAnimated && !this.#usesInputMethod;
+    const isParked = isMultiplexed && this.isAnimated && !this.#composer.overlay && !this.#usesInputMethod;
     const input = this.#open
       ? this.#questionPanel(this.#open, width, maxRows)
       : this.#composerPanel(width, maxRows, isParked);
@@ -179,18 +193,15 @@ export class Repl {
   }
 
   #composerPanel(width: number, maxRows: number, isParked: boolean): Panel {
-    const isPlanning = this.status?.mode.plan;
-    const idleHint = isPlanning ? 'What should Oxbow plan?' : 'Ask for a change, or / for commands';
-    const placeholder = this.#activity.isInTurn ? 'Enter steers this turn, tab queues for after it' : idleHint;
-    const textRows = Math.max(1, Math.min(COMPOSER_ROWS, maxRows - 8));
-    const panel = this.#composer.view(width, textRows, placeholder, {
-      border: isPlanning ? theme.plan : theme.faint,
-      drawsCaret: isParked,
-    });
-    let below = this.#composer.menuRows(width, Math.max(1, maxRows - 6));
-    if (this.#awaited) below = [truncate(SECOND_PRESS_HINTS[this.#awaited.key], width)];
-    else if (below.length === 0 && this.status) below = footerRows(this.status, width);
-    return { ...panel, rows: [...panel.rows, ...below] };
+    const { hint } = this.#controls;
+    const below = hint ? [truncate(hint, width)] : this.status ? footerRows(this.status, width) : [];
+    const isPlanning = this.status?.mode.plan ?? false;
+    return this.#composer.view(
+      width,
+      maxRows,
+      { isPlanning, isInTurn: this.#activity.isInTurn, drawsCaret: isParked },
+      below,
+    );
   }
 
   #questionPanel({ card, id, isBodyPrinted }: OpenQuestion, width: number, maxRows: number): Panel {
@@ -201,7 +212,7 @@ export class Repl {
       maxRows,
       this.#asking.isArmed || id === undefined,
     );
-    const draft = oneLine(this.#composer.editor.text, width);
+    const draft = oneLine(this.#composer.draft.text, width);
     if (draft && !this.#screens.top)
       panel.rows.push(theme.faint(truncate(`  Your draft is kept: ${printable(draft)}`, width)));
     return panel;
@@ -232,7 +243,7 @@ export class Repl {
       this.#client.attempt(async () =>
         (await import('./screens/terminal/live-screen.ts')).showTerminal(this.#client, event),
       );
-    else if (event.type === 'returned') this.#composer.restore(event.texts);
+    else if (event.type === 'returned') this.#composer.draft.restore(event.texts);
     else if (event.type === 'question') this.#ask(event.id, event.question);
     else if (event.type === 'question_choices') this.#asking.current?.card.complete(event.choices);
     else if (event.type === 'question_closed') this.#asking.close(event.id);
@@ -268,9 +279,10 @@ export class Repl {
       session,
       status: () => this.status,
       unlogged: () => this.#transcript.unlogged,
+      composer: this.#composer,
       commands: () => this.#composer.commands,
-      submit: redrawing((text) => this.#send('steer', text)),
-      insert: redrawing((text) => this.#composer.press({ text })),
+      submit: redrawing((text) => this.#controls.send('steer', text)),
+      insert: redrawing((text) => this.#composer.pressInDraft({ text, paste: 'start' })),
       show: redrawing((screen) => this.#screens.show(screen)),
       close: redrawing((screen) => {
         this.#screens.close(screen);
@@ -288,63 +300,5 @@ export class Repl {
       signal: (sequence) => host.signal(sequence),
       highlighter: () => this.#transcript.highlighter(),
     };
-  }
-
-  #pressInComposer(press: Press, name: string): void {
-    const isSecond = this.#awaited?.key === name;
-    clearTimeout(this.#awaited?.timer);
-    this.#awaited = undefined;
-    const isEmpty = this.#composer.editor.text === '';
-    const own = name && OWN_COMMANDS.find(({ key }) => key === name);
-    if (name === 'ctrl+d' && isEmpty) this.host.quit();
-    else if (own) this.#client.attempt(async () => own.run(this.#client, ''));
-    else if (this.#composer.press(press)) this.#asking.typedAt = Date.now();
-    else if (name === 'enter') this.#submit('steer');
-    else if (name === 'tab' && this.#activity.isInTurn) this.#submit('prompt');
-    else if (name === 'shift+tab')
-      this.session.send({ type: 'command', line: this.status?.mode.plan ? '/act' : '/plan' });
-    else if (name === 'esc') this.#escape(isEmpty, isSecond);
-    else if (name === 'ctrl+c') this.#interrupt(isEmpty, isSecond);
-  }
-
-  #escape(isDraftEmpty: boolean, isSecond: boolean): void {
-    const isIdle = isDraftEmpty && !this.#activity.isInterruptible;
-    this.session.send(isIdle && isSecond ? { type: 'command', line: '/rewind' } : { type: 'cancel' });
-    if (isIdle && !isSecond) this.#awaitSecond('esc');
-  }
-
-  #awaitSecond(key: keyof typeof SECOND_PRESS_HINTS): void {
-    const timer = setTimeout(() => {
-      this.#awaited = undefined;
-      this.host.redraw();
-    }, SECOND_PRESS_MS);
-    this.#awaited = { key, timer };
-  }
-
-  #interrupt(isDraftEmpty: boolean, isSecond: boolean): void {
-    if (isSecond) this.host.quit();
-    else if (!isDraftEmpty) this.#composer.take();
-    else {
-      this.session.send({ type: 'cancel' });
-      this.#awaitSecond('ctrl+c');
-    }
-  }
-
-  #submit(type: 'steer' | 'prompt'): void {
-    this.#asking.typedAt = 0;
-    this.#send(type, this.#composer.take());
-  }
-
-  #send(type: 'steer' | 'prompt', text: string): void {
-    // A message may start with a path, such as /etc/hosts.
-    const name = /^\/([\w-]+)(\s|$)/.exec(text)?.[1]?.toLowerCase();
-    const own = name && OWN_COMMANDS.find((command) => command.name === name || command.aliases?.includes(name));
-    if (name) this.#transcript.printCommand(text);
-    if (own) this.#client.attempt(async () => own.run(this.#client, text.slice(name.length + 1).trim()));
-    else if (name === 'quit' || name === 'exit') this.host.quit();
-    else if (name === 'help')
-      this.#transcript.apply({ type: 'display', display: helpDisplay(this.#composer.commands) });
-    else if (name) this.session.send({ type: 'command', line: text });
-    else if (text) this.session.send({ type, text });
   }
 }

@@ -2,7 +2,7 @@ import { type Instance, render } from 'ink';
 import type { ReactElement } from 'react';
 import type { Session } from '../../core/session.ts';
 import { App, type AppProps } from './app.tsx';
-import type { PromptHistory } from './input/composer.ts';
+import type { PromptHistory } from './input/draft.ts';
 import { type Frame, Repl, type ReplHost } from './repl.ts';
 import { AlternateScreen } from './terminal/alternate-screen.ts';
 import { EXTENDED_KEYS_OFF, EXTENDED_KEYS_ON, keyboardOf } from './terminal/keyboard.ts';
@@ -131,7 +131,7 @@ class Painter implements ReplHost {
 
   readonly #handlers: Pick<AppProps, 'onKey' | 'onPaste' | 'onReady'> = {
     onKey: (press) => this.repl.keys.take(press),
-    onPaste: (text) => this.repl.press({ text }),
+    onPaste: (text) => this.repl.press({ text, paste: 'start' }),
     onReady: (suspendTerminal) => {
       this.#suspendTerminal = suspendTerminal;
     },

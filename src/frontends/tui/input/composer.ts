@@ -1,15 +1,11 @@
-import type { CommandInfo } from '../../../core/session.ts';
-import { rule } from '../terminal/layout.ts';
-import { type Style, theme } from '../terminal/theme.ts';
-import { listRows } from '../view/list.ts';
-import { Editor } from './editor.ts';
+import type { CommandInfo, Session } from '../../../core/session.ts';
+import { rule, truncate } from '../terminal/layout.ts';
+import { theme } from '../terminal/theme.ts';
+import type { Completer } from './completer.ts';
+import { Draft, type PromptHistory } from './draft.ts';
 import type { Press } from './keys.ts';
-
-/** What the user sent before, oldest first. */
-export interface PromptHistory {
-  load(): string[];
-  add(text: string): void;
-}
+import { MentionMenu } from './mention-menu.ts';
+import { SlashMenu } from './slash-menu.ts';
 
 /** A part of the live region that holds the caret. */
 export interface Panel {
@@ -17,120 +13,141 @@ export interface Panel {
   caret: { x: number; y: number };
 }
 
-const MENU_ROWS = 7;
+/** It takes the composer's place and all its keys for a while, as a search does. The draft waits beneath it. */
+export interface Overlay {
+  press(press: Press): void;
+  view(width: number, maxRows: number): Panel;
+  readyFor?: Completer['readyFor'];
+}
+
+export interface Surroundings {
+  isPlanning: boolean;
+  isInTurn: boolean;
+  /** The real cursor is elsewhere. */
+  drawsCaret: boolean;
+}
+
+const TEXT_ROWS = 10;
 const NEW_LINE_KEYS = ['ctrl+j', 'shift+enter', 'alt+enter', 'ctrl+enter'];
+/** A mention, and the space that completing it has left. */
+const COMPLETED_MENTION = /(^|\s)@("[^"]+"|[^\s":]+) $/;
 
-/** The draft, with its history and the slash menu. */
+/** The box that holds the draft, and the menus below it. */
 export class Composer {
-  readonly editor = new Editor();
+  readonly draft: Draft;
   commands: CommandInfo[] = [];
-  #selected = 0;
-  /** While going through the history: its entries, then the draft. */
-  #recall?: { texts: string[]; at: number };
-  #isMenuShut = false;
+  overlay?: Overlay;
+  /** Enter and Tab are text, for terminals whose pastes cannot be told from typing. */
+  isInPasteMode = false;
+  readonly #completers: Completer[];
+  /** The last key was taken by a menu. */
+  #hasJustCompleted = false;
 
-  constructor(private readonly history: PromptHistory) {}
+  constructor(history: PromptHistory, session: Session, redraw: () => void) {
+    this.draft = new Draft(history);
+    const { editor } = this.draft;
+    this.#completers = [new SlashMenu(editor, () => this.commands), new MentionMenu(editor, session, redraw)];
+  }
 
-  /** False when the key is left to the caller: Enter to send, among others. */
-  press(press: Press): boolean {
-    const { editor } = this;
-    const name = 'name' in press ? press.name : '';
-    if (this.#pressInMenu(name)) return true;
-    const before = editor.text;
-    if (name === 'enter' && editor.text[editor.caret - 1] === '\\') {
-      editor.press({ name: 'backspace' });
-      editor.insert('\n');
-    } else if (NEW_LINE_KEYS.includes(name)) editor.insert('\n');
-    else if (!editor.press(press)) return (name === 'up' || name === 'down') && this.#browse(name === 'up' ? -1 : 1);
-    if (editor.text !== before) {
-      this.#selected = 0;
-      this.#isMenuShut = false;
+  readyFor(name: string): Promise<unknown> | undefined {
+    if (this.overlay) return this.overlay.readyFor?.(name);
+    return this.#completers.map((completer) => completer.readyFor?.(name)).find(Boolean);
+  }
+
+  /** False when no overlay or menu wants the key. */
+  pressInMenu(press: Press): boolean {
+    if (this.overlay) {
+      this.overlay.press(press);
+      return true;
     }
-    return true;
+    if (!('name' in press)) return false;
+    this.#hasJustCompleted = this.#completers.some((completer) => completer.press(press.name));
+    return this.#hasJustCompleted;
   }
 
-  /** Empties the draft and returns it. Up brings it back. */
-  take(): string {
-    const text = this.editor.text.trim() && this.editor.text.replace(/^\s*\n/, '').trimEnd();
-    if (text) this.history.add(text);
-    this.editor.set('');
-    this.#recall = undefined;
-    return text;
+  /** False when the key is left to the caller: Enter to send, among others. Only typing opens a menu. */
+  pressInDraft(press: Press): boolean {
+    const { draft } = this;
+    const before = draft.editor.text;
+    const isTyping = 'text' in press ? this.#enterText(press) : !['up', 'down', 'ctrl+n'].includes(press.name);
+    const isTaken = 'text' in press || this.#pressKey(press.name);
+    this.#hasJustCompleted = false;
+    if (isTyping && draft.editor.text !== before && !draft.isShellCommand && !this.isInPasteMode)
+      for (const completer of this.#completers) completer.update();
+    else this.closeMenus();
+    return isTaken;
   }
 
-  /** Puts messages that were never sent before the draft. */
-  restore(texts: string[]): void {
-    this.editor.set([...texts, this.editor.text].filter(Boolean).join('\n\n'));
+  closeMenus(): void {
+    for (const completer of this.#completers) completer.close();
   }
 
-  view(
-    width: number,
-    maxRows: number,
-    placeholder: string,
-    { border, drawsCaret }: { border: Style; drawsCaret: boolean },
-  ): Panel {
-    const { rows, caret, hasMoreAbove, hasMoreBelow } = this.editor.view(
-      width - 3,
-      maxRows,
-      drawsCaret ? theme.caret : undefined,
-    );
-    if (!this.editor.text)
-      rows[0] =
-        (drawsCaret ? theme.caret : theme.faint)(placeholder.slice(0, 1)) +
-        theme.faint(placeholder.slice(1, width - 3));
+  /** `below` stands under the box unless a menu does. */
+  view(width: number, maxRows: number, surroundings: Surroundings, below: string[]): Panel {
+    if (this.overlay) return this.overlay.view(width, maxRows);
+    const { draft } = this;
+    const { isPlanning, drawsCaret } = surroundings;
+    const textRows = Math.max(1, Math.min(TEXT_ROWS, maxRows - 8));
+    const text = draft.editor.view(width - 3, textRows, drawsCaret ? theme.caret : undefined);
+    if (draft.isEmpty) {
+      const placeholder = truncate(this.#placeholder(surroundings), width - 3);
+      text.rows[0] =
+        (drawsCaret ? theme.caret : theme.faint)(placeholder.slice(0, 1)) + theme.faint(placeholder.slice(1));
+    }
+    const border = draft.isShellCommand ? theme.warning : isPlanning ? theme.plan : theme.faint;
+    const prompt = draft.isShellCommand ? theme.warning('$') : theme.selected('❯');
+    const title = draft.isShellCommand ? 'shell command' : this.isInPasteMode && 'paste mode';
+    const edge = (...labels: (string | false)[]): string => border(rule(width, labels.filter(Boolean).join(' · ')));
+    const menuRoom = Math.max(2, maxRows - 4 - text.rows.length);
+    const menu = this.#completers.flatMap((completer) => completer.rows(width, menuRoom));
     return {
       rows: [
-        border(rule(width, hasMoreAbove ? '↑ more' : '')),
-        ...rows.map((row, at) => `${at === 0 && !hasMoreAbove ? theme.selected('❯') : ' '} ${row}`),
-        border(rule(width, hasMoreBelow ? '↓ more' : '')),
+        edge(text.hasMoreAbove && '↑ more', title),
+        ...text.rows.map((row, at) => `${at === 0 && !text.hasMoreAbove ? prompt : ' '} ${row}`),
+        edge(text.hasMoreBelow && '↓ more', menu.length === 0 && this.#hint(surroundings)),
+        ...(menu.length > 0 ? menu : below),
       ],
-      caret: { x: caret.x + 2, y: caret.y + 1 },
+      caret: { x: text.caret.x + 2, y: text.caret.y + 1 },
     };
   }
 
-  menuRows(width: number, maxRows: number): string[] {
-    const items = this.#matches().map(({ name, description }) => ({ label: `/${name}`, detail: description }));
-    return listRows(items, this.#selected, width, Math.min(MENU_ROWS, maxRows));
+  /** True when it was typed. */
+  #enterText({ text, paste }: Extract<Press, { text: string }>): boolean {
+    const { editor } = this.draft;
+    const before = editor.text.slice(0, editor.caret);
+    if (paste) this.draft.paste(text, paste === 'more');
+    else if (this.#hasJustCompleted && text.startsWith(':') && COMPLETED_MENTION.test(before))
+      editor.replace(editor.caret - 1, editor.caret, text);
+    else editor.insert(text);
+    return !paste;
   }
 
-  /** Commands by the name that fits the draft: an exact one, then those that start with it, then aliases. */
-  #matches(): CommandInfo[] {
-    const { text } = this.editor;
-    if (this.#isMenuShut || text.length > 40 || !/^\/[\w-]*$/.test(text)) return [];
-    const typed = text.slice(1).toLowerCase();
-    const aliases = this.commands.flatMap((command) => command.aliases?.map((name) => ({ ...command, name })) ?? []);
-    const own = this.commands.filter(({ name }) => name.startsWith(typed));
-    const isNew = ({ name, description }: CommandInfo): boolean =>
-      name === typed || (name.startsWith(typed) && !own.some((command) => command.description === description));
-    return [...own, ...aliases.filter(isNew)].sort((a, b) => Number(b.name === typed) - Number(a.name === typed));
-  }
-
-  #pressInMenu(name: string): boolean {
-    const matches = this.#matches();
-    const command = matches[this.#selected];
-    if (!command) return false;
-    if (name === 'up' || name === 'down') {
-      this.#selected = (this.#selected + (name === 'up' ? matches.length - 1 : 1)) % matches.length;
-    } else if (name === 'esc') this.#isMenuShut = true;
-    else if (name === 'tab' || name === 'enter') {
-      this.editor.set(`/${command.name}${name === 'tab' ? ' ' : ''}`);
-      this.#selected = 0;
-    }
-    return ['up', 'down', 'esc', 'tab'].includes(name);
-  }
-
-  #browse(step: 1 | -1): boolean {
-    if (!this.#recall) {
-      const texts = [...this.history.load(), ''];
-      this.#recall = { texts, at: texts.length - 1 };
-    }
-    const { texts, at } = this.#recall;
-    const text = texts[at + step];
-    if (text === undefined) return true;
-    texts[at] = this.editor.text;
-    this.#recall.at += step;
-    this.editor.set(text);
-    this.#isMenuShut = true;
+  #pressKey(name: string): boolean {
+    const { draft, isInPasteMode } = this;
+    const { editor } = draft;
+    if (NEW_LINE_KEYS.includes(name) || (isInPasteMode && name === 'enter')) editor.insert('\n');
+    else if (name === 'enter' && editor.text[editor.caret - 1] === '\\')
+      editor.replace(editor.caret - 1, editor.caret, '\n');
+    else if (isInPasteMode && name === 'tab') editor.insert('\t');
+    else if (isInPasteMode && name === 'esc') this.isInPasteMode = false;
+    else if (name === 'alt+e') draft.unfold();
+    else if (editor.press({ name })) return true;
+    else if (name === 'up' || name === 'down' || name === 'ctrl+n') draft.browse(name === 'up' ? -1 : 1);
+    else return false;
     return true;
+  }
+
+  #placeholder({ isInTurn, isPlanning }: Surroundings): string {
+    if (this.isInPasteMode) return 'Paste or type any number of lines';
+    if (isInTurn) return 'Enter steers this turn, tab queues for after it';
+    return isPlanning ? 'What should Oxbow plan?' : 'Ask for a change, / for commands, @ for files';
+  }
+
+  #hint({ isInTurn }: Surroundings): string | false {
+    const { draft } = this;
+    if (this.isInPasteMode) return 'ctrl+d sends · esc leaves this mode';
+    if (draft.foldAtCaret !== undefined) return 'alt+e unfolds · ctrl+g opens your editor';
+    if (draft.isShellCommand) return 'enter runs it';
+    return isInTurn && !draft.isEmpty && 'enter steers · tab queues for afterwards';
   }
 }

@@ -1,7 +1,7 @@
 import type { Key } from 'ink';
 
-/** A key by name, such as `ctrl+a` or `shift+tab`, or text that was typed or pasted. */
-export type Press = { name: string } | { text: string };
+/** A key by name, such as `ctrl+a` or `shift+tab`, or text that was typed or pasted. A paste may come in pieces. */
+export type Press = { name: string } | { text: string; paste?: 'start' | 'more' };
 
 const NAMED_KEYS = {
   upArrow: 'up',
@@ -19,18 +19,23 @@ const NAMED_KEYS = {
   delete: 'delete',
 } satisfies Partial<Record<keyof Key, string>>;
 
+/** kitty names the key that Shift was held with, where other terminals send what it types. */
+const SHIFTED: Record<string, string> = { ',': '<', '.': '>', '-': '_' };
+
 export function pressOf(input: string, key: Key): Press {
   const named = Object.entries(NAMED_KEYS).find(([flag]) => key[flag as keyof Key])?.[1];
   if (named === 'esc') return { name: named };
   if (!named && !key.ctrl && !key.meta) return { text: input };
   const modifiers = `${key.ctrl ? 'ctrl+' : ''}${key.meta ? 'alt+' : ''}${key.shift && named ? 'shift+' : ''}`;
-  return { name: modifiers + (named ?? input) };
+  return { name: modifiers + (named ?? ((key.shift && SHIFTED[input]) || input)) };
 }
 
 /** Pieces of one paste follow each other faster than this, and fingers do not. */
 const BURST_MS = 30;
 /** A paste that has shown a line break may stall this long, as it does over a slow link. */
 const PASTE_MS = 250;
+/** Nobody types so far ahead. */
+const PASTE_CHARS = 200;
 
 /**
  * Tells a pasted line break from Enter where the terminal does not bracket pastes. Enter in a burst of text is held
@@ -59,6 +64,8 @@ export class PasteDetector {
     }
     if (wasHeld) text = `\r${text}`;
     const breakAt = text.search(/\r|\n./s);
+    const isPaste = isPasting || text.length > PASTE_CHARS || (breakAt >= 0 && breakAt < text.length - 1);
+    const paste = isPasting || now < this.#burstUntil ? 'more' : 'start';
     if (!isPasting && breakAt === text.length - 1) {
       text = text.slice(0, -1);
       this.#heldEnter = setTimeout(() => {
@@ -67,6 +74,6 @@ export class PasteDetector {
       }, BURST_MS);
     } else if (isPasting || breakAt >= 0) this.#pasteUntil = now + PASTE_MS;
     this.#burstUntil = now + BURST_MS;
-    if (text) this.handle({ text });
+    if (text) this.handle(isPaste ? { text, paste } : { text });
   }
 }

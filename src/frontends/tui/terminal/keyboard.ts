@@ -3,7 +3,7 @@ export const EXTENDED_KEYS_ON = '\x1b[>4;2m';
 export const EXTENDED_KEYS_OFF = '\x1b[>4m';
 
 const XTERM_KEY = /\x1b\[27;(\d+);(\d{1,6})~/g;
-const CONTROL_KEY = /((?<!\x1b)[\x01-\x07\x0b\x0c\x0e-\x1a])/;
+const CONTROL_KEY = /((?<!\x1b)[\x01-\x07\x0b\x0c\x0e-\x1a\x1c-\x1f])/;
 const SHIFT = '2';
 
 /** Input as Ink can parse it: xterm's extended keys in kitty's form, and each control key apart from other text. */

@@ -31,6 +31,8 @@ export const theme = {
   currentRow: chalk.inverse,
   /** What a search found. */
   match: chalk.black.bgYellow,
+  /** The letters of a menu's entry that the query matched. */
+  matchedLetters: chalk.bold.underline,
   /** A diff's rows, and the words that changed in them. */
   addedRow: chalk.green,
   removedRow: chalk.red,

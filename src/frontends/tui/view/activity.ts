@@ -8,7 +8,7 @@ const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 export const SPINNER_MS = 120;
 const BAR_WIDTH = 24;
 const PENDING_SHOWN = 3;
-const PENDING_LABELS = { steer: '↳ at the next step:', prompt: '↳ after this turn:' };
+const PENDING_LABELS = { steer: '↳ Steering, at the next step:', prompt: '↳ Queued, after this turn:' };
 
 export const spinner = (): string => SPINNER[Math.floor(Date.now() / SPINNER_MS) % SPINNER.length] as string;
 
@@ -36,6 +36,10 @@ export class Activity {
 
   get isInTurn(): boolean {
     return this.#since !== undefined;
+  }
+
+  get hasPending(): boolean {
+    return this.#pending.length > 0;
   }
 
   get isBusy(): boolean {
@@ -89,10 +93,13 @@ export class Activity {
 
   rows(width: number): string[] {
     const pending = this.#pending.slice(-PENDING_SHOWN).map(({ kind, text }) => {
-      const label = theme.faint(this.isInTurn ? PENDING_LABELS[kind] : '↳ after this:');
+      const label = (kind === 'steer' ? theme.accent : theme.faint)(
+        this.isInTurn ? PENDING_LABELS[kind] : '↳ Queued, after this:',
+      );
       return truncate(`  ${label} ${printable(oneLine(text, width))}`, width);
     });
     const hidden = this.#pending.length - pending.length;
+    if (this.hasPending) pending.push(theme.faint(truncate('    ↑ to edit · esc to stop and edit', width)));
     return [...this.#stateRows(width), ...(hidden > 0 ? [theme.faint(`  ↳ ${hidden} more`)] : []), ...pending];
   }
 

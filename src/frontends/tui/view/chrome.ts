@@ -1,6 +1,7 @@
 // The rows around the conversation: the first screen, the footer and help.
 import type { Display } from '../../../core/display.ts';
 import type { CommandInfo, Status } from '../../../core/session.ts';
+import { keyList } from '../input/key-list.ts';
 import { hang, printable, truncate, widthOf } from '../terminal/layout.ts';
 import { type Style, theme } from '../terminal/theme.ts';
 import { meter } from './context.ts';
@@ -10,6 +11,7 @@ const DOT = theme.faint(' · ');
 export function bannerRows(instructionFiles: string[], width: number): string[] {
   const keys = [
     ['/', 'commands'],
+    ['?', 'keys'],
     ['shift+tab', 'plan'],
     ['ctrl+j', 'new line'],
   ].map(([key, meaning]) => `${key} ${theme.faint(meaning as string)}`);
@@ -58,22 +60,10 @@ export function footerRows(status: Status, width: number): string[] {
   return [truncate(`  ${left}`, width), spread(folder(room))];
 }
 
-const KEYS = [
-  ['enter', 'Send. During a turn: steer it at its next step'],
-  ['tab', 'Complete a command. During a turn: queue for afterwards'],
-  ['ctrl+j', 'New line; also shift+enter, alt+enter, or \\ then enter'],
-  ['esc', 'Interrupt'],
-  ['esc esc', 'Go back to an earlier turn, as /rewind does'],
-  ['shift+tab', 'Switch between plan and act'],
-  ['↑ ↓', 'Earlier messages'],
-  ['ctrl+l', 'Clear the screen'],
-  ['ctrl+c', 'Clear the draft; twice to quit'],
-];
-
 export function helpDisplay(commands: CommandInfo[]): Display {
   const rows = commands.map(({ name, usage, description, aliases = [] }) => [
     `/${name}${usage ? ` ${usage}` : ''}`,
     description + (aliases.length > 0 ? ` (also ${aliases.map((alias) => `/${alias}`).join(', ')})` : ''),
   ]);
-  return { kind: 'table', rows: [...rows, [], ...KEYS] };
+  return { kind: 'table', rows: [...rows, [], ...keyList(commands)] };
 }
