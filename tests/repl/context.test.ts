@@ -97,7 +97,7 @@ test('/compact shows progress, holds a message back, and leaves one line, also o
   tty.send('/compact the parser bug');
   await tty.waitFor('Compacting the conversation · esc to stop');
   tty.send('go on');
-  await tty.waitFor('↳ after this: go on');
+  await tty.waitFor('↳ Queued, after this: go on');
   await tty.waitUntil(() => model.requests.length === 2);
   open();
   const line = /· Compacted to a summary: [\d.]+k → \d+ tokens\n\n❯ go on\n\nWent on\./;
@@ -120,7 +120,7 @@ test('Esc stops /compact, changes nothing, and returns the message that waited',
   tty.send('/compact');
   await tty.waitUntil(() => model.requests.length === 2);
   tty.send('go on');
-  await tty.waitFor('↳ after this: go on');
+  await tty.waitFor('↳ Queued, after this: go on');
   tty.type(KEYS.esc);
   await tty.waitFor(/Nothing was compacted\.\n\n─+\n❯ go on\n─/);
   expect(percent(tty)).toBe(before);
@@ -145,6 +145,8 @@ test('a message too large for the window is refused, and is whole in the compose
   const { tty, model } = await repl({ homeFiles: windows(), steps: [{ text: 'Got it.' }] });
   const message = `START ${words(9000)} END`;
   tty.send(message);
+  await tty.waitFor(/✗ This message has about.*❯ \[Pasted/s);
+  tty.type('\x1be');
   await tty.waitUntil(() => /✗ This message has about.*↑ more.* END\n─/s.test(tty.screen()));
   expect(percent(tty)).toBeLessThan(15);
   expect(model.requests).toEqual([]);
