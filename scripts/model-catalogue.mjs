@@ -63,13 +63,14 @@ for (const model of models) {
   windowsById.set(bareId, [...(windowsById.get(bareId) ?? []), window]);
   if (!baseUrl || baseUrl.includes('{')) continue;
   const key = `${new URL(baseUrl).hostname}\t${id}`;
-  if (!rows.has(key)) rows.set(key, [window, maxTokens, ...pricesOf(model)]);
+  if (!rows.has(key)) rows.set(key, [window, maxTokens, Number(model.input.includes('image')), ...pricesOf(model)]);
 }
 for (const [id, windows] of windowsById) rows.set(`*\t${id}`, [windows.sort((a, b) => a - b)[windows.length >> 1]]);
 if (rows.size < 1000) throw new Error(`Only ${rows.size} rows were found. The layout of ${PACKAGE} may have changed.`);
 
-const header = `Written by scripts/model-catalogue.mjs. Columns: host, id, window, output limit, and US dollars for a million tokens
-of input, output, cache reads and cache writes. The host * has the median window of an id over all hosts.
+const header = `Written by scripts/model-catalogue.mjs. Columns: host, id, window, output limit, 1 if it takes images, and US dollars for
+a million tokens of input, output, cache reads and cache writes.
+The host * has the median window of an id over all hosts.
 
 From ${PACKAGE} ${version}, data of ${generatedAt.slice(0, 10)}. MIT License. Copyright (c) ${author}.
 ${MIT_TERMS}`;

@@ -14,6 +14,8 @@ export class ActiveModel {
   traits: ModelTraits = {};
   /** The largest prompt that the server has taken, in tokens. */
   largestPrompt = 0;
+  /** Its server has said that it takes none. */
+  hasRefusedImages = false;
   #loading?: Promise<Provider>;
   #loaded?: Provider;
   #hasReplied = false;
@@ -35,6 +37,12 @@ export class ActiveModel {
 
   get toolSet(): ToolSet {
     return this.spec.toolSet ?? (this.window.size <= MAX_LEAN_WINDOW || this.traits.isOnCpu ? 'lean' : 'full');
+  }
+
+  /** A model of which nothing is known is given the chance. */
+  get canSee(): boolean {
+    if (this.hasRefusedImages || this.spec.wire === 'embedded') return false;
+    return this.spec.takesImages ?? this.traits.takesImages ?? true;
   }
 
   get price(): Price | undefined {

@@ -3,7 +3,7 @@ import { ExpectedError } from '../core/errors.ts';
 import type { TurnInfo } from '../core/feature.ts';
 import { subjectOf } from '../core/message.ts';
 import type { Progress } from '../core/model.ts';
-import type { PendingMessage, TurnOutcome } from '../core/session.ts';
+import type { PendingMessage, Said, TurnOutcome } from '../core/session.ts';
 import { newId } from '../history/store.ts';
 import { describeError } from '../system/log.ts';
 import { type ApprovalOptions, Approvals } from './approval.ts';
@@ -46,7 +46,7 @@ export class Agent {
 
   submit(message: PendingMessage): void {
     if (this.#running) this.#setPending([...this.#pending, message]);
-    else void this.#runTurn(message.text);
+    else void this.#runTurn(message);
   }
 
   /** Lets the model read the start of the next request while the user types. */
@@ -70,7 +70,10 @@ export class Agent {
     if (!denied) throw new ExpectedError('No call has been denied in this session.');
     const { name, args } = this.#toolbox.unwrap(denied.call);
     const how = denied.turns === turns.length ? 'approved' : 'ask';
-    void this.#runTurn(`I approve the call that was denied: ${name} ${subjectOf(args)}`, { call: denied.call, how });
+    void this.#runTurn(
+      { text: `I approve the call that was denied: ${name} ${subjectOf(args)}` },
+      { call: denied.call, how },
+    );
   }
 
   cancel(): void {
@@ -78,9 +81,9 @@ export class Agent {
     this.#running?.abort();
   }
 
-  async #runTurn(prompt: string, retry?: Retry): Promise<void> {
+  async #runTurn(said: Said, retry?: Retry): Promise<void> {
     const { journal, features, emit } = this.options;
-    const info = { id: newId(), prompt };
+    const info = { id: newId(), prompt: said.text };
     this.#running = new AbortController();
     const { signal } = this.#running;
     let turn: Turn | undefined;
@@ -90,9 +93,9 @@ export class Agent {
       for (const feature of features) feature.beforeTurn?.(info);
       const { budget } = this;
       const sections = budget.opening.sections(await budget.settle(signal));
-      const takeSteering = (): string[] => this.#takeSteering();
+      const takeSteering = (): Said[] => this.#takeSteering();
       turn = new Turn({ ...this.options, pipeline: this.#pipeline, budget, signal, takeSteering });
-      await turn.run(info, changedSections(journal.context, sections), retry);
+      await turn.run(info.id, said, changedSections(journal.context, sections), retry);
     } catch (thrown) {
       error = describeError(thrown);
       this.returnPending();
@@ -121,10 +124,10 @@ export class Agent {
     return changes;
   }
 
-  #takeSteering(): string[] {
+  #takeSteering(): Said[] {
     const steering = this.#pending.filter(({ kind }) => kind === 'steer');
     if (steering.length > 0) this.#setPending(this.#pending.filter(({ kind }) => kind !== 'steer'));
-    return steering.map(({ text }) => text);
+    return steering;
   }
 
   returnPending(): void {

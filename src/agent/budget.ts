@@ -20,6 +20,8 @@ export interface BudgetOptions {
   /** Asked at each step, since the user may switch it in mid-turn. */
   model(): ActiveModel;
   compactor(): ActiveModel;
+  /** The one that describes images for a model that cannot see. */
+  viewer(): ActiveModel;
 }
 
 /** One session's context, held up to the window of the model in use. */
@@ -27,6 +29,7 @@ export class Budget {
   readonly journal: Journal;
   readonly emit: BudgetOptions['emit'];
   readonly compactor: BudgetOptions['compactor'];
+  readonly viewer: BudgetOptions['viewer'];
   readonly #observed = new WeakMap<ActiveModel, Context['counted']>();
 
   constructor(
@@ -36,6 +39,7 @@ export class Budget {
     this.journal = options.journal;
     this.emit = options.emit;
     this.compactor = options.compactor;
+    this.viewer = options.viewer;
   }
 
   /** Learns about the model in use, and gives the session a setup for it, which is fixed once it has replied. */

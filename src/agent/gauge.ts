@@ -1,7 +1,7 @@
 import { promptLimit, resultChars } from '../context/limits.ts';
 import { sizeOfAll, sizeOfSetup, sizeOfTools } from '../context/size.ts';
 import type { ContextUse } from '../core/context-use.ts';
-import type { Message } from '../core/message.ts';
+import { type Message, resultOf } from '../core/message.ts';
 import { estimateTokens } from '../core/tokens.ts';
 import type { Setup } from '../history/record.ts';
 import type { ActiveModel } from './active-model.ts';
@@ -51,8 +51,8 @@ export class Gauge {
       system: scaled(own),
       tools: scaled(sizeOfTools(tools)),
       instructions: scaled(whole - own),
-      messages: scaled(sizeOfAll(messages.filter(({ role }) => role !== 'tool'))),
-      results: scaled(sizeOfAll(messages.filter(({ role }) => role === 'tool'))),
+      messages: scaled(sizeOfAll(messages.filter((message) => !resultOf(message)))),
+      results: scaled(sizeOfAll(messages.filter(resultOf))),
     };
   }
 }

@@ -1,9 +1,10 @@
 import type { Feature } from '../core/feature.ts';
+import type { JsonObject } from '../core/json.ts';
 import { type CallPart, MAX_SUBJECT_CHARS, subjectOf } from '../core/message.ts';
 import type { Effect, Permit } from '../core/permission.ts';
 import type { CallReport, SessionEvent } from '../core/session.ts';
 import { keepEnds, oneLine } from '../core/text.ts';
-import type { PreparedCall, RunContext, ToolOutput } from '../core/tool.ts';
+import type { Facts, PreparedCall, RunContext, ToolOutput } from '../core/tool.ts';
 import { debug, describeError } from '../system/log.ts';
 import { redact } from '../system/secrets.ts';
 import type { ApprovalScope, Approvals } from './approval.ts';
@@ -14,6 +15,8 @@ export interface Call {
   part: CallPart;
   /** Why it must not run, when its arguments did not arrive whole. */
   problem?: string;
+  /** For a call of the user's own, which needs no tool that the model has. */
+  prepared?: PreparedCall;
 }
 
 export interface CallResult {
@@ -53,7 +56,7 @@ export class Pipeline {
     return this.toolbox.find(this.toolbox.unwrap(part).name)?.readOnly ?? false;
   }
 
-  async run({ part, problem }: Call, scope: CallScope): Promise<CallResult> {
+  async run({ part, problem, prepared: given }: Call, scope: CallScope): Promise<CallResult> {
     const { signal, maxChars, emit } = scope;
     const { id } = part;
     const { name, args } = this.toolbox.unwrap(part);
@@ -80,8 +83,7 @@ export class Pipeline {
     if (signal.aborted) return cancelled();
     if (problem) return failed(problem);
     try {
-      const { tool, input, ignored } = this.toolbox.resolve(name, args);
-      const prepared = await tool.prepare(input);
+      const { prepared, ignored } = given ? { prepared: given, ignored: [] } : await this.#prepare(name, args);
       subject = oneLine(prepared.subject, MAX_SUBJECT_CHARS);
       const ruling = await this.approvals.check(name, prepared, scope);
       if (signal.aborted) return cancelled();
@@ -101,6 +103,23 @@ export class Pipeline {
     } catch (error) {
       return signal.aborted ? cancelled() : failed(describeError(error));
     }
+  }
+
+  /** The result's text and facts, with what features add. `told` has facts that are about to be logged before it. */
+  withAddenda({ output, effects }: CallResult, maxChars: number, told: Facts = {}): { text: string; facts?: Facts } {
+    let { text, facts } = output;
+    for (const feature of effects.length > 0 ? this.features : []) {
+      const addendum = feature.afterCall?.(effects, maxChars);
+      if (!addendum || (addendum.facts && Object.keys(addendum.facts).every((key) => key in told))) continue;
+      text += `\n\n${addendum.text}`;
+      facts = { ...facts, ...addendum.facts };
+    }
+    return { text, facts };
+  }
+
+  async #prepare(name: string, args: JsonObject): Promise<{ prepared: PreparedCall; ignored: string[] }> {
+    const { tool, input, ignored } = this.toolbox.resolve(name, args);
+    return { prepared: await tool.prepare(input), ignored };
   }
 
   async #runGuarded(call: PreparedCall, permit: Permit, context: RunContext): Promise<ToolOutput> {

@@ -2,6 +2,7 @@
 import type { Repair } from '../context/repairs.ts';
 import { sizeOf, sizeOfAll } from '../context/size.ts';
 import { ExpectedError, ProviderError, type ProviderFailure } from '../core/errors.ts';
+import { hasImages } from '../core/message.ts';
 import type { ModelRequest } from '../core/model.ts';
 import type { SessionEvent } from '../core/session.ts';
 import { formatCount } from '../core/text.ts';
@@ -29,6 +30,10 @@ export interface StepScope {
 const MAX_OVERFLOWS = 8;
 /** A reply that took this share of the room that was left has met the end of the window. */
 const FULL_SHARE = 0.8;
+
+/** What servers say of a model that takes no image at all, as against one image that is damaged or too large. */
+const CANNOT_SEE =
+  /image inputs? (is|are) not supported|required for image input|support (image input|images|vision|multi-?modal)|image_url.? is only supported|unknown variant .image|not a (multi-?modal|vision) model|at most 0 image|content.{0,3} must be a string/i;
 
 export const failedWith = ({ error }: Pick<Reply, 'error'>, failure: ProviderFailure): ProviderError | undefined =>
   error instanceof ProviderError && error.failure === failure ? error : undefined;
@@ -85,6 +90,8 @@ export async function takeStep(scope: StepScope, hasNewPrompt: boolean): Promise
   let refusedSize: number | undefined;
   await budget.settle(signal);
   for (;;) {
+    if (!budget.gauge().model.canSee && hasImages(budget.journal.context.messages))
+      await (await import('./describer.ts')).describeImages(budget, signal);
     await fit(budget, signal, need);
     scope.tellNews();
     const gauge = budget.gauge();
@@ -94,6 +101,10 @@ export async function takeStep(scope: StepScope, hasNewPrompt: boolean): Promise
     const { context } = budget.journal;
 
     const rejection = failedWith(reply, 'rejected');
+    if (rejection && gauge.model.canSee && hasImages(request.messages) && CANNOT_SEE.test(rejection.message)) {
+      gauge.model.hasRefusedImages = true;
+      continue;
+    }
     if (rejection) {
       const { repairsFor } = await import('../context/repairs.ts');
       return (await tryRepairs(scope, gauge, repairsFor(context, rejection.message, gauge.room))) ?? reply;

@@ -3,9 +3,12 @@ import type { Feature, TurnInfo } from '../core/feature.ts';
 import { wayBack } from '../core/long-output.ts';
 import { type AssistantMessage, assistantText, type CallPart, callsOf } from '../core/message.ts';
 import type { Mode } from '../core/permission.ts';
+import type { Said } from '../core/session.ts';
 import type { Facts } from '../core/tool.ts';
 import type { Journal } from '../history/journal.ts';
 import { newId } from '../history/store.ts';
+import { describeError } from '../system/log.ts';
+import { type Admitted, admit } from './admission.ts';
 import type { ApprovalScope } from './approval.ts';
 import { news } from './briefing.ts';
 import { TooLargeError } from './budget.ts';
@@ -22,7 +25,7 @@ export interface TurnScope extends Omit<StepScope, 'tellNews'> {
   /** Asked at each step, since the user may switch it in mid-turn. */
   mode(): Mode;
   /** Takes what the user typed since the last step. */
-  takeSteering(): string[];
+  takeSteering(): Said[];
   onReply(reply: Reply): void;
 }
 
@@ -46,11 +49,14 @@ export class Turn {
   constructor(private readonly scope: TurnScope) {}
 
   /** Returns when the model has answered or the user has interrupted. Throws when the turn fails. */
-  async run({ id, prompt }: TurnInfo, notes: string[], retry?: Retry): Promise<void> {
+  async run(id: string, said: Said, notes: string[], retry?: Retry): Promise<void> {
     const { signal, maxSteps } = this.scope;
+    const prompt = said.text;
     let emptyReplies = 0;
-    this.#tell(prompt, notes, id);
-    if (retry) await this.#retry(retry);
+    if (retry) {
+      this.#tell(prompt, { notes }, id);
+      await this.#retry(retry);
+    } else await this.#join(said, notes, id);
     for (let step = 1; !signal.aborted; step++) {
       const reply = await this.#ask(step === 1 && !retry ? { id, prompt } : undefined);
       const message = this.#store(reply);
@@ -72,19 +78,44 @@ export class Turn {
       if (step >= maxSteps) {
         throw new ExpectedError(`Stopped at the limit of ${maxSteps} steps. Say "continue", or raise max_steps.`);
       }
-      if (!message) this.#tell('', [EMPTY_NUDGE]);
+      if (!message) this.#tell('', { notes: [EMPTY_NUDGE] });
     }
   }
 
-  /** Adds the user's words, `notes` and any news to the context. */
-  #tell(text: string, extraNotes: string[] = [], turn?: string): void {
+  /** Adds a message of the user's, or gives it back: when they interrupt, or with an error when it is refused. */
+  async #join(said: Said, notes: string[], turn?: string): Promise<void> {
+    const { signal, emit } = this.scope;
+    let hasJoined = false;
+    try {
+      const admitted = await admit(this.scope, said, turn !== undefined);
+      if (signal.aborted) return;
+      if ('refusal' in admitted) throw new ExpectedError(admitted.refusal);
+      hasJoined = true;
+      this.#tell(said.text, { ...admitted, notes: [...notes, ...admitted.notes] }, turn);
+    } finally {
+      if (!hasJoined) emit({ type: 'returned', texts: [said.text] });
+    }
+  }
+
+  /** Adds the user's words, what comes with them and any news to the context. */
+  #tell(text: string, extra: Partial<Admitted> = {}, turn?: string): void {
     const { journal, mode, emit } = this.scope;
     const { notes, facts } = news(journal.context, mode());
-    notes.push(...extraNotes);
+    notes.push(...(extra.notes ?? []));
+    Object.assign(facts, extra.facts);
     if (!text && notes.length === 0) return;
     const message = { role: 'user', text, notes: notes.length > 0 ? notes : undefined } as const;
-    journal.append({ type: 'message', message, facts: notes.length > 0 ? facts : undefined, turn });
+    const attached = extra.attached?.length ? extra.attached : undefined;
+    journal.append({
+      type: 'message',
+      message,
+      facts: Object.keys(facts).length > 0 ? facts : undefined,
+      turn,
+      attached,
+    });
     if (text) emit({ type: 'user', text });
+    for (const { report, attachment } of attached ?? [])
+      emit({ type: 'attached', ...report, text: attachment.text, images: attachment.images });
   }
 
   /** The call has its result already, so the new one goes in a note. */
@@ -103,14 +134,19 @@ export class Turn {
   async #steer(prompt: string): Promise<boolean> {
     const { takeSteering, budget, emit } = this.scope;
     let hasJoined = false;
-    for (let texts = takeSteering(); texts.length > 0; texts = takeSteering()) {
-      for (const text of texts) {
-        const refusal = await steeringRefusal(budget, prompt, text);
-        hasJoined ||= !refusal;
-        if (refusal) {
-          emit({ type: 'notice', level: 'error', text: refusal });
-          emit({ type: 'returned', texts: [text] });
-        } else this.#tell(text);
+    for (let messages = takeSteering(); messages.length > 0; messages = takeSteering()) {
+      for (const said of messages) {
+        try {
+          const refusal = await steeringRefusal(budget, prompt, said.text);
+          if (refusal) {
+            emit({ type: 'returned', texts: [said.text] });
+            throw new ExpectedError(refusal);
+          }
+          await this.#join(said, []);
+          hasJoined = true;
+        } catch (error) {
+          emit({ type: 'notice', level: 'error', text: describeError(error) });
+        }
       }
     }
     return hasJoined;
@@ -158,27 +194,19 @@ export class Turn {
     const restart = results.findLast(({ output }) => output.restartWith)?.output.restartWith;
     if (restart) {
       journal.append({ type: 'reset' });
-      this.#tell('', [restart]);
+      this.#tell('', { notes: [restart] });
     }
     const calls = callsOf(message).map(({ name, args }) => [name, args]);
     const texts = results.map(({ output, report }) => output.text.replace(wayBack(report.id), ''));
     const verdict = this.#repetition.observe(JSON.stringify([calls, texts]));
     if (signal.aborted || verdict === 'fine') return;
-    if (verdict === 'nudge') this.#tell('', [REPEAT_NUDGE]);
+    if (verdict === 'nudge') this.#tell('', { notes: [REPEAT_NUDGE] });
     else
       throw new ExpectedError('Stopped: the model kept making the same calls with the same results. Give it a hint.');
   }
 
-  #withAddenda({ output, effects }: CallResult): { text: string; facts?: Facts } {
-    let { text, facts } = output;
-    const maxChars = this.scope.budget.gauge().resultChars;
-    for (const feature of effects.length > 0 ? this.scope.features : []) {
-      const addendum = feature.afterCall?.(effects, maxChars);
-      if (!addendum) continue;
-      text += `\n\n${addendum.text}`;
-      facts = { ...facts, ...addendum.facts };
-    }
-    return { text, facts };
+  #withAddenda(result: CallResult): { text: string; facts?: Facts } {
+    return this.scope.pipeline.withAddenda(result, this.scope.budget.gauge().resultChars);
   }
 
   #storeResult(result: CallResult, calledAs: string): void {

@@ -14,6 +14,7 @@ import type { Journal } from '../history/journal.ts';
 import { currentBranch } from '../system/git-branch.ts';
 import { tildePath } from '../system/paths.ts';
 import type { Place } from './place.ts';
+import type { Equipment } from './tool-features.ts';
 
 export interface ConversationOptions {
   place: Place;
@@ -34,6 +35,8 @@ const LEAN_TOOLS = ['read', 'write', 'edit', 'bash', 'grep', 'glob'];
 /** They change the context's size, and the first message also gives the session its file. */
 const CHANGE_STATUS = new Set<SessionEvent['type']>(['user', 'call_end', 'reduced', 'returned']);
 
+const USER_COMMAND_CHARS = 20_000;
+
 /** Replies shorter than this give no meaningful speed. */
 const MIN_TIMED_MS = 200;
 
@@ -47,6 +50,7 @@ export class Conversation {
   agent?: Agent;
   readonly #instructions: InstructionsFeature;
   #loading?: Promise<{ agent: Agent; policy: Policy }>;
+  #runAsUser?: Equipment['runAsUser'];
   #permission: PermissionMode;
   #tokensPerSecond?: number;
   #isDisposed = false;
@@ -89,6 +93,21 @@ export class Conversation {
   /** Tells the model something with the next message. */
   tell(text: string): void {
     this.journal.append({ type: 'note', text });
+  }
+
+  /** A command that the user typed after `!`. */
+  async runCommand(command: string, signal: AbortSignal): Promise<void> {
+    const [{ agent }, { runUserCommand }] = await Promise.all([this.load(), import('../agent/user-command.ts')]);
+    const { journal, emit, model } = this.options;
+    const maxChars = Math.min(USER_COMMAND_CHARS, model() ? agent.budget.gauge().resultChars : USER_COMMAND_CHARS);
+    await runUserCommand(command, {
+      outputDir: journal.outputDir,
+      log: (entry) => this.#isDisposed || journal.append(entry),
+      emit,
+      signal,
+      maxChars,
+      run: this.#runAsUser as Equipment['runAsUser'],
+    });
   }
 
   status(): Status {
@@ -146,7 +165,7 @@ export class Conversation {
     const { root, journal, features, mode, setMode } = this;
     const { place, ask, emit, model } = this.options;
     const notify: Notify = (level, text) => emit({ type: 'notice', level, text });
-    const { policy, toolFeatures } = equip(place, journal, {
+    const { policy, toolFeatures, runAsUser } = equip(place, journal, {
       mode,
       setMode,
       ask,
@@ -154,6 +173,7 @@ export class Conversation {
       instructions: this.#instructions.texts,
     });
     features.unshift(...toolFeatures);
+    this.#runAsUser = runAsUser;
     this.agent = new Agent({
       root,
       journal,
@@ -172,6 +192,7 @@ export class Conversation {
       },
       mode,
       model: () => model() as ActiveModel,
+      viewer: () => this.options.modelFor('vision'),
       compactor: () => this.options.modelFor('compactor'),
       onReply: (reply) => this.#count(reply),
     });

@@ -2,6 +2,7 @@ import { modelFromProviderKey, resolveModel } from '../config/models.ts';
 import type { Settings } from '../config/settings.ts';
 import { UsageError } from '../core/errors.ts';
 import type { ModelSpec } from '../core/model.ts';
+import type { Said } from '../core/session.ts';
 import { runHeadless } from '../frontends/exec/run.ts';
 import { displayPath } from '../system/workspace-path.ts';
 import { EXIT, onNextInterrupt } from './exit.ts';
@@ -18,7 +19,7 @@ const NO_MODEL =
   'or use -m local, which needs no key.';
 
 /** The words, then whatever is piped in. A silent pipe is waited for only when there is no other task, or with `-`. */
-async function readTask(words: string[], warn: (text: string) => void): Promise<string> {
+async function readTask(words: string[], warn: (text: string) => void): Promise<Said> {
   const typed = words.filter((word) => word !== '-').join(' ');
   const mustRead = words.includes('-');
   let piped: string | undefined = '';
@@ -28,7 +29,7 @@ async function readTask(words: string[], warn: (text: string) => void): Promise<
   if (piped === undefined) warn('Going on without standard input, which is silent. Add - to wait for it.');
   const task = [typed.trim(), piped?.trimEnd()].filter(Boolean).join('\n\n');
   if (!task.trim()) throw new UsageError('There is no task. Give it as an argument, or on standard input.');
-  return task;
+  return { text: task, typed };
 }
 
 /** The best model of a server that is running. A warning says which it is. */

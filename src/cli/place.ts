@@ -41,3 +41,5 @@ export function workspaceFile({ paths, root }: Place, name: string): string {
 
 /** They hold keys, trust and sessions, so they are no part of a workspace that contains them. */
 export const ownFolders = ({ paths }: Place): string[] => [paths.config, paths.data];
+
+export const pastedFolder = ({ paths }: Place): string => path.join(paths.cache, 'pasted');

@@ -57,7 +57,7 @@ export async function runRepl(prompt: string, options: Options): Promise<void> {
     for (const warning of bench.place.settings.warnings) bench.notify('warning', warning);
   }
   bench.enqueue(() => open().catch(fail));
-  if (prompt) bench.send({ type: 'prompt', text: prompt });
+  if (prompt) bench.send({ type: 'prompt', text: prompt, typed: prompt });
   else bench.enqueue(() => (bench.model ? undefined : setUpModel(bench)));
   await runTui(bench, new PromptHistoryFile(workspaceFile(place, 'prompts.jsonl')));
 }

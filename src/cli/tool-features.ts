@@ -4,6 +4,7 @@ import type { Feature } from '../core/feature.ts';
 import type { Decision, Policy } from '../core/permission.ts';
 import type { Notify } from '../core/question.ts';
 import { askFeature } from '../features/ask/index.ts';
+import { attachFeature } from '../features/attach/index.ts';
 import { filesFeature } from '../features/files/index.ts';
 import { foldersFeature } from '../features/folders/index.ts';
 import { gitFeature } from '../features/git/index.ts';
@@ -13,17 +14,18 @@ import { projectFeature } from '../features/project/index.ts';
 import type { RecallSources } from '../features/recall/archive.ts';
 import { recallFeature } from '../features/recall/index.ts';
 import { searchFeature } from '../features/search/index.ts';
-import { shellFeature } from '../features/shell/index.ts';
+import { type ShellFeature, shellFeature } from '../features/shell/index.ts';
 import { undoFeature } from '../features/undo/index.ts';
 import type { Journal } from '../history/journal.ts';
 import { createPolicy } from '../policy/policy.ts';
 import { workspaceKey } from '../system/paths.ts';
-import { ownFolders, type Place, workspaceFile } from './place.ts';
+import { ownFolders, type Place, pastedFolder, workspaceFile } from './place.ts';
 import { conversationView, undoPlace } from './undo-place.ts';
 
 export interface Equipment {
   toolFeatures: Feature[];
   policy: Policy;
+  runAsUser: ShellFeature['runAsUser'];
 }
 
 export function equip(
@@ -62,8 +64,10 @@ export function equip(
     uncovered: undo.uncovered,
   });
   const hides = (file: string): boolean => policy.hides(file, session.mode());
+  const files = filesFeature({ root, fact: journal.fact, hides });
   const toolFeatures = [
-    filesFeature({ root, fact: journal.fact, hides }),
+    files,
+    attachFeature({ root, pastedDir: pastedFolder(place), hides, prepareRead: files.read.prepare }),
     shell,
     searchFeature({ root, ignore, ownFolders: own, hides }),
     gitFeature({ root, secretEnvNames, hides }),
@@ -80,5 +84,5 @@ export function equip(
     }),
     planFeature(session),
   ];
-  return { toolFeatures, policy };
+  return { toolFeatures, runAsUser: shell.runAsUser, policy };
 }

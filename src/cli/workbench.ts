@@ -117,8 +117,12 @@ export class Workbench implements Session {
         this.#openCommands++;
         this.enqueue(() => this.#runCommand(op.line).finally(() => this.#openCommands--));
         break;
+      case 'shell':
+        this.#openCommands++;
+        this.enqueue(() => this.#runShell(op.command).finally(() => this.#openCommands--));
+        break;
       default:
-        this.#enqueueMessage({ kind: op.type, text: op.text });
+        this.#enqueueMessage({ kind: op.type, text: op.text, typed: op.typed });
     }
   }
 
@@ -153,7 +157,7 @@ export class Workbench implements Session {
     if (spec !== this.model?.spec) this.useModel(spec);
     const permission = previous?.mode().permission ?? place.settings.permissionMode;
     const ask = this.options.isInteractive ? this.ask : undefined;
-    const say = (text: string): void => this.enqueue(() => this.#submit({ kind: 'steer', text }));
+    const say = (text: string): void => this.enqueue(() => this.#submit({ kind: 'steer', text, typed: text }));
     const conversation = new Conversation({
       place,
       settings: () => this.place.settings,
@@ -262,6 +266,13 @@ export class Workbench implements Session {
       if (this.model && this.#conversation) (await this.#conversation.load()).agent.submit(message);
       else this.emit({ type: 'returned', texts: [message.text] });
     }
+  }
+
+  /** Between turns, what is typed next waits for its output. A running turn can still be steered. */
+  async #runShell(command: string): Promise<void> {
+    const running = this.conversation.runCommand(command, this.signal);
+    if (this.conversation.agent?.isBusy) running.catch((error) => this.notify('error', describeError(error)));
+    else await running;
   }
 
   async #runCommand(line: string): Promise<void> {

@@ -34,6 +34,7 @@ function withOptions<T extends ModelSpec>(spec: T, options: NamedModel | undefin
     maxOutputTokens: options.max_output_tokens ?? spec.maxOutputTokens,
     effort: options.effort ?? spec.effort,
     thinkingBudget: options.thinking_budget ?? spec.thinkingBudget,
+    takesImages: options.vision ?? spec.takesImages,
     toolSet: options.tools ?? spec.toolSet,
     request: options.request ? { ...spec.request, ...(options.request as JsonObject) } : spec.request,
   };

@@ -81,6 +81,7 @@ const namedModel = () =>
         whole(1),
         'The most tokens that a self-hosted model thinks in one reply. Unset, the effort decides.',
       ),
+      vision: key(z.boolean('true or false'), 'Whether it can see images. Unset, the catalogue or its server says.'),
       tools: key(oneOf(TOOL_SETS), 'The tool set. Unset, lean for a window up to 16k or a model on a CPU.'),
       price: z.optional(
         z.strictObject(

@@ -1,5 +1,5 @@
 // The third and fourth tiers: a digest takes the place of all but the newest steps. With any summary, or none, it fits.
-import type { Message } from '../core/message.ts';
+import { type Message, resultsOf } from '../core/message.ts';
 import { estimateTokens } from '../core/tokens.ts';
 import type { Context, UsersWords } from '../history/context.ts';
 import type { Revision } from '../history/record.ts';
@@ -82,7 +82,7 @@ function chooseTail(context: Context, room: number, share: (part: keyof typeof S
   const isRecentEnough = start <= newest;
   const from = isRecentEnough ? start : newest;
   const cuts = isRecentEnough ? pruning.results : shortened(messages.slice(from), share('newestStep'));
-  const ids = messages.slice(from).flatMap((message) => (message.role === 'tool' ? message.callId : []));
+  const ids = resultsOf(messages.slice(from)).map(({ callId }) => callId);
   const results = Object.fromEntries(ids.flatMap((id) => (Object.hasOwn(cuts, id) ? [[id, cuts[id] as string]] : [])));
   const edit: Revision = { results, thinkingKept: pruning.thinkingKept };
   for (const attempt of [edit, { ...edit, thinkingKept: 0 }]) {

@@ -1,5 +1,5 @@
 // The message that takes the place of older ones. Code writes all of it but the summary, so the user's words stay exact.
-import { callsOf, type Message, subjectOf } from '../core/message.ts';
+import { type CallPart, callsOf, type Message, subjectOf } from '../core/message.ts';
 import { keepEnds, oneLine, plural } from '../core/text.ts';
 import { estimateTokens, fitTokens } from '../core/tokens.ts';
 
@@ -44,10 +44,14 @@ export function cutToFit(text: string, room: number): string {
   return estimateTokens(text) > room && room < MIN_USEFUL_TOKENS ? '' : fitTokens(text, room, keepEnds);
 }
 
-/** The newest calls of `messages` that fit in `room`, oldest first. */
+/** The newest calls and attachments of `messages` that fit in `room`, oldest first. */
 export function callLines(messages: readonly Message[], room: number): string[] {
   const results = new Map(messages.flatMap((message) => (message.role === 'tool' ? [[message.callId, message]] : [])));
-  const calls = messages.flatMap((message) => (message.role === 'assistant' ? callsOf(message) : []));
+  const calls = messages.flatMap((message): Pick<CallPart, 'id' | 'name' | 'args'>[] => {
+    if (message.role !== 'user') return message.role === 'assistant' ? callsOf(message) : [];
+    const { attachment } = message;
+    return attachment ? [{ id: '', name: 'the user attached', args: { subject: attachment.subject } }] : [];
+  });
   const lines: string[] = [];
   let left = room;
   for (const { id, name, args } of calls.toReversed()) {

@@ -1,5 +1,5 @@
 // Sizes in estimated tokens, which a `Meter` turns into the model's own.
-import { type Message, userContent } from '../core/message.ts';
+import { imagesOf, type Message, resultOf, userContent } from '../core/message.ts';
 import type { ModelRequest, ToolDefinition } from '../core/model.ts';
 import { estimateTokens } from '../core/tokens.ts';
 
@@ -19,9 +19,9 @@ function remembered<T extends object>(measure: (value: T) => number): (value: T)
 }
 
 export const sizeOf = remembered((message: Message): number => {
-  if (message.role === 'user') return FRAME_TOKENS + estimateTokens(userContent(message));
-  if (message.role === 'tool') {
-    return FRAME_TOKENS + estimateTokens(message.text) + (message.images?.length ?? 0) * IMAGE_TOKENS;
+  if (message.role !== 'assistant') {
+    const text = message.role === 'user' ? userContent(message) : message.text;
+    return FRAME_TOKENS + estimateTokens(text) + imagesOf(message).length * IMAGE_TOKENS;
   }
   let size = FRAME_TOKENS;
   for (const part of message.parts) {
@@ -56,8 +56,10 @@ export function tailStart(messages: readonly Message[], room: number): number {
   return start;
 }
 
-/** Where the results that the model has not seen yet start, with the reply that called for them. Else the end. */
+/** Where the results that the model has not seen yet start, with the reply that called for them, if any. Else the end. */
 export function newestStepStart(messages: readonly Message[]): number {
   const at = messages.findLastIndex(({ role }) => role === 'assistant');
-  return at >= 0 && messages[at + 1]?.role === 'tool' ? at : messages.length;
+  if (at >= 0 && messages[at + 1]?.role === 'tool') return at;
+  const attached = messages.slice(at + 1).findIndex(resultOf);
+  return attached < 0 ? messages.length : at + 1 + attached;
 }

@@ -1,5 +1,5 @@
 // The two ways to ask a model for a summary.
-import { assistantText, callsOf, type Message, userContent } from '../core/message.ts';
+import { assistantText, callsOf, type Message, resultOf, userContent } from '../core/message.ts';
 import { keepEnds } from '../core/text.ts';
 import { estimateTokens, fitTokens } from '../core/tokens.ts';
 import { FRAME_TOKENS, sizeOf } from './size.ts';
@@ -37,7 +37,7 @@ export function continuation(
 }
 
 function linesOf(message: Message): string[] {
-  if (message.role === 'user') return [`User: ${userContent(message)}`];
+  if (message.role === 'user') return [`${message.attachment ? 'Result' : 'User'}: ${userContent(message)}`];
   if (message.role === 'tool') return [`Result: ${message.text}`];
   const text = assistantText(message);
   const calls = callsOf(message).map(({ name, args }) => `Call: ${name} ${JSON.stringify(args)}`);
@@ -46,7 +46,13 @@ function linesOf(message: Message): string[] {
 
 /** The conversation as one text that fits in `room`, for any model: the longest items are cut first, then the middle. */
 export function transcript(messages: readonly Message[], ask: string, room: number): Message[] {
-  const [first = '', ...items] = messages.flatMap(linesOf);
+  const opening = Math.max(
+    0,
+    messages.findIndex((message) => !resultOf(message)),
+  );
+  const [first = '', ...items] = [...messages.slice(opening, opening + 1), ...messages.toSpliced(opening, 1)].flatMap(
+    linesOf,
+  );
   const textRoom = room - estimateTokens(ask) - 3 * FRAME_TOKENS;
   // The first item holds the task or the last summary.
   const start = fitTokens(first, textRoom / 2, keepEnds);

@@ -7,7 +7,7 @@ export type WindowSource = 'setting' | 'server' | 'learned' | 'catalogue' | 'ass
 export interface Reduction {
   /**
    * `prune`: old results became stubs. `summary`: a model's summary took the place of older messages. `trim`: they
-   * were dropped without one. `repair`: something that the server rejected was taken out.
+   * were dropped without one. `repair`: something that the server rejected, or the model cannot see, was taken out.
    */
   how: 'prune' | 'summary' | 'trim' | 'repair';
   before: number;

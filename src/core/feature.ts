@@ -1,8 +1,9 @@
 import type { TurnChanges } from './changes.ts';
 import type { JobHandle } from './job.ts';
+import type { Attachment } from './message.ts';
 import type { Effect } from './permission.ts';
-import type { Command } from './session.ts';
-import type { Facts, Tool } from './tool.ts';
+import type { CallReport, Command, Said } from './session.ts';
+import type { Facts, PreparedCall, Tool } from './tool.ts';
 
 /** Text appended to a call's result, and the facts that record that the model has it. */
 export interface Addendum {
@@ -16,6 +17,31 @@ export interface TurnInfo {
   prompt: string;
 }
 
+/** An attachment, with what the session keeps of it. */
+export interface Attached {
+  attachment: Attachment;
+  report: CallReport;
+  facts?: Facts;
+  /** The files of the session's output folder that hold the whole of a capped text. */
+  storedIn?: string[];
+}
+
+export interface MessageScope {
+  signal: AbortSignal;
+  /** Otherwise it steers one. */
+  startsTurn: boolean;
+  /** About how many characters of attachments the window has room for. */
+  roomChars(): number;
+  /**
+   * Takes a call through the pipeline, in the user's name: they are the one who is asked, unless it `isApproved`. A deny
+   * rule holds either way. A denial or a failure is an attachment too.
+   */
+  attach(name: string, call: PreparedCall, options: { maxChars: number; isApproved: boolean }): Promise<Attached>;
+}
+
+/** What a message gains, or why it is not sent. The user gets a refused one back. */
+export type Admission = { notes?: string[]; attached?: Attached[]; facts?: Facts } | { refusal: string };
+
 export interface Feature {
   tools?: Tool[];
   commands?: Command[];
@@ -27,6 +53,8 @@ export interface Feature {
   setAddedFolders?(folders: string[]): void;
   /** It must not delay the first request. */
   beforeTurn?(turn: TurnInfo): void;
+  /** Awaited before a prompt or a steering message joins a turn. An `ExpectedError` counts as a refusal. */
+  beforeMessage?(message: Said, scope: MessageScope): Promise<Admission | undefined>;
   /** The model has begun to write a call of `tool`, which may change files. It may be told many times. */
   expectChange?(tool: string): void;
   /** The model is writing text, which may be the end of the turn. It is told many times. */

@@ -6,6 +6,24 @@ export const MAX_SUBJECT_CHARS = 500;
 export interface Image {
   mediaType: 'image/png' | 'image/jpeg' | 'image/gif' | 'image/webp';
   base64: string;
+  /** In pixels. */
+  width?: number;
+  height?: number;
+}
+
+/** What a call gave. Unlike anybody's words, it can be cut down or pruned. */
+export interface Result {
+  callId: string;
+  /** Never empty. */
+  text: string;
+  isError?: boolean;
+  images?: Image[];
+}
+
+/** The result of a call that the user made, by naming a file or running a command. */
+export interface Attachment extends Result {
+  kind: 'path' | 'command';
+  subject: string;
 }
 
 export interface UserMessage {
@@ -14,6 +32,8 @@ export interface UserMessage {
   text: string;
   /** What Oxbow tells the model with this message: the date, a change of mode. */
   notes?: string[];
+  /** Each has a message of its own, without words, before the one that it came with. */
+  attachment?: Attachment;
 }
 
 export interface TextPart {
@@ -48,14 +68,9 @@ export interface AssistantMessage {
   parts: AssistantPart[];
 }
 
-export interface ToolMessage {
+export interface ToolMessage extends Result {
   role: 'tool';
-  callId: string;
   name: string;
-  /** Never empty. */
-  text: string;
-  isError?: boolean;
-  images?: Image[];
 }
 
 /**
@@ -65,10 +80,30 @@ export interface ToolMessage {
  */
 export type Message = UserMessage | AssistantMessage | ToolMessage;
 
-/** A user message as the model reads it. */
-export function userContent({ text, notes = [] }: UserMessage): string {
-  return [...notes.map((note) => `<system-note>${note}</system-note>`), text].filter(Boolean).join('\n');
+/** Its text cannot close the element, and so pass for the user's words. */
+function attachmentContent({ kind, subject, text }: Attachment): string {
+  const body = text.replace(/<\/(?=attachment\s*>)/gi, '<\\/');
+  return `<attachment ${kind}=${JSON.stringify(subject)}>\n${body}\n</attachment>`;
 }
+
+/** A user message as the model reads it, images aside. */
+export function userContent({ text, notes = [], attachment }: UserMessage): string {
+  const told = notes.map((note) => `<system-note>${note}</system-note>`);
+  return [...told, attachment && attachmentContent(attachment), text].filter(Boolean).join('\n');
+}
+
+export function resultOf(message: Message): Result | undefined {
+  if (message.role === 'assistant') return undefined;
+  return message.role === 'tool' ? message : message.attachment;
+}
+
+export const resultsOf = (messages: readonly Message[]): Result[] =>
+  messages.flatMap((message) => resultOf(message) ?? []);
+
+export const imagesOf = (message: Message): Image[] => resultOf(message)?.images ?? [];
+
+export const hasImages = (messages: readonly Message[]): boolean =>
+  messages.some((message) => resultOf(message)?.images?.length);
 
 export function assistantText({ parts }: AssistantMessage): string {
   return parts.map((part) => (part.type === 'text' ? part.text : '')).join('');

@@ -18,6 +18,8 @@ interface ModelBase {
   thinkingBudget?: number;
   /** The user's choice. Without one, the model's traits decide. */
   toolSet?: ToolSet;
+  /** Whether it can see images, by the user's word. Without that, the model's traits decide. */
+  takesImages?: boolean;
   /** The user's own. It wins over the one in the model's traits. */
   price?: Price;
   /** Extra request fields from the user's settings, such as sampling. They win over the adapter's own. */
@@ -150,6 +152,7 @@ export interface ModelTraits {
   price?: Price;
   /** So each prompt token costs the user time. */
   isOnCpu?: boolean;
+  takesImages?: boolean;
 }
 
 /** Translates to and from one model, and never runs tools. */

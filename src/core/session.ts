@@ -2,23 +2,38 @@ import type { TurnChanges } from './changes.ts';
 import type { Reduction } from './context-use.ts';
 import type { Display } from './display.ts';
 import type { JsonObject } from './json.ts';
+import type { Image } from './message.ts';
 import type { Bill, Effort, Progress, Retry } from './model.ts';
 import type { Mode } from './permission.ts';
 import type { Answer, Choice, NoticeLevel, Question } from './question.ts';
 import type { Services } from './services.ts';
 import type { TerminalRequest } from './terminal-service.ts';
 
+/** A message from the user. */
+export interface Said {
+  text: string;
+  /**
+   * The part of `text` that they typed themselves: no long paste, piped input or text that a command wrote. Only the
+   * files and images that it names are attached.
+   */
+  typed?: string;
+}
+
 export type Op =
   /** Starts a turn, after those that are running or queued. */
-  | { type: 'prompt'; text: string }
+  | ({ type: 'prompt' } & Said)
   /** Joins the running turn at its next step; without one it is a prompt. */
-  | { type: 'steer'; text: string }
+  | ({ type: 'steer' } & Said)
+  /** Runs as the user, with no approval or sandbox, and starts no turn. Its events are those of a call named `!`. */
+  | { type: 'shell'; command: string }
   | { type: 'answer'; id: number; answer?: Answer }
   /** A slash command, as typed. */
   | { type: 'command'; line: string }
   /** Returns the messages that wait, and lets the turn go on. */
   | { type: 'withdraw' }
   | { type: 'cancel' };
+
+export const USER_COMMAND = '!';
 
 export type CallOutcome = 'ok' | 'error' | 'denied' | 'cancelled';
 
@@ -32,6 +47,8 @@ export interface CallReport {
   display?: Display;
   /** It was denied because it needed an approval and there was nobody to ask. */
   neededApproval?: boolean;
+  /** An attachment that the window had no room for whole. */
+  isCut?: boolean;
   /** The allow rules that would have spared that approval. */
   neededRules?: string[];
 }
@@ -56,9 +73,8 @@ export interface Status {
   tokensPerSecond?: number;
 }
 
-export interface PendingMessage {
+export interface PendingMessage extends Said {
   kind: 'steer' | 'prompt';
-  text: string;
 }
 
 export interface CommandInfo {
@@ -77,6 +93,8 @@ export type SessionEvent =
   | { type: 'status'; status: Status }
   | { type: 'turn_start' }
   | { type: 'user'; text: string }
+  /** It came with the last `user` message. A replayed one has no `images`. */
+  | ({ type: 'attached'; text: string; images?: Image[] } & CallReport)
   | { type: 'thinking'; text: string }
   | { type: 'text'; text: string }
   /** The text and thinking of this step so far are void, and come again as what they really are. */

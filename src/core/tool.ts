@@ -21,6 +21,8 @@ export interface ToolOutput {
   /** Where the whole is, when `text` is only a part. The pipeline tells the model how to read it. */
   stored?: Stored[];
   isError?: boolean;
+  /** `maxChars` left no room for all that was asked for, and `text` says how to go on. */
+  isCut?: boolean;
   images?: Image[];
   /** For the user, after the call's subject: "42 lines", "exit 1". */
   summary?: string;

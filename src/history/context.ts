@@ -1,5 +1,5 @@
 import type { Reduction } from '../core/context-use.ts';
-import type { TurnInfo } from '../core/feature.ts';
+import type { Attached, TurnInfo } from '../core/feature.ts';
 import type { Json } from '../core/json.ts';
 import { type CallPart, callsOf, type Message } from '../core/message.ts';
 import { keepEnds, oneLine } from '../core/text.ts';
@@ -61,6 +61,8 @@ export class Context {
   readonly spending: Total[] = [];
   /** They wait for the next message. */
   notes: string[] = [];
+  /** They wait for the user's next message. */
+  attached: Attached[] = [];
   /** The latest call that was denied, unless it has run since, and how many turns there were then. */
   denied?: { call: CallPart; turns: number };
   #facts = new Map<string, Json>();
@@ -150,6 +152,9 @@ export class Context {
       case 'note':
         this.notes.push(entry.text);
         break;
+      case 'attachment':
+        this.attached.push(entry);
+        break;
       case 'reset':
         this.messages = [];
         this.tokens = 0;
@@ -207,7 +212,7 @@ export class Context {
     }
   }
 
-  #add({ message, facts, usage, turn, report, pins, usersWords }: MessageEntry): void {
+  #add({ message, facts, usage, turn, report, pins, usersWords, attached = [] }: MessageEntry): void {
     if (turn && message.role === 'user') this.turns.push({ id: turn, prompt: oneLine(message.text, TURN_TITLE_CHARS) });
     if (message.role === 'user') this.notes = this.notes.filter((note) => !message.notes?.includes(note));
     if (report?.id === this.denied?.call.id && report?.outcome !== 'denied') this.denied = undefined;
@@ -228,9 +233,11 @@ export class Context {
       this.tokens = usage.inputTokens + usage.outputTokens;
       this.counted = { model: message.model, messageCount: this.messages.length, tokens: usage.inputTokens };
     }
-    this.messages.push(message);
-    if (facts) this.#factsByMessage.set(message, facts);
-    for (const key in facts) this.#facts.set(key, facts[key] as Json);
+    if (message.role === 'user' && message.text) {
+      for (const { attachment, facts } of [...this.attached.splice(0), ...attached])
+        this.#push({ role: 'user', text: '', attachment }, facts);
+    }
+    this.#push(message, facts);
     for (const name in pins) {
       if (pins[name]) this.pins.set(name, pins[name]);
       else this.pins.delete(name);
@@ -240,6 +247,12 @@ export class Context {
     this.usersWords.push({ text, message, startsTurn: turn !== undefined });
     this.#withUsersWords.add(message);
     this.hasAnswered = false;
+  }
+
+  #push(message: Message, facts: Facts | undefined): void {
+    this.messages.push(message);
+    if (facts) this.#factsByMessage.set(message, facts);
+    for (const key in facts) this.#facts.set(key, facts[key] as Json);
   }
 
   #giveUp(calls: CallPart[]): void {

@@ -36,7 +36,7 @@ export class LogIndex {
   #add(block: Buffer, timeline: Timeline): void {
     const outputs = new Map<number, unknown>();
     for (const { at, record } of linesOf([block], '"storedIn"')) {
-      if (record?.type === 'message') outputs.set(at, record.storedIn);
+      if (record?.type === 'message' || record?.type === 'attachment') outputs.set(at, record.storedIn);
     }
     let start = 0;
     for (let end = block.indexOf(NEWLINE); end >= 0; end = block.indexOf(NEWLINE, start)) {

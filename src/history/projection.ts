@@ -18,7 +18,10 @@ export const FIRST_SNAPSHOT_AT = gapAfter(0);
 
 /** The screen shows no images. */
 function forScreen(entry: Entry): Entry {
-  if (entry.type !== 'message' || entry.message.role !== 'tool' || !entry.message.images) return entry;
+  if (entry.type !== 'message') return entry;
+  const attached = entry.attached?.map((one) => ({ ...one, attachment: { ...one.attachment, images: undefined } }));
+  if (attached) return { ...entry, attached };
+  if (entry.message.role !== 'tool' || !entry.message.images) return entry;
   return { ...entry, message: { ...entry.message, images: undefined } };
 }
 

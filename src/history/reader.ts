@@ -31,6 +31,8 @@ function textsOf(event: SessionEvent): unknown[] {
         ...lines,
       ];
     }
+    case 'attached':
+      return [event.subject, event.summary, event.text];
     case 'display':
       return 'text' in event.display ? [event.display.text] : [];
     case 'turn_end':

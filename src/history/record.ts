@@ -1,5 +1,6 @@
 import type { TurnChanges } from '../core/changes.ts';
 import type { Reduction } from '../core/context-use.ts';
+import type { Attached } from '../core/feature.ts';
 import { isJsonObject, type Json, type JsonObject } from '../core/json.ts';
 import type { Message } from '../core/message.ts';
 import type { Bill, ToolDefinition } from '../core/model.ts';
@@ -39,13 +40,15 @@ export interface MessageEntry extends Bill {
   storedIn?: string[];
   pins?: Record<string, string>;
   usersWords?: string;
+  /** With a user's message. */
+  attached?: Attached[];
 }
 
 /** A change to the messages that the model is sent. The log keeps them as they were. */
 export interface Revision {
   /** All but the last `kept` messages give way to `digest`. `summary` is the part of it that a model wrote. */
   cut?: { kept: number; digest: string; summary: string };
-  /** By call id: what takes the place of a result and its images. */
+  /** By call id: what takes the place of a result or an attachment, and of its images. */
   results: Record<string, string>;
   /** Reasoning stays in only this many of the last messages. */
   thinkingKept: number;
@@ -57,7 +60,7 @@ export interface ReduceEntry extends Reduction, Revision, Bill {
   model?: string;
 }
 
-export type Purpose = 'reply' | 'summary' | 'review' | 'title';
+export type Purpose = 'reply' | 'summary' | 'review' | 'vision' | 'title';
 
 /** Every later line. */
 export type Entry =
@@ -72,6 +75,8 @@ export type Entry =
   | ({ type: 'usage'; model: string; purpose: Purpose } & Bill)
   /** For the model, with the next message. */
   | { type: 'note'; text: string }
+  /** A command that the user ran. The model gets it with their next message. */
+  | ({ type: 'attachment' } & Attached)
   /** The conversation goes back to just before a turn. With `isFinal`, no redo brings that back. */
   | { type: 'rewind'; id: string; turn: string; isFinal?: boolean }
   /** Reverses the latest rewind. */
@@ -109,6 +114,11 @@ function isMessage(message: Json | undefined): boolean {
   }
 }
 
+const isAttached = (value: Json): boolean =>
+  isJsonObject(value) &&
+  hasStrings(value.attachment, 'callId', 'kind', 'subject', 'text') &&
+  hasStrings(value.report, 'name', 'subject', 'outcome');
+
 export function isHeader(value: Json | undefined): value is Header & JsonObject {
   return (
     hasStrings(value, 'id', 'cwd', 'createdAt', 'title') &&
@@ -124,6 +134,7 @@ export function isEntry(value: Json | undefined): value is Entry & JsonObject {
       return (
         isMessage(value.message) &&
         (!value.report || hasStrings(value.report, 'name', 'subject', 'outcome')) &&
+        isListOf(value.attached ?? [], isAttached) &&
         (!value.pins || isTextsByName(value.pins)) &&
         typeof (value.usersWords ?? '') === 'string'
       );
@@ -133,6 +144,8 @@ export function isEntry(value: Json | undefined): value is Entry & JsonObject {
       return hasStrings(value, 'name');
     case 'usage':
       return hasStrings(value, 'model', 'purpose');
+    case 'attachment':
+      return isAttached(value);
     case 'note':
       return hasStrings(value, 'text');
     case 'reduce':

@@ -1,4 +1,4 @@
-import type { Message } from '../core/message.ts';
+import { type Message, resultOf } from '../core/message.ts';
 import type { Revision } from './record.ts';
 
 /** What `messages` become. Those that do not change keep their identity. */
@@ -8,8 +8,12 @@ export function reduced(messages: readonly Message[], { cut, results, thinkingKe
   while (messages[start]?.role === 'tool') start++;
   const thinkingFrom = messages.length - thinkingKept - start;
   const kept = messages.slice(start).map((message, at): Message => {
-    if (message.role === 'tool' && Object.hasOwn(results, message.callId)) {
-      return { ...message, text: results[message.callId] as string, images: undefined };
+    const result = resultOf(message);
+    if (result && Object.hasOwn(results, result.callId)) {
+      const stub = { text: results[result.callId] as string, images: undefined };
+      if (message.role === 'tool') return { ...message, ...stub };
+      if (message.role === 'user')
+        return { ...message, attachment: message.attachment && { ...message.attachment, ...stub } };
     }
     if (message.role !== 'assistant' || at >= thinkingFrom || !hasThinking(message)) return message;
     return { ...message, parts: message.parts.filter((part) => part.type !== 'thinking') };

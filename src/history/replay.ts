@@ -8,11 +8,15 @@ const REPLAYED_CHARS = 30_000;
 /** A result takes only a few rows, however long it is. */
 const RESULT_CHARS = 200;
 
-function eventsOf({ message, report, usage }: MessageEntry): SessionEvent[] {
+function eventsOf({ message, report, usage, attached = [] }: MessageEntry): SessionEvent[] {
   switch (message.role) {
     case 'user':
       if (report) return [{ type: 'call_end', ...report, text: message.notes?.at(-1) ?? '' }];
-      return message.text ? [{ type: 'user', text: message.text }] : [];
+      if (!message.text) return [];
+      return [
+        { type: 'user', text: message.text },
+        ...attached.map((one) => ({ type: 'attached' as const, ...one.report, text: one.attachment.text })),
+      ];
     case 'assistant':
       return [
         ...message.parts.flatMap((part) => (part.type === 'call' ? [] : { type: part.type, text: part.text })),
@@ -50,6 +54,7 @@ export function withLostResults(entries: readonly Entry[]): Entry[] {
 /** The events that a front end would have seen. */
 export function eventsOfEntry(entry: Entry): SessionEvent[] {
   if (entry.type === 'message') return eventsOf(entry);
+  if (entry.type === 'attachment') return [{ type: 'call_end', ...entry.report, text: entry.attachment.text }];
   if (entry.type === 'reduce') return [{ type: 'reduced', how: entry.how, before: entry.before, after: entry.after }];
   return entry.type === 'turn_end'
     ? [{ type: 'turn_end', outcome: entry.outcome, error: entry.error, changes: entry.changes, answer: '' }]

@@ -21,10 +21,13 @@ function fenced(text: string, language: string): string {
 const patchOf = ({ hunks }: DiffDisplay): string =>
   hunks.map((hunk) => `@@ -${hunk.oldStart} +${hunk.newStart} @@\n${hunk.lines.join('\n')}`).join('\n');
 
-function blocksOf({ message, report }: MessageEntry): string[] {
+function blocksOf({ message, report, attached = [] }: MessageEntry): string[] {
   switch (message.role) {
     case 'user':
-      return [message.text];
+      return [
+        message.text,
+        ...attached.map(({ report }) => `*Attached: ${report.subject} (${report.summary ?? report.outcome})*`),
+      ];
     case 'assistant':
       return message.parts.map((part) => {
         if (part.type === 'call') return '';
@@ -44,6 +47,8 @@ export function toMarkdown(title: string, entries: readonly Entry[]): string {
   let speaker = '';
   for (const entry of withLostResults(timelineOf(entries))) {
     if (entry.type === 'reduce' && entry.cut) blocks.push(COMPACTED);
+    if (entry.type === 'attachment')
+      blocks.push(guard(fenced(`$ ${entry.attachment.subject}\n${entry.attachment.text}`, 'console')));
     if (entry.type !== 'message') continue;
     const own = blocksOf(entry).filter(Boolean);
     const name = entry.message.role === 'user' ? 'User' : 'Assistant';

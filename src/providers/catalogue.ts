@@ -7,6 +7,7 @@ export interface Listing {
   window: number;
   maxOutputTokens?: number;
   price?: Price;
+  takesImages?: boolean;
 }
 
 /** A plan with a monthly fee, on the same host as the metered API. */
@@ -18,11 +19,16 @@ function row(host: string, id: string): Listing | undefined {
   const at = table.indexOf(key);
   if (at < 0) return undefined;
   const cells = table.toString('utf8', at + key.length, table.indexOf('\n', at + key.length)).split('\t');
-  const [window, maxOutputTokens, input, output = 0, cacheRead, cacheWrite] = cells.map((cell) =>
+  const [window, maxOutputTokens, images, input, output = 0, cacheRead, cacheWrite] = cells.map((cell) =>
     cell.trim() ? Number(cell) : undefined,
   );
   if (!window) return undefined;
-  return { window, maxOutputTokens, price: input === undefined ? undefined : { input, output, cacheRead, cacheWrite } };
+  return {
+    window,
+    maxOutputTokens,
+    takesImages: images === undefined ? undefined : images === 1,
+    price: input === undefined ? undefined : { input, output, cacheRead, cacheWrite },
+  };
 }
 
 /** The row of this model at this very host. */

@@ -119,6 +119,8 @@ function diagnose(model: HttpModel, complaint: Complaint, status: number): [Prov
       : ['fatal', 'wants an API key, and none is set', 'Set API_KEY, or the key variable of this provider.'];
   }
   if (status === 403) return ['fatal', 'denied access', `Check the API key, and that it may use ${model.id}.`];
+  // OpenRouter's answer for a model that cannot see is a 404.
+  if (has(['support image input'])) return ['rejected', 'rejected the request'];
   if (status === 404 || status === 405 || has(NO_MODEL)) {
     const advice = `Check the model's name, and the base URL ${shownUrl(base)}.`;
     return ['fatal', `does not know the model "${model.id}" or this address`, advice];

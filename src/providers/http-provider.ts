@@ -113,12 +113,17 @@ export async function createHttpProvider(spec: HttpModel): Promise<Provider> {
 
     async traits(signal) {
       const { kind, contextWindow, isOnCpu, model: served } = known ?? (await look(signal));
-      if (listing) return { listedWindow: listing.window, price: listing.price };
+      if (listing) return { listedWindow: listing.window, price: listing.price, takesImages: listing.takesImages };
       const isGateway = !isHere && !kind && !model.server && !contextWindow;
       if (isGateway) return { listedWindow: served?.listedWindow ?? usualWindowOf(model.id) };
       const assumed = kind === 'lm-studio' && served?.isLoaded === false ? LM_STUDIO_WINDOW : undefined;
       const isFree = kind && !served?.isRemote && LOOPBACK.test(new URL(model.baseUrl).hostname);
-      return { contextWindow: windowOf(model, contextWindow ?? assumed), isOnCpu, price: isFree ? FREE : undefined };
+      return {
+        contextWindow: windowOf(model, contextWindow ?? assumed),
+        isOnCpu,
+        price: isFree ? FREE : undefined,
+        takesImages: served?.takesImages,
+      };
     },
 
     async countTokens(request, signal) {

@@ -32,7 +32,11 @@ test('every model of a built-in provider is listed with a window and a price', (
 
 test("a listed model has its window, its price and Anthropic's output limit", async () => {
   const { server, provider, traits } = await connectAs('https://api.anthropic.com', 'anthropic', 'claude-haiku-4-5');
-  expect(traits).toEqual({ listedWindow: 200_000, price: { input: 1, output: 5, cacheRead: 0.1, cacheWrite: 1.25 } });
+  expect(traits).toEqual({
+    listedWindow: 200_000,
+    takesImages: true,
+    price: { input: 1, output: 5, cacheRead: 0.1, cacheWrite: 1.25 },
+  });
   await collect(provider.stream(requestOf(), never));
   expect(server.requests[0].body.max_tokens).toBe(64_000);
 });

@@ -1,12 +1,12 @@
 import * as z from 'zod/mini';
 import type { Feature } from '../../core/feature.ts';
-import { defineTool } from '../../core/tool.ts';
+import { defineTool, type Tool } from '../../core/tool.ts';
 import type { Workspace } from './seen.ts';
 
 const PATH_ALIASES = ['file_path', 'file', 'filename', 'absolute_path', 'target_file', 'relative_path'];
 const FOLDER_ALIASES = [...PATH_ALIASES, 'dir_path', 'directory', 'dir', 'folder', 'target_directory'];
 
-export function filesFeature(workspace: Workspace): Feature {
+export function filesFeature(workspace: Workspace): Feature & { read: Tool<{ path: string }> } {
   const read = defineTool({
     name: 'read',
     description: 'Read a file, folder or image. offset and limit are in lines.',
@@ -84,5 +84,5 @@ export function filesFeature(workspace: Workspace): Feature {
     argumentAliases: { path: FOLDER_ALIASES },
     prepare: async (input) => (await import('./arrange.ts')).prepareMkdir(workspace, input),
   });
-  return { tools: [read, write, edit, remove, move, mkdir] };
+  return { tools: [read, write, edit, remove, move, mkdir], read };
 }

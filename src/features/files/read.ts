@@ -1,16 +1,13 @@
 import fs from 'node:fs';
 import { isBinary } from '../../core/binary.ts';
 import { ExpectedError } from '../../core/errors.ts';
-import type { Image } from '../../core/message.ts';
 import { formatBytes, plural } from '../../core/text.ts';
 import type { FactReader, PreparedCall, ToolOutput } from '../../core/tool.ts';
 import { type CallPath, callPath, fileError } from '../../system/call-path.ts';
-import { imageTypeOf } from './file-kind.ts';
+import { checkImage, checkImageBytes, imageTypeOf } from '../../system/image.ts';
 import { type Page, type PageRequest, takePage } from './page.ts';
 import { MAX_EDITABLE_BYTES, type Seen, seenFacts, seenOf, Version, type Workspace } from './seen.ts';
 
-/** Hosted models take 5 MB of base64. */
-const MAX_IMAGE_BYTES = 3_750_000;
 const FOOTER_CHARS = 200;
 const MIN_CHUNK_BYTES = 4000;
 const MAX_CHUNK_BYTES = 1 << 20;
@@ -47,7 +44,11 @@ async function readFolder(target: CallPath, request: PageRequest, signal: AbortS
   if (entries.length === 0) return { text: '[The folder is empty.]', summary: 'empty' };
   const names = entries.map((entry) => (entry.isDirectory() ? `${entry.name}/` : entry.name)).sort();
   const page = await takePage([Buffer.from(names.join('\n'))], request, { toEnd: true, signal });
-  return { text: pageText(target, page, request), summary: plural(entries.length, 'entry', 'entries') };
+  return {
+    text: pageText(target, page, request),
+    summary: plural(entries.length, 'entry', 'entries'),
+    isCut: isCutShort(page, request),
+  };
 }
 
 /** Fills `buffer` unless the file ends first: files such as those in /proc come in pieces. */
@@ -70,8 +71,7 @@ async function readFile(
   try {
     const buffer = Buffer.allocUnsafe(size < MIN_CHUNK_BYTES ? MIN_CHUNK_BYTES : MAX_CHUNK_BYTES);
     const start = readChunk(descriptor, buffer);
-    const mediaType = imageTypeOf(start);
-    if (mediaType) return readImage(target, size, mediaType);
+    if (imageTypeOf(start)) return readImage(target, size);
     if (isBinary(start)) {
       throw new ExpectedError(
         `${target.shown} (${formatBytes(size)}) is binary or UTF-16. Inspect or convert it with bash (file, xxd, iconv).`,
@@ -92,6 +92,7 @@ async function readFile(
       text: pageText(target, page, request),
       summary:
         page.lines.length === page.totalLines ? plural(page.totalLines, 'line') : `lines ${rangeOf(page, request)}`,
+      isCut: isCutShort(page, request),
       facts: toEnd ? seenFacts(target.file, seen) : undefined,
     };
   } finally {
@@ -99,13 +100,21 @@ async function readFile(
   }
 }
 
-function readImage({ file, shown }: CallPath, size: number, mediaType: Image['mediaType']): ToolOutput {
-  if (size > MAX_IMAGE_BYTES) {
-    const limit = `${MAX_IMAGE_BYTES / 1e6} MB`;
-    throw new ExpectedError(`${shown} is ${formatBytes(size)}; an image can be at most ${limit}. Read a smaller copy.`);
-  }
-  const summary = `image, ${formatBytes(size)}`;
-  return { text: `${shown} (${summary})`, summary, images: [{ mediaType, base64: fs.readFileSync(file, 'base64') }] };
+function readImage({ file, shown }: CallPath, size: number): ToolOutput {
+  checkImageBytes(shown, size);
+  const bytes = fs.readFileSync(file);
+  const image = { ...checkImage(shown, bytes), base64: bytes.toString('base64') };
+  const summary = ['image', image.width && `${image.width}×${image.height}`, formatBytes(size)]
+    .filter(Boolean)
+    .join(', ');
+  return { text: `${shown} (${summary})`, summary, images: [image] };
+}
+
+function isCutShort(
+  { lines, totalLines = Number.POSITIVE_INFINITY, isCut }: Page,
+  request: PageRequest,
+): true | undefined {
+  return isCut || lines.length < Math.min(request.maxLines, totalLines - request.firstLine + 1) || undefined;
 }
 
 function seenAfter(before: Seen | undefined, version: string, page: Page, { firstLine }: PageRequest): Seen {

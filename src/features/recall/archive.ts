@@ -1,6 +1,7 @@
 // All that a session has held, as texts with ids. It is built for one call and then dropped.
+import type { Attached } from '../../core/feature.ts';
 import { isJsonObject, type Json } from '../../core/json.ts';
-import type { Message } from '../../core/message.ts';
+import type { Attachment, Message } from '../../core/message.ts';
 import type { CallReport } from '../../core/session.ts';
 import { oneLine } from '../../core/text.ts';
 import type { Facts } from '../../core/tool.ts';
@@ -13,6 +14,8 @@ export interface LoggedEntry {
   report?: CallReport;
   facts?: Facts;
   storedIn?: string[];
+  attached?: Attached[];
+  attachment?: Attachment;
   cut?: { summary: string };
 }
 
@@ -54,7 +57,12 @@ function plainJson(value: Json | undefined): string {
 
 const aboutOf = ({ name, subject }: CallReport): string => oneLine(`${name} ${subject}`, MAX_ABOUT_CHARS);
 
-function resultItem(id: string, shown: string, { report, storedIn }: LoggedEntry, outputDir: string): Item {
+function resultItem(
+  id: string,
+  shown: string,
+  { report, storedIn }: Pick<LoggedEntry, 'report' | 'storedIn'>,
+  outputDir: string,
+): Item {
   const files = Array.isArray(storedIn) ? storedIn.flatMap((name) => storedFile(outputDir, name) ?? []) : [];
   function text(): string {
     if (!storedIn) return shown;
@@ -88,6 +96,8 @@ export function itemsOf(entries: readonly LoggedEntry[], outputDir: string): Ite
 
   for (const entry of entries) {
     const { message } = entry;
+    for (const { attachment, ...rest } of entry.attached ?? [entry])
+      if (attachment) items.push(resultItem(attachment.callId, attachment.text, rest, outputDir));
     if (!message) add('summary', entry.cut?.summary ?? '');
     else if (message.role === 'tool') items.push(resultItem(message.callId, message.text, entry, outputDir));
     else if (message.role === 'user') {
@@ -113,7 +123,11 @@ export function itemsOf(entries: readonly LoggedEntry[], outputDir: string): Ite
 
 export function archiveOf(sources: RecallSources): Item[] {
   const entries = [...sources.entries()];
-  const facts = Object.fromEntries(entries.flatMap((entry) => Object.entries(entry.facts ?? {})));
+  const facts = Object.fromEntries(
+    entries
+      .flatMap((entry) => [entry, ...(entry.attached ?? [])])
+      .flatMap((entry) => Object.entries(entry.facts ?? {})),
+  );
   const instructions = sources
     .instructions(facts)
     .map(({ name, text }): Item => ({ id: name, kind: 'instructions', isSearched: true, text: () => text }));

@@ -18,6 +18,7 @@ const reportedByTheCall = (): void => {};
 
 export interface ShellFeature extends Feature {
   prepareCommand: PrepareCommand;
+  runAsUser: Runner['runAsUser'];
   /** Whether a probe has shown that commands can be confined. If not, the user is told why, once. */
   hasSandbox(): Promise<boolean>;
   hasBackgroundJobs(): boolean;
@@ -91,6 +92,7 @@ export function shellFeature(options: ShellOptions): ShellFeature {
     jobs: () => runner?.jobs() ?? [],
     promptSections: () => SHELL_NOTES[findShell().kind],
     prepareCommand: async (command, conclude) => (await load()).prepareCommand(command, conclude),
+    runAsUser: async (command, context) => (await load()).runAsUser(command, context),
     hasSandbox: async () => (await load()).hasSandbox(),
     expectChange(tool) {
       if (tool !== bash.name || isWarm) return;

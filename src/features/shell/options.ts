@@ -26,7 +26,7 @@ export interface BashInput {
   background?: boolean;
 }
 
-const MAX_TIMEOUT_S = 86_400;
+export const MAX_TIMEOUT_S = 86_400;
 
 /** Other agents take milliseconds, so whole thousands, and more than a day, are read that way. */
 export function timeoutSeconds(given: number | undefined, defaultS: number): number {

@@ -1,6 +1,7 @@
 import type { EndedCommand, PrepareCommand } from '../../core/command.ts';
 import { ExpectedError } from '../../core/errors.ts';
 import type { JobHandle } from '../../core/job.ts';
+import { keepEnds } from '../../core/text.ts';
 import type { PreparedCall, RunContext, ToolOutput } from '../../core/tool.ts';
 import type { OwnTerminal } from '../../system/process-group.ts';
 import { findShell } from '../../system/process-shell.ts';
@@ -10,7 +11,7 @@ import { Confiner } from './confiner.ts';
 import type { Interactive } from './interactive.ts';
 import { follow, type Job, startJob } from './job.ts';
 import { adaptCommand, launchOf } from './launch.ts';
-import { type BashInput, type InteractInput, type ShellOptions, timeoutSeconds } from './options.ts';
+import { type BashInput, type InteractInput, MAX_TIMEOUT_S, type ShellOptions, timeoutSeconds } from './options.ts';
 import { Recording } from './recording.ts';
 import { describeExit, type Outcome, report } from './report.ts';
 
@@ -19,6 +20,8 @@ export interface Runner {
   prepareCommand: PrepareCommand;
   prepareInteraction(input: InteractInput): Promise<PreparedCall>;
   jobs(): JobHandle[];
+  /** With no time limit, and with the output to show rather than an excerpt of it. */
+  runAsUser(command: string, context: RunContext): Promise<ToolOutput>;
   hasSandbox(): Promise<boolean>;
   /** Makes the sandbox that an ordinary command would get, if any. */
   warmUp(): Promise<void>;
@@ -30,6 +33,7 @@ export interface Runner {
 
 /** A background command is watched this long, so that one that cannot start fails in the same step. */
 const FIRST_LOOK_S = 0.5;
+const SHOWN_CHARS = 8000;
 const INTERRUPTED = 'Interrupted by the user';
 
 function callOf(command: string, run: PreparedCall['run']): PreparedCall {
@@ -136,6 +140,25 @@ export function createRunner(options: ShellOptions): Runner {
       return interactive.prepare(input);
     },
     jobs: () => background.handles(),
+    async runAsUser(command, context) {
+      const request = parseJobRequest(command);
+      if (request) {
+        const answer = await background.answer(request, MAX_TIMEOUT_S, context);
+        return { ...answer, display: { kind: 'output', text: answer.text } };
+      }
+      const { job, cut } = await execute(
+        adaptCommand(command, shell),
+        MAX_TIMEOUT_S,
+        new Capture(options.outputDir),
+        context,
+      );
+      const outcome = cut ? { summary: 'interrupted', note: INTERRUPTED, isError: true } : conclude(job);
+      const text = keepEnds(job.capture.unread(), SHOWN_CHARS);
+      return {
+        ...report(job, outcome, Date.now() - job.startedAt, context.maxChars),
+        display: { kind: 'output', text },
+      };
+    },
     hasSandbox: () => confiner.hasSandbox(),
     async warmUp() {
       const decision = await options.decide?.([{ kind: 'run', command: 'true' }]);

@@ -1,7 +1,7 @@
 import type { TurnChanges } from '../../core/changes.ts';
 import { describeReduction } from '../../core/context-use.ts';
 import type { Progress } from '../../core/model.ts';
-import type { Session, SessionEvent, TurnOutcome } from '../../core/session.ts';
+import type { Said, Session, SessionEvent, TurnOutcome } from '../../core/session.ts';
 import { formatBytes, inert } from '../../core/text.ts';
 
 const say = (text: string): void => void process.stderr.write(`${inert(text)}\n`);
@@ -41,6 +41,14 @@ function report(event: SessionEvent, isWatched: boolean): void {
         `oxbow: ${event.reason} Trying again in ${Math.ceil(event.delayMs / 1000)} s (${event.attempt}/${event.maxAttempts}).`,
       );
       break;
+    case 'attached':
+      if (event.outcome === 'error') say(`oxbow: not attached: ${event.text}`);
+      else if (event.outcome === 'denied')
+        say(
+          `oxbow: not attached: ${event.subject} (${event.summary}${event.neededApproval ? `; ${howToAllow(event.neededRules)}` : ''})`,
+        );
+      else if (isWatched || event.isCut) say(`oxbow: attached ${event.subject} (${event.summary})`);
+      break;
     case 'call_end':
       if (event.neededApproval) {
         say(`oxbow: denied, as it needs approval: ${event.name} ${event.subject} (${howToAllow(event.neededRules)})`);
@@ -66,13 +74,14 @@ function printAnswer(plan: string, answer: string): void {
 }
 
 /** Runs one turn. Stdout gets the answer, or with `json` every event, one to a line. */
-export async function runHeadless(session: Session, task: string, { json }: { json: boolean }): Promise<TurnOutcome> {
+export async function runHeadless(session: Session, task: Said, { json }: { json: boolean }): Promise<TurnOutcome> {
   const reportProgress = progressReporter();
   const isWatched = !json && process.stderr.isTTY;
   let plan = '';
-  session.send({ type: 'prompt', text: task });
+  session.send({ type: 'prompt', ...task });
   for await (const event of session.events()) {
-    if (json) process.stdout.write(`${JSON.stringify(event)}\n`);
+    if (json)
+      process.stdout.write(`${JSON.stringify(event.type === 'attached' ? { ...event, images: undefined } : event)}\n`);
     else if (event.type === 'call_end' && event.display?.kind === 'markdown') plan = event.display.text.trim();
     else if (event.type === 'turn_end') printAnswer(plan, event.answer);
     if (event.type === 'progress' && event.progress) reportProgress(event.progress);

@@ -1,6 +1,13 @@
-import type { ContentBlockParam, ToolResultBlockParam } from '@anthropic-ai/sdk/resources/messages';
+import type { ContentBlockParam, ImageBlockParam, ToolResultBlockParam } from '@anthropic-ai/sdk/resources/messages';
 import { isJsonObject, type JsonObject } from '../../core/json.ts';
-import { type AssistantPart, type Message, type ToolMessage, userContent } from '../../core/message.ts';
+import {
+  type AssistantPart,
+  type Image,
+  imagesOf,
+  type Message,
+  type ToolMessage,
+  userContent,
+} from '../../core/message.ts';
 import type { Effort, HttpModel, ModelRequest } from '../../core/model.ts';
 import { portableId, portableName } from '../call-names.ts';
 import { bounded, limitWithin, thinkingWithin } from '../reply-limits.ts';
@@ -37,11 +44,13 @@ function partBlocks(part: AssistantPart, isOwn: boolean): ContentBlockParam[] {
   return typeof signature === 'string' ? [{ type: 'thinking', thinking: part.text, signature }] : [];
 }
 
+const imageBlock = ({ mediaType, base64 }: Image): ImageBlockParam => ({
+  type: 'image',
+  source: { type: 'base64', media_type: mediaType, data: base64 },
+});
+
 function resultBlock({ callId, text, isError, images = [] }: ToolMessage): ToolResultBlockParam {
-  const pictures = images.map(({ mediaType, base64 }) => ({
-    type: 'image' as const,
-    source: { type: 'base64' as const, media_type: mediaType, data: base64 },
-  }));
+  const pictures = images.map(imageBlock);
   return {
     type: 'tool_result',
     tool_use_id: wireId(callId),
@@ -51,7 +60,7 @@ function resultBlock({ callId, text, isError, images = [] }: ToolMessage): ToolR
 }
 
 function blocksOf(message: Message, model: HttpModel): ContentBlockParam[] {
-  if (message.role === 'user') return textBlocks(userContent(message));
+  if (message.role === 'user') return [...textBlocks(userContent(message)), ...imagesOf(message).map(imageBlock)];
   if (message.role === 'tool') return [resultBlock(message)];
   return message.parts.flatMap((part) => partBlocks(part, message.model === model.name));
 }

@@ -4,7 +4,16 @@ import type {
   ChatCompletionMessageParam,
 } from 'openai/resources/chat/completions';
 import { isJsonObject, type Json, type JsonObject } from '../../core/json.ts';
-import { type AssistantMessage, assistantText, callsOf, type ToolMessage, userContent } from '../../core/message.ts';
+import {
+  type AssistantMessage,
+  assistantText,
+  callsOf,
+  type Image,
+  imagesOf,
+  type ToolMessage,
+  type UserMessage,
+  userContent,
+} from '../../core/message.ts';
 import { type HttpModel, type ModelRequest, thinkingBudgetOf } from '../../core/model.ts';
 import { portableId, portableName } from '../call-names.ts';
 import { bounded, limitWithin, thinkingWithin } from '../reply-limits.ts';
@@ -35,6 +44,20 @@ function reasoningOf({ parts }: AssistantMessage): JsonObject {
   return fields;
 }
 
+const imagePart = ({ mediaType, base64 }: Image): ChatCompletionContentPart => ({
+  type: 'image_url',
+  image_url: { url: `data:${mediaType};base64,${base64}` },
+});
+
+const partsOf = (content: string | ChatCompletionContentPart[]): ChatCompletionContentPart[] =>
+  typeof content === 'string' ? [{ type: 'text', text: content }] : content;
+
+function contentOf(message: UserMessage): string | ChatCompletionContentPart[] {
+  const text = userContent(message).toWellFormed();
+  const images = imagesOf(message);
+  return images.length > 0 ? [...partsOf(text), ...images.map(imagePart)] : text;
+}
+
 /** Builds the wire's messages in order. Only a user message that got no reply is ever extended. */
 class Transcript {
   readonly messages: ChatCompletionMessageParam[] = [];
@@ -52,8 +75,8 @@ class Transcript {
     if (last?.role !== 'user') {
       if (last?.role === 'tool' && this.quirks.strictRoles) this.#pushAssistant({ role: 'assistant', content: BRIDGE });
       this.messages.push({ role: 'user', content });
-    } else if (typeof last.content === 'string') last.content += `\n\n${content}`;
-    else last.content.push({ type: 'text', text: content as string });
+    } else if (typeof last.content === 'string' && typeof content === 'string') last.content += `\n\n${content}`;
+    else last.content = [...partsOf(last.content), ...partsOf(content)];
   }
 
   addAssistant(message: AssistantMessage): void {
@@ -76,11 +99,8 @@ class Transcript {
   addResult({ callId, name, text, images = [] }: ToolMessage): void {
     const id = this.#wireIds.get(callId) ?? callId;
     this.messages.push({ role: 'tool', tool_call_id: id, content: text.toWellFormed() });
-    for (const { mediaType, base64 } of images) {
-      this.#images.push(
-        { type: 'text', text: `Image from the ${name} call ${id}:` },
-        { type: 'image_url', image_url: { url: `data:${mediaType};base64,${base64}` } },
-      );
+    for (const image of images) {
+      this.#images.push({ type: 'text', text: `Image from the ${name} call ${id}:` }, imagePart(image));
     }
   }
 
@@ -103,7 +123,7 @@ export function messagesOf(model: HttpModel, quirks: ChatQuirks, request: ModelR
       continue;
     }
     transcript.endResults();
-    if (message.role === 'user') transcript.addUser(userContent(message).toWellFormed());
+    if (message.role === 'user') transcript.addUser(contentOf(message));
     else transcript.addAssistant(message);
   }
   transcript.endResults();

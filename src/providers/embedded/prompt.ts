@@ -2,7 +2,14 @@
 // conversation again at each turn. So the prompt is put together from pieces that never change: the template
 // renders what leads up to each reply, and the reply stands as the model wrote it.
 
-import { type AssistantMessage, assistantText, callsOf, type Message, userContent } from '../../core/message.ts';
+import {
+  type AssistantMessage,
+  assistantText,
+  callsOf,
+  imagesOf,
+  type Message,
+  userContent,
+} from '../../core/message.ts';
 import type { ModelRequest } from '../../core/model.ts';
 import { type Call, type CallSyntax, writeCalls } from './call-syntax.ts';
 import type { Dialect } from './dialect.ts';
@@ -71,7 +78,7 @@ export class PromptWriter {
 
   #append(turns: Turn[], message: Exclude<Message, AssistantMessage>): void {
     const text =
-      message.role === 'user' ? userContent(message) : message.text + (message.images?.length ? NO_IMAGES : '');
+      (message.role === 'user' ? userContent(message) : message.text) + (imagesOf(message).length > 0 ? NO_IMAGES : '');
     const plain = this.asPlainText(text);
     if (message.role === 'tool' && this.dialect.calls) {
       turns.push({ role: 'tool', content: plain, name: message.name, tool_call_id: message.callId });

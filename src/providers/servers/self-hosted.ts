@@ -1,5 +1,6 @@
 // What Oxbow adds for a server that it has recognised.
 import { ProviderError } from '../../core/errors.ts';
+import { hasImages } from '../../core/message.ts';
 import {
   type HttpModel,
   type ModelRequest,
@@ -22,13 +23,10 @@ async function adapterFor(model: HttpModel, kind: ServerKind, report: ServerRepo
   return (await import('./dialect.ts')).selfHostedChat(model, kind, report.model?.id);
 }
 
-const hasImages = ({ messages }: ModelRequest): boolean =>
-  messages.some((message) => message.role === 'tool' && message.images?.length);
-
 /** Servers accept these and then hide them from the model, which would leave the user to wonder. */
 function unseenIn(request: ModelRequest, { kind, model: served }: ServerReport): 'tools' | 'images' | undefined {
   if (kind === 'llama-server' && served?.takesTools === false && request.tools.length > 0) return 'tools';
-  return served?.takesImages === false && hasImages(request) ? 'images' : undefined;
+  return served?.takesImages === false && hasImages(request.messages) ? 'images' : undefined;
 }
 
 export async function selfHostedProvider(model: HttpModel, kind: ServerKind, report: ServerReport): Promise<Provider> {
@@ -43,7 +41,7 @@ export async function selfHostedProvider(model: HttpModel, kind: ServerKind, rep
   return {
     async countTokens(request, signal) {
       // The count would lack an image's tokens, and asking a router would load its model.
-      const isCountable = report.model?.isLoaded && !hasImages(request) && !unseenIn(request, report);
+      const isCountable = report.model?.isLoaded && !hasImages(request.messages) && !unseenIn(request, report);
       return isCountable ? provider.countTokens?.(request, signal) : undefined;
     },
     async *stream(request, signal) {

@@ -1,11 +1,18 @@
 // For a server that takes no tools: they are taught in the prompt, and calls and results are written as text.
-import { type AssistantMessage, assistantText, callsOf, type Message, userContent } from '../../core/message.ts';
+import {
+  type AssistantMessage,
+  assistantText,
+  callsOf,
+  imagesOf,
+  type Message,
+  type ToolMessage,
+  type UserMessage,
+  userContent,
+} from '../../core/message.ts';
 import type { ModelRequest } from '../../core/model.ts';
 import { writeCalls } from '../embedded/call-syntax.ts';
 import { replyGrammar } from '../embedded/reply-grammar.ts';
 import { RESULT_TAG, TAUGHT_SYNTAX, taughtResult, teachTools } from '../embedded/tool-lessons.ts';
-
-const NO_IMAGES = '\n[The image cannot be shown, since this server takes no tools.]';
 
 function withCallsAsText(message: AssistantMessage): AssistantMessage {
   const calls = callsOf(message);
@@ -15,7 +22,13 @@ function withCallsAsText(message: AssistantMessage): AssistantMessage {
   return { ...message, parts: [...others, { type: 'text', text: gap + writeCalls(TAUGHT_SYNTAX, calls) }] };
 }
 
-/** `original` with no tools, and only the user and the assistant, who take turns. */
+/** Only an attachment can carry an image in a user's message. */
+function asAttachment({ callId, text, images }: ToolMessage): UserMessage {
+  const attachment = { callId, kind: 'path', subject: 'the file that you read', text: 'An image.', images } as const;
+  return { role: 'user', text: taughtResult(text), attachment };
+}
+
+/** `original` with no tools, and only the user and the assistant. */
 export function withToolsInPrompt(original: ModelRequest): ModelRequest {
   const request = original.tools.length > 0 ? teachTools(original) : original;
   const messages: Message[] = [];
@@ -24,12 +37,13 @@ export function withToolsInPrompt(original: ModelRequest): ModelRequest {
       messages.push(withCallsAsText(message));
       continue;
     }
-    const text =
-      message.role === 'user'
-        ? userContent(message)
-        : taughtResult(message.text + (message.images?.length ? NO_IMAGES : ''));
     const last = messages.at(-1);
-    if (last?.role === 'user') last.text += `\n\n${text}`;
+    if (imagesOf(message).length > 0) {
+      messages.push(message.role === 'user' ? message : asAttachment(message));
+      continue;
+    }
+    const text = message.role === 'user' ? userContent(message) : taughtResult(message.text);
+    if (last?.role === 'user' && !last.attachment) last.text += `\n\n${text}`;
     else messages.push({ role: 'user', text });
   }
   if (original.tools.length === 0) return { ...request, messages };

@@ -1,5 +1,5 @@
 import type { Progress, Retry } from '../../../core/model.ts';
-import type { PendingMessage, SessionEvent } from '../../../core/session.ts';
+import { type PendingMessage, type SessionEvent, USER_COMMAND } from '../../../core/session.ts';
 import { formatBytes, formatCount, formatDuration, oneLine } from '../../../core/text.ts';
 import { hang, printable, truncate } from '../terminal/layout.ts';
 import { theme } from '../terminal/theme.ts';
@@ -33,6 +33,8 @@ export class Activity {
   #progress?: Progress;
   #retry?: Retry & { dueAt: number };
   #pending: PendingMessage[] = [];
+  /** How many of the user's own commands are running. */
+  #commands = 0;
 
   get isInTurn(): boolean {
     return this.#since !== undefined;
@@ -43,12 +45,12 @@ export class Activity {
   }
 
   get isBusy(): boolean {
-    return this.isInTurn || this.#progress !== undefined;
+    return this.isInTurn || this.#commands > 0 || this.#progress !== undefined;
   }
 
   /** Esc has something to stop. */
   get isInterruptible(): boolean {
-    return this.isInTurn || (this.#progress !== undefined && !this.#progress.isBackground);
+    return this.isInTurn || this.#commands > 0 || (this.#progress !== undefined && !this.#progress.isBackground);
   }
 
   apply(event: SessionEvent): void {
@@ -59,7 +61,8 @@ export class Activity {
         this.#start('Waiting for the model');
         break;
       case 'call_end':
-        this.#start('Working');
+        if (event.name === USER_COMMAND) this.#commands--;
+        else this.#start('Working');
         break;
       case 'thinking':
         this.#start('Thinking');
@@ -73,7 +76,8 @@ export class Activity {
         );
         break;
       case 'call_start':
-        this.#start('Running');
+        if (event.name === USER_COMMAND) this.#commands++;
+        else this.#start('Running');
         break;
       case 'retry':
         this.#retry = { ...event, dueAt: Date.now() + event.delayMs };
@@ -113,7 +117,7 @@ export class Activity {
     const row = (text: string, detail: string): string =>
       truncate(`${theme.accent(spinner())} ${text}${theme.faint(` ${detail} · esc to interrupt`)}`, width);
     if (!this.#retry) {
-      if (this.#since === undefined) return [];
+      if (this.#since === undefined) return this.#commands > 0 ? [theme.faint(truncate('  esc to stop', width))] : [];
       return [row(`${printable(this.#doing)}…`, formatDuration(Date.now() - this.#since))];
     }
     const { reason, attempt, maxAttempts, dueAt } = this.#retry;

@@ -5,6 +5,7 @@ const MAX_WAITING_CHARS = 2000;
 interface Queued {
   line: string;
   isFinal: boolean;
+  isPicture?: boolean;
 }
 
 /** The lines on their way into the terminal's scrollback. They leave in order, each once it is final. */
@@ -45,6 +46,12 @@ export class Scrollback {
     });
   }
 
+  /** A sequence that draws over several rows, and so has no place in the live region. */
+  printPicture(sequence: string): void {
+    this.#queue.push({ line: sequence, isFinal: true, isPicture: true });
+    this.#endsInGap = false;
+  }
+
   /** An empty line, unless there is one already. */
   gap(): void {
     if (!this.#endsInGap) this.print(['']);
@@ -59,14 +66,17 @@ export class Scrollback {
 
   /** The last `count` rows of what `take` left. */
   waitingRows(count: number): string[] {
-    return this.#queue.slice(-count).flatMap(({ line }) =>
-      breakAnywhere(
-        line
-          .slice(0, MAX_WAITING_CHARS)
-          .replace(/\x1b[^m]*$/, '')
-          .replaceAll('\t', '    '),
-        this.width,
-      ),
-    );
+    return this.#queue
+      .slice(-count)
+      .filter(({ isPicture }) => !isPicture)
+      .flatMap(({ line }) =>
+        breakAnywhere(
+          line
+            .slice(0, MAX_WAITING_CHARS)
+            .replace(/\x1b[^m]*$/, '')
+            .replaceAll('\t', '    '),
+          this.width,
+        ),
+      );
   }
 }

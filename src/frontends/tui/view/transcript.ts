@@ -2,12 +2,14 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { describeReduction } from '../../../core/context-use.ts';
 import type { Display } from '../../../core/display.ts';
 import type { NoticeLevel } from '../../../core/question.ts';
-import type { SessionEvent } from '../../../core/session.ts';
+import { type SessionEvent, USER_COMMAND } from '../../../core/session.ts';
 import { formatDuration, oneLine } from '../../../core/text.ts';
 import type { Highlighter } from '../markdown/highlighter.ts';
 import type { MarkdownStream } from '../markdown/stream.ts';
+import { inlineImage } from '../terminal/inline-image.ts';
 import { printable, truncate, wrap } from '../terminal/layout.ts';
 import { theme } from '../terminal/theme.ts';
+import { type AttachedEvent, attachmentRows } from './attachments.ts';
 import { failureText, finishedCallRow, type RunningCall, runningCallRows } from './calls.ts';
 import { turnChangesRows } from './changes.ts';
 import { outputRows } from './code-rows.ts';
@@ -78,6 +80,9 @@ export class Transcript {
         break;
       case 'user':
         this.#printUser(event.text);
+        break;
+      case 'attached':
+        this.#printAttached(event);
         break;
       case 'thinking':
         this.#think(event.text);
@@ -197,6 +202,15 @@ export class Transcript {
     this.printBlock(rows);
   }
 
+  #printAttached(event: AttachedEvent): void {
+    const { scrollback } = this;
+    scrollback.print(attachmentRows(event, scrollback.width));
+    for (const image of event.images ?? []) {
+      const picture = inlineImage(image, scrollback.width - 8);
+      if (picture) scrollback.printPicture(`    ${picture}`);
+    }
+  }
+
   #think(text: string): void {
     if (this.#answer) this.#endReply();
     this.#thought ??= { start: '', end: '', since: Date.now() };
@@ -251,6 +265,12 @@ export class Transcript {
     const wasPreviewed = display?.kind === this.#previewed;
     this.#previewed = undefined;
     this.#running.delete(id);
+    if (name === USER_COMMAND) {
+      const output = display?.kind === 'output' ? display.text.trimEnd() : call.text;
+      const rows = output ? outputRows(output, width - 2, outcome === 'error') : [];
+      this.printBlock([finishedCallRow(call, width), ...indented(rows)]);
+      return;
+    }
     if (isFolded(name) && outcome === 'ok' && !display) {
       this.#run = { reads: this.#run?.reads ?? new ReadRun(call) };
       this.#run.reads.add(call);

@@ -8,6 +8,7 @@ import { MarkdownPage } from '../../markdown/page.ts';
 import { hangLines, printable, widthOf } from '../../terminal/layout.ts';
 import { unstyled } from '../../terminal/matches.ts';
 import { theme } from '../../terminal/theme.ts';
+import { attachmentRows } from '../../view/attachments.ts';
 import { finishedCallRow } from '../../view/calls.ts';
 import { turnChangesRows } from '../../view/changes.ts';
 import { outputRows, underIndent } from '../../view/code-rows.ts';
@@ -62,6 +63,11 @@ export class ItemView {
     switch (event.type) {
       case 'user':
         return block(userRows(event.text, width));
+      case 'attached':
+        return [
+          ...attachmentRows(event, width),
+          ...(event.outcome === 'ok' ? indented(outputRows(event.text, width - 2)) : []),
+        ];
       case 'thinking':
         return block(thoughtRows(new MarkdownPage().rows(event.text, width - 2, true)));
       case 'text':

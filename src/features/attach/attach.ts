@@ -1,0 +1,98 @@
+import path from 'node:path';
+import { attempt } from '../../core/errors.ts';
+import type { Admission, Attached, MessageScope } from '../../core/feature.ts';
+import { formatBytes } from '../../core/text.ts';
+import type { PreparedCall } from '../../core/tool.ts';
+import { callPath } from '../../system/call-path.ts';
+import { expandHome, isInside } from '../../system/paths.ts';
+import { namesIn, type Reading } from './names.ts';
+import { isPastedName } from './pasted-images.ts';
+
+export interface AttachOptions {
+  root: string;
+  /** Where images from the clipboard are kept. */
+  pastedDir: string;
+  /** Whether a rule, or its being a secrets file, stands in the way of reading a file. */
+  hides(file: string): boolean;
+  prepareRead(input: { path: string; offset?: number; limit?: number }): Promise<PreparedCall>;
+}
+
+interface Target extends Reading {
+  /** About how many characters it would take. */
+  size: number;
+  isPasted: boolean;
+  /** Its name leads out of the workspace by itself, and not through a link. */
+  isNamedOutside: boolean;
+}
+
+const MAX_ATTACHMENTS = 50;
+const MAX_IMAGES = 20;
+/** Hosted models take requests of about 30 MB, and base64 adds a third. */
+const MAX_IMAGES_BYTES = 20e6;
+const MIN_CHARS = 400;
+const LINE_CHARS = 80;
+const IMAGE_NAME = /\.(png|jpe?g|gif|webp)$/i;
+/** An image takes about as much of the window as a text of this length. */
+const IMAGE_CHARS = 4500;
+
+function locate({ root, pastedDir }: AttachOptions, readings: Reading[]): Target | undefined {
+  for (const { path: name, lines } of readings) {
+    for (const folder of isPastedName(name) ? [root, pastedDir] : [root]) {
+      const target = attempt(() => callPath(folder, name));
+      const stats = attempt(() => target?.inspect());
+      if (!target || !stats) continue;
+      const size = Math.min(stats.size, lines ? (lines[1] - lines[0] + 1) * LINE_CHARS : stats.size);
+      const isNamedOutside = !isInside(root, path.resolve(root, expandHome(name)));
+      return {
+        path: target.file,
+        isNamedOutside,
+        lines,
+        size: IMAGE_NAME.test(name) ? 0 : size,
+        isPasted: folder === pastedDir,
+      };
+    }
+  }
+  return undefined;
+}
+
+function targetsIn(options: AttachOptions, text: string): Target[] {
+  const distinct = <T>(items: T[], keyOf: (item: T) => unknown): T[] => [
+    ...new Map(items.map((item) => [JSON.stringify(keyOf(item)), item])).values(),
+  ];
+  const found = distinct(namesIn(text), (readings) => readings).flatMap((readings) => locate(options, readings) ?? []);
+  return distinct(found, (target) => [target.path, target.lines]);
+}
+
+function imagesRefusal(attached: Attached[]): string | undefined {
+  const images = attached.flatMap(({ attachment }) => attachment.images ?? []);
+  const bytes = images.reduce((sum, { base64 }) => sum + (base64.length * 3) / 4, 0);
+  if (images.length <= MAX_IMAGES && bytes <= MAX_IMAGES_BYTES) return undefined;
+  const limit = `${MAX_IMAGES} images and ${formatBytes(MAX_IMAGES_BYTES)}`;
+  return `A message can hold ${limit}, and this one has more. It was not sent. Send them in parts.`;
+}
+
+/** Small files come whole, and large ones share the rest of the room. */
+export async function attachNamed(options: AttachOptions, typed: string, scope: MessageScope): Promise<Admission> {
+  const targets = targetsIn(options, typed);
+  if (targets.length > MAX_ATTACHMENTS) {
+    const problem = `This message names ${targets.length} files, and can hold ${MAX_ATTACHMENTS}.`;
+    return { refusal: `${problem} It was not sent. Name their folder, or leave out the @.` };
+  }
+  const done = new Map<Target, Attached>();
+  let room = scope.roomChars();
+  for (const target of targets.toSorted((a, b) => a.size - b.size)) {
+    const [offset, last] = target.lines ?? [];
+    const call = await options.prepareRead({ path: target.path, offset, limit: offset && last && last - offset + 1 });
+    const maxChars = Math.max(MIN_CHARS, Math.floor(room / (targets.length - done.size)));
+    // To name a file outside the workspace is to allow it.
+    const isApproved = target.isPasted || (target.isNamedOutside && !options.hides(target.path));
+    const subject = target.isPasted ? path.basename(target.path) : call.subject;
+    const attached = await scope.attach('read', { ...call, subject }, { maxChars, isApproved });
+    if (scope.signal.aborted) break;
+    done.set(target, attached);
+    room -= attached.attachment.images ? IMAGE_CHARS : attached.attachment.text.length;
+    const refusal = imagesRefusal([...done.values()]);
+    if (refusal) return { refusal };
+  }
+  return { attached: targets.flatMap((target) => done.get(target) ?? []) };
+}
