@@ -22,6 +22,7 @@ export interface BudgetOptions {
   compactor(): ActiveModel;
   /** The one that describes images for a model that cannot see. */
   viewer(): ActiveModel;
+  compactionPrompt(): string;
 }
 
 /** One session's context, held up to the window of the model in use. */
@@ -30,6 +31,7 @@ export class Budget {
   readonly emit: BudgetOptions['emit'];
   readonly compactor: BudgetOptions['compactor'];
   readonly viewer: BudgetOptions['viewer'];
+  readonly compactionPrompt: BudgetOptions['compactionPrompt'];
   readonly #observed = new WeakMap<ActiveModel, Context['counted']>();
 
   constructor(
@@ -40,6 +42,7 @@ export class Budget {
     this.emit = options.emit;
     this.compactor = options.compactor;
     this.viewer = options.viewer;
+    this.compactionPrompt = options.compactionPrompt;
   }
 
   /** Learns about the model in use, and gives the session a setup for it, which is fixed once it has replied. */

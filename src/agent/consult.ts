@@ -1,5 +1,6 @@
 import { ExpectedError } from '../core/errors.ts';
-import type { ModelEvent, ModelRequest, Usage } from '../core/model.ts';
+import type { ModelEvent, ModelRequest, Progress, Usage } from '../core/model.ts';
+import type { SessionEvent } from '../core/session.ts';
 import type { ActiveModel } from './active-model.ts';
 
 export interface Advice {
@@ -10,6 +11,23 @@ export interface Advice {
 interface ConsultOptions {
   maxChars?: number;
   onEvent?(event: ModelEvent): void;
+}
+
+/** Shows the model's own waits in the place of `progress`: a retry, a download or a long prompt. */
+export function showWaits(
+  emit: (event: SessionEvent) => void,
+  progress: Progress,
+  prefix = progress.label,
+): (event: ModelEvent) => void {
+  let isWaiting = false;
+  return (event) => {
+    if (event.type === 'retry') emit(event);
+    else if (event.type === 'progress') {
+      const { type, label, ...amounts } = event;
+      emit({ type, progress: { ...amounts, label: `${prefix}: ${label}` } });
+    } else if (isWaiting) emit({ type: 'progress', progress });
+    isWaiting = event.type === 'retry' || event.type === 'progress';
+  };
 }
 
 /** One request that is no step of the conversation. It is ended at a call, or once its text has `maxChars`. */

@@ -10,7 +10,7 @@ export interface OpeningOptions {
   root: string;
   journal: Journal;
   features: readonly Feature[];
-  promptTemplate: string;
+  promptTemplate(): string;
   /** The tools that the lean set sends. The rest go through one more. */
   leanTools: readonly string[];
 }
@@ -31,7 +31,7 @@ export class Opening {
     const { promptTemplate, root, leanTools } = this.options;
     const tools = this.toolbox.definitions(model.toolSet === 'lean' ? leanTools : undefined);
     return {
-      system: systemPrompt(templateFor(model.toolSet, promptTemplate), root, tools, sections),
+      system: systemPrompt(templateFor(model.toolSet, promptTemplate()), root, tools, sections),
       tools,
     };
   }

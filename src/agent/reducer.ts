@@ -115,7 +115,8 @@ export async function compact(budget: Budget, signal: AbortSignal, options: Comp
   const { messages } = context;
   const onWaste = (usage?: Usage): void => budget.charge(compactor, 'summary', usage);
   const focus = options.wish;
-  const advice = await summarize({ model: compactor, messages, plan, focus, cached, signal, emit, onWaste });
+  const template = budget.compactionPrompt();
+  const advice = await summarize({ model: compactor, messages, plan, template, focus, cached, signal, emit, onWaste });
   if (signal.aborted) return;
   if ('text' in advice) {
     return commit('summary', plan.revision(advice.text), {

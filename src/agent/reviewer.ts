@@ -1,10 +1,8 @@
 // A model that answers approvals. It reads the user's words and the call, but no tool output, which could steer it.
-import fs from 'node:fs';
 import type { Usage } from '../core/model.ts';
 import type { Notify } from '../core/question.ts';
 import { keepEnds, oneLine } from '../core/text.ts';
 import { describeError } from '../system/log.ts';
-import { packagePath } from '../system/paths.ts';
 import { redact } from '../system/secrets.ts';
 import type { ActiveModel } from './active-model.ts';
 import type { Reviewer } from './approval.ts';
@@ -13,6 +11,7 @@ import { consult } from './consult.ts';
 export interface ReviewerOptions {
   root: string;
   model(): ActiveModel;
+  prompt(): string;
   /** Oldest first. */
   usersWords(): string[];
   notify: Notify;
@@ -25,8 +24,7 @@ const MAX_MESSAGE_CHARS = 2000;
 const MAX_CALL_CHARS = 20_000;
 const VERDICT = /^\W*(ALLOW|DENY)\b\W*(.*)$/s;
 
-export function createReviewer({ root, model, usersWords, notify, charge }: ReviewerOptions): Reviewer {
-  const system = fs.readFileSync(packagePath('config', 'reviewer-prompt.md'), 'utf8').trim();
+export function createReviewer({ root, model, prompt, usersWords, notify, charge }: ReviewerOptions): Reviewer {
   return async ({ name, call: { subject, effects, preview }, warning }, signal) => {
     const call = { tool: name, subject, workspace: root, effects, preview, warning };
     const isCut = preview?.kind === 'diff' && preview.omitted;
@@ -38,7 +36,11 @@ export function createReviewer({ root, model, usersWords, notify, charge }: Revi
     try {
       const reviewer = model();
       await reviewer.learnTraits(signal);
-      const advice = await consult(reviewer, { system, tools: [], messages: [{ role: 'user', text }] }, signal);
+      const advice = await consult(
+        reviewer,
+        { system: prompt(), tools: [], messages: [{ role: 'user', text }] },
+        signal,
+      );
       charge(reviewer, advice.usage);
       const [, verdict, reason = ''] = VERDICT.exec(advice.text) ?? [];
       const why = oneLine(reason, 300);

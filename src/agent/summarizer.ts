@@ -1,5 +1,4 @@
 // Has the compactor model sum up the conversation, in at most two tries.
-import fs from 'node:fs';
 import type { Compaction } from '../context/compaction.ts';
 import { sizeOfAll, sizeOfSetup } from '../context/size.ts';
 import { continuation, summaryAsk, transcript } from '../context/summary-request.ts';
@@ -8,15 +7,16 @@ import type { Message } from '../core/message.ts';
 import type { ModelEvent, ModelRequest, Usage } from '../core/model.ts';
 import type { SessionEvent } from '../core/session.ts';
 import { describeError } from '../system/log.ts';
-import { packagePath } from '../system/paths.ts';
 import type { ActiveModel } from './active-model.ts';
-import { type Advice, consult } from './consult.ts';
+import { type Advice, consult, showWaits } from './consult.ts';
 import { learnFromOverflow } from './overflow.ts';
 
 export interface SummaryJob {
   model: ActiveModel;
   messages: readonly Message[];
   plan: Compaction;
+  /** What asks for the summary, with `{words}` for its length. */
+  template: string;
   focus?: string;
   /** What the model's last requests began with, if it has the conversation in its cache. */
   cached?: Omit<ModelRequest, 'messages'>;
@@ -38,18 +38,9 @@ const LABEL = 'Compacting the conversation';
 
 type Outcome = Advice | { problem: string };
 
-/** Shows the work, with the model's own waits: a retry, a download or a long prompt. */
 export async function summarize(job: SummaryJob): Promise<Outcome> {
   const { emit } = job;
-  let isWaiting = false;
-  function onEvent(event: ModelEvent): void {
-    if (event.type === 'retry') emit(event);
-    else if (event.type === 'progress') {
-      const { type, label, ...amounts } = event;
-      emit({ type, progress: { ...amounts, label: `Compacting: ${label}` } });
-    } else if (isWaiting) emit({ type: 'progress', progress: { label: LABEL } });
-    isWaiting = event.type === 'retry' || event.type === 'progress';
-  }
+  const onEvent = showWaits(emit, { label: LABEL }, 'Compacting');
   emit({ type: 'progress', progress: { label: LABEL } });
   try {
     return await askTwice(job, onEvent);
@@ -59,8 +50,7 @@ export async function summarize(job: SummaryJob): Promise<Outcome> {
 }
 
 async function askTwice(job: SummaryJob, onEvent: (event: ModelEvent) => void): Promise<Outcome> {
-  const { model, messages, plan, cached, signal } = job;
-  const template = fs.readFileSync(packagePath('config', 'compaction-prompt.md'), 'utf8');
+  const { model, messages, plan, template, cached, signal } = job;
   let problem = 'The model gave no summary.';
   await model.learnTraits(signal);
   for (let attempt = 0; attempt < TRIES && !signal.aborted; attempt++) {

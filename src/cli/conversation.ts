@@ -2,6 +2,7 @@ import type { ActiveModel } from '../agent/active-model.ts';
 import type { Agent } from '../agent/agent.ts';
 import type { Reviewer } from '../agent/approval.ts';
 import type { Reply } from '../agent/reply.ts';
+import { readPrompt } from '../config/prompts.ts';
 import type { Role } from '../config/roles.ts';
 import type { Settings } from '../config/settings.ts';
 import type { Feature } from '../core/feature.ts';
@@ -179,7 +180,7 @@ export class Conversation {
       journal,
       features,
       policy,
-      promptTemplate: place.settings.systemPrompt,
+      promptTemplate: () => this.options.settings().systemPrompt,
       leanTools: LEAN_TOOLS,
       outputDir: place.store.outputFolderOf(journal.id),
       maxSteps: place.settings.maxSteps,
@@ -194,6 +195,7 @@ export class Conversation {
       model: () => model() as ActiveModel,
       viewer: () => this.options.modelFor('vision'),
       compactor: () => this.options.modelFor('compactor'),
+      compactionPrompt: () => readPrompt(place.paths, 'compaction'),
       onReply: (reply) => this.#count(reply),
     });
     return { agent: this.agent, policy };
@@ -206,6 +208,7 @@ export class Conversation {
       root,
       notify,
       model: () => options.modelFor('reviewer'),
+      prompt: () => readPrompt(options.place.paths, 'reviewer'),
       charge: (model, usage) => this.agent?.budget.charge(model, 'review', usage),
       usersWords: () => journal.context.usersWords.map(({ text }) => text),
     });

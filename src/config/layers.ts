@@ -21,6 +21,7 @@ export const DEFAULTS = {
   model_titles: true,
   permissions: { reviewer: false },
   shell: { timeout_s: 300, sandbox: true, pass_env: [] },
+  web: { search_engine: 'bing' },
 } satisfies Config;
 
 /** Tables merge key by key. Any other value of `over`, a list too, replaces that of `under`. */

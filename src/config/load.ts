@@ -1,21 +1,22 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import { attempt, UsageError } from '../core/errors.ts';
 import type { Rule } from '../core/permission.ts';
 import { inert } from '../core/text.ts';
 import { readHubVariablesFrom } from '../system/download-hub-variables.ts';
 import { describeError, isExpected } from '../system/log.ts';
-import { isInside, type Paths, packagePath, tildePath } from '../system/paths.ts';
+import { isInside, type Paths, tildePath } from '../system/paths.ts';
 import { registerSecret } from '../system/secrets.ts';
 import { listSecrets } from '../system/secrets-store.ts';
 import { resolvePath } from '../system/workspace-path.ts';
 import { rememberedFolders } from './added-folders.ts';
 import { offerDefaultConfig, parseConfig, userConfigFile, WORKSPACE_CONFIG } from './config-file.ts';
+import { parseUrl } from './endpoint.ts';
 import { readUserVariables, type Variables, valueIn } from './env-file.ts';
 import { anchorPaths, DEFAULTS, type Layer, mergeLayers } from './layers.ts';
+import { defaultPrompt, ownPrompt, ownPromptFile } from './prompts.ts';
 import { builtInProviders, isSecretHeader, type ProviderSettings } from './providers.ts';
 import { partialWarning, QUICK_START_KEY_NAMES, quickStartIn } from './quick-start.ts';
-import { readSettingsFile, refuseUtf16 } from './read-file.ts';
+import { readSettingsFile } from './read-file.ts';
 import type { Config } from './schema.ts';
 import type { Flags, Settings } from './settings.ts';
 import { readWorkspace } from './workspace.ts';
@@ -75,11 +76,8 @@ async function allProviders(files: FileLayer[]): Promise<Map<string, ProviderSet
 }
 
 function promptLayers(paths: Paths): Layer[] {
-  const file = path.join(paths.config, 'system-prompt.md');
-  const text = readSettingsFile(file);
-  if (!text?.trim()) return [];
-  refuseUtf16(text, tildePath(file));
-  return [{ origin: tildePath(file), config: { system_prompt: text.replaceAll('\r\n', '\n') } }];
+  const text = ownPrompt(paths, 'system');
+  return text ? [{ origin: tildePath(ownPromptFile(paths, 'system')), config: { system_prompt: text } }] : [];
 }
 
 function rulesOf({ origin, config }: Layer): Rule[] {
@@ -142,7 +140,7 @@ export async function loadSettings({ paths, root, env, flags }: LoadOptions): Pr
     // A home folder, or one above it, is far more than a project.
     ...((isInside(root, resolvePath(root, '~')) || root === path.dirname(root)) && { permission_mode: 'ask' as const }),
     sessions_dir: path.join(paths.data, 'sessions'),
-    system_prompt: fs.readFileSync(packagePath('config', 'system-prompt.md'), 'utf8'),
+    system_prompt: defaultPrompt('system'),
   };
   const profile = await profileLayers(files, flags.profile);
   const quick = quickStart ? [{ origin: quickStart.origin, config: { model: quickStart.model } }] : [];
@@ -182,6 +180,7 @@ export async function loadSettings({ paths, root, env, flags }: LoadOptions): Pr
     sessionsDir: config.sessions_dir,
     systemPrompt: config.system_prompt,
     shell: { timeoutS: config.shell.timeout_s, usesSandbox: config.shell.sandbox, passEnv: config.shell.pass_env },
+    web: { searchEngine: config.web.search_engine, searxngUrl: parseUrl(config.web.searxng_url ?? '')?.href },
     secretEnvNames: registerKeys(providers, variables),
     warnings: [...partials, stored.warning, added.warning, ...workspace.warnings].filter(
       (warning) => warning !== undefined,

@@ -7,6 +7,9 @@ import { parseUrl } from './endpoint.ts';
 const MAX_TIMEOUT_S = 86_400;
 const TABLE = 'a table';
 
+export const SEARCH_ENGINES = ['bing', 'duckduckgo', 'searxng'] as const;
+export type SearchEngine = (typeof SEARCH_ENGINES)[number];
+
 /** Each error text completes "KEY must be …". */
 const text = (): z.ZodMiniString<string> => z.string('text in quotes').check(z.regex(/\S/, 'more than blank text'));
 const matching = (pattern: RegExp, error: string): z.ZodMiniString<string> =>
@@ -14,6 +17,9 @@ const matching = (pattern: RegExp, error: string): z.ZodMiniString<string> =>
 const texts = (): z.ZodMiniArray<z.ZodMiniString<string>> => z.array(text(), 'a list, such as ["a", "b"]');
 const oneOf = <const T extends readonly string[]>(values: T): z.ZodMiniEnum<{ [K in T[number]]: K }> =>
   z.enum(values, `one of ${values.join(', ')}`);
+
+const url = (): z.ZodMiniString<string> =>
+  text().check(z.refine((given) => parseUrl(given) !== undefined, 'an http or https URL with no password or query'));
 
 function whole(min: number, max?: number): z.ZodMiniInt {
   const error = `a whole number, ${max ? `from ${min} to ${max}` : `${min} or more`}`;
@@ -52,10 +58,7 @@ function tables<T extends z.ZodMiniType>(
 const provider = () =>
   z.strictObject(
     {
-      base_url: key(
-        text().check(z.refine((url) => parseUrl(url) !== undefined, 'an http or https URL with no password or query')),
-        "The server's URL. Only a built-in provider can do without.",
-      ),
+      base_url: key(url(), "The server's URL. Only a built-in provider can do without."),
       api_key_env: key(
         matching(/^[A-Z_][A-Z0-9_]*$/, 'the name of a variable, in capitals, and never the key itself'),
         'The variable that holds the key. It wins over a key from `oxbow login`.',
@@ -128,6 +131,7 @@ const profileKeys = {
       {
         compactor: key(text(), 'The model that the name `compactor` stands for. Unset, the main model.'),
         reviewer: key(text(), 'The same, for `reviewer`.'),
+        committer: key(text(), 'The same, for `committer`.'),
         vision: key(text(), 'The same, for `vision`.'),
         utility: key(text(), 'The same, for `utility`.'),
       },
@@ -141,6 +145,15 @@ const profileKeys = {
         ask: key(rules('ask'), 'Rules for what always asks.'),
         deny: key(rules('deny'), 'Rules for what is refused in every mode.'),
         reviewer: key(z.boolean('true or false'), 'The `reviewer` model answers in your place what would ask.'),
+      },
+      TABLE,
+    ),
+  ),
+  web: z.optional(
+    z.strictObject(
+      {
+        search_engine: key(oneOf(SEARCH_ENGINES), 'Where web searches go.'),
+        searxng_url: key(url(), 'The address of your SearXNG instance.'),
       },
       TABLE,
     ),

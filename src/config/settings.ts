@@ -8,7 +8,7 @@ import type { Layer } from './layers.ts';
 import type { ProviderSettings } from './providers.ts';
 import type { QuickStart } from './quick-start.ts';
 import type { Role } from './roles.ts';
-import type { NamedModel } from './schema.ts';
+import type { NamedModel, SearchEngine } from './schema.ts';
 import type { WorkspaceFile } from './trust-store.ts';
 
 /** The command line's share of the settings. It wins over every file and variable. */
@@ -49,6 +49,7 @@ export interface Settings {
   /** A template with `{tools_list}`. */
   systemPrompt: string;
   shell: { timeoutS: number; usesSandbox: boolean; passEnv: string[] };
+  web: { searchEngine: SearchEngine; searxngUrl?: string };
   /** Every variable that can hold a key that Oxbow knows. */
   secretEnvNames: string[];
   warnings: string[];

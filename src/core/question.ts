@@ -7,8 +7,11 @@ export interface Choice {
   detail?: string;
   /** A letter that picks it. */
   key?: string;
-  /** Picking it asks for a line of text. */
-  input?: { prompt: string; secret?: boolean; initial?: string };
+  /**
+   * Picking it asks for a line of text. With `fileName` it is a longer text, which a client may open under that name
+   * in the user's editor. If that fails, the answer has no text.
+   */
+  input?: { prompt: string; secret?: boolean; initial?: string; fileName?: string };
 }
 
 /** An approval, a picker or a set-up step. */

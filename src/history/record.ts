@@ -60,7 +60,7 @@ export interface ReduceEntry extends Reduction, Revision, Bill {
   model?: string;
 }
 
-export type Purpose = 'reply' | 'summary' | 'review' | 'vision' | 'title';
+export type Purpose = 'reply' | 'summary' | 'review' | 'vision' | 'title' | 'commit';
 
 /** Every later line. */
 export type Entry =

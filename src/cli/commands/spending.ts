@@ -5,7 +5,14 @@ import type { Total } from '../../history/spending.ts';
 type Figure = Exclude<keyof Total, 'model' | 'purpose'>;
 
 const LEAST_SHOWN_USD = 0.0001;
-const PURPOSES = { reply: '', summary: ', summaries', review: ', reviews', vision: ', images', title: ', title' };
+const PURPOSES = {
+  reply: '',
+  summary: ', summaries',
+  review: ', reviews',
+  vision: ', images',
+  title: ', title',
+  commit: ', commits',
+};
 
 const sumOf = (totals: Total[], figure: Figure): number => totals.reduce((sum, total) => sum + total[figure], 0);
 

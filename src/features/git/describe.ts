@@ -1,7 +1,7 @@
 // A patch as the user sees it.
 import { isBinary } from '../../core/binary.ts';
 import type { FileDiff } from '../../core/git-service.ts';
-import { asText, hunksOf, type RawHunk, type Section, sidesOf } from './patch.ts';
+import { asText, hunksOf, type RawHunk, type Section, sidesOf } from '../../system/git-patch.ts';
 
 export const MAX_DIFF_BYTES = 20e6;
 const MAX_LINE_CHARS = 2000;

@@ -6,9 +6,9 @@ import { native } from '../../system/byte-names.ts';
 import { fileError } from '../../system/call-path.ts';
 import { stampOf, statsOf } from '../../system/file-stamp.ts';
 import { type Git, TooMuchOutput } from '../../system/git.ts';
+import { PATCH_FLAGS, type Section, sectionsOf } from '../../system/git-patch.ts';
 import { type Content, describeNewFile, describeSections, MAX_DIFF_BYTES, noteOnly, TOO_LARGE } from './describe.ts';
 import { showCommit } from './history.ts';
-import { PATCH_FLAGS, type Section, sectionsOf } from './patch.ts';
 import { digest } from './working-tree.ts';
 
 export interface FilePatch {

@@ -6,8 +6,8 @@ import { native } from '../../system/byte-names.ts';
 import { fileError } from '../../system/call-path.ts';
 import { stampOf } from '../../system/file-stamp.ts';
 import type { Git } from '../../system/git.ts';
+import { applyHunk } from '../../system/git-patch.ts';
 import { type KeptVersions, overwrite } from '../../system/kept-versions.ts';
-import { applyHunk } from './patch.ts';
 import { changedSinceShown, checkShown } from './staging.ts';
 
 export async function revert(git: Git, kept: KeptVersions, shown: Shown): Promise<void> {

@@ -3,9 +3,9 @@ import { ExpectedError } from '../../core/errors.ts';
 import type { ChangedFile, Shown } from '../../core/git-service.ts';
 import { native } from '../../system/byte-names.ts';
 import type { Git } from '../../system/git.ts';
+import { applyHunk, hunksOf, type RawHunk, type Section, sidesOf } from '../../system/git-patch.ts';
 import { readStatus } from '../../system/git-status.ts';
 import { attributesOf, readPatch } from './file-patch.ts';
-import { applyHunk, hunksOf, type RawHunk, type Section, sidesOf } from './patch.ts';
 import { changedFiles } from './working-tree.ts';
 
 interface Part {

@@ -9,6 +9,7 @@ import { hunksBetween } from '../../core/diff.ts';
 import { ExpectedError } from '../../core/errors.ts';
 import type { ChangedFile, FileDiff, GitService, PastChanges } from '../../core/git-service.ts';
 import { Git, NoGit } from '../../system/git.ts';
+import { sectionsOf } from '../../system/git-patch.ts';
 import {
   BINARY,
   type Content,
@@ -18,7 +19,6 @@ import {
   MAX_DIFF_BYTES,
   noteOnly,
 } from './describe.ts';
-import { sectionsOf } from './patch.ts';
 import { limited } from './working-tree.ts';
 
 export interface TurnSource {

@@ -252,7 +252,12 @@ export class Repl {
 
   #ask(id: number, question: Question): void {
     const open = this.#asking.open(question, id, (answer) => {
-      this.session.send(!answer && question.stopsTurn ? { type: 'cancel' } : { type: 'answer', id, answer });
+      const long = question.choices.find((choice) => choice.id === answer?.choice && choice.input?.fileName);
+      if (long)
+        this.#client.attempt(async () =>
+          (await import('./input/answer-in-editor.ts')).answerInEditor(this.#client, id, long),
+        );
+      else this.session.send(!answer && question.stopsTurn ? { type: 'cancel' } : { type: 'answer', id, answer });
     });
     const { columns, rows } = this.host.terminal;
     if (question.body && this.#questionPanel(open, columns, Number.POSITIVE_INFINITY).rows.length > rows - 4) {

@@ -143,7 +143,7 @@ export class QuestionCard {
   }
 
   #pick(choice: Choice | undefined): void {
-    if (choice?.input) {
+    if (choice?.input && !choice.input.fileName) {
       this.#asking = choice;
       this.#editor.set(choice.input.initial ?? '');
     } else if (choice) this.settle({ choice: choice.id });

@@ -1,6 +1,6 @@
 // Reads git's patches. They are held with one character for each byte, so that any encoding survives.
-import { ExpectedError } from '../../core/errors.ts';
-import { nameOf } from '../../system/byte-names.ts';
+import { ExpectedError } from '../core/errors.ts';
+import { nameOf } from './byte-names.ts';
 
 export interface RawHunk {
   oldStart: number;
