@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import { attempt, UsageError } from '../core/errors.ts';
 import type { Rule } from '../core/permission.ts';
