@@ -5,6 +5,7 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { checkpoints, hugeCheckpoints } from './checkpoints.mjs';
 import { context } from './context.mjs';
+import { gitReview } from './git.mjs';
 import { percentile } from './percentile.mjs';
 import { buildFloor, model, project, timeNode, timeOxbow, withRepl } from './product.mjs';
 import { sandbox } from './sandbox.mjs';
@@ -88,6 +89,7 @@ async function firstEchoMs(repl) {
 }
 
 export const scenarios = {
+  git: gitReview,
   ...sessionScenarios,
   ...transcriptScenarios,
   start: async () => ({

@@ -1,7 +1,7 @@
 // The one way to run the git CLI: in the background, with no terminal, and without our keys.
 import { spawn } from 'node:child_process';
 import fs from 'node:fs';
-import { codeOf, ExpectedError } from '../core/errors.ts';
+import { attempt, codeOf, ExpectedError } from '../core/errors.ts';
 import { formatBytes, keepEnds } from '../core/text.ts';
 import { native } from './byte-names.ts';
 import { helperOverrides, readingFlags, readingVariables, type Setting } from './git-reading.ts';
@@ -125,8 +125,10 @@ export class Git {
   /** The repository's helpers that `read` switches off. Reads that start together share one look. */
   overrides(): Promise<Setting[]> {
     this.#overrides ??= this.read(['config', '--list', '--show-scope', '-z'], { okCodes: [129] })
-      .then(({ code, text }) => {
-        if (code === 129) throw new NoGit('This git is too old. Install git 2.31 or later.');
+      .then(({ text }) => {
+        // An older one ignores the variables that switch the helpers off.
+        if (!text.includes('command\0core.hookspath\n'))
+          throw new NoGit('This git is too old. Install git 2.31 or later.');
         const isUnnameable = /(?:^|\0)(?:local|worktree)\0filter\.[^\n\0]*\ufffd/.test(text);
         if (isUnnameable) throw new ExpectedError("A filter's name in .git/config is not UTF-8. Rename or remove it.");
         return helperOverrides(text);
@@ -163,7 +165,8 @@ export class Git {
     const stop = (why: unknown): void => {
       stopped ??= why;
       // On SIGTERM git removes its lock files.
-      if (child.exitCode === null && child.signalCode === null) process.kill(IS_WINDOWS ? pid : -pid, 'SIGTERM');
+      if (child.exitCode === null && child.signalCode === null)
+        attempt(() => process.kill(IS_WINDOWS ? pid : -pid, 'SIGTERM'));
     };
     const abort = (): void => stop(signal?.reason);
     signal?.addEventListener('abort', abort);
@@ -175,7 +178,7 @@ export class Git {
     child.stdout.on('data', (chunk: Buffer) => {
       size += chunk.length;
       if (size <= maxBytes) chunks.push(chunk);
-      else stop(new TooMuchOutput(`${name} printed more than ${formatBytes(maxBytes)}.`));
+      else stop(new TooMuchOutput(`${name} printed more than ${formatBytes(maxBytes)}. Ask for fewer files.`));
     });
     child.stderr.setEncoding('utf8').on('data', (text: string) => {
       stderr = (stderr + text).slice(-MAX_STDERR_CHARS);

@@ -8,8 +8,8 @@ import { KEYS, pasted, startRepl } from '../support/terminal.ts';
 const MIDDLE = 'keep\n'.repeat(12);
 const FILES = { 'a.txt': `first\n${MIDDLE}last\n` };
 
-async function inRepository({ cols = 120, steps = [] } = {}) {
-  const world = await setUp({ steps, env: GIT_ENV });
+async function inRepository({ cols = 120, steps = [], env = {} } = {}) {
+  const world = await setUp({ steps, env: { ...GIT_ENV, ...env } });
   const repo = repository(FILES, world.cwd);
   repo.write({ 'a.txt': `FIRST\n${MIDDLE}LAST\n`, 'new.txt': 'fresh \x1b]0;title\x07\n' });
   const tty = startRepl(world, [], { cols, rows: 30 });
@@ -73,6 +73,24 @@ test('comments on a change and on a commit outlast the screen, and reach the mod
   ]) {
     expect(sent).toContain(JSON.stringify(part).slice(1, -1));
   }
+});
+
+test('a conflict asks before it is staged with its markers, and is mended in the editor', async () => {
+  const EDITOR = 'mend() { echo "mended at $1" > "$2"; }; mend';
+  const { tty, git, commit } = await inRepository({ env: { EDITOR } });
+  commit({});
+  git('switch', '-qc', 'side', 'HEAD~1');
+  commit({ 'a.txt': `other\n${MIDDLE}last\n` });
+  expect(() => git('merge', 'main')).toThrow();
+  tty.send('/diff');
+  await tty.waitFor(/side \(merge under way\)[\s\S]*both changed it[\s\S]*<<<<<<< HEAD/);
+  await press(tty, 'e', 'mended at +1');
+  await press(tty, 's', 'Staged 2');
+  expect(git('show', ':a.txt')).toBe('mended at +1\n');
+  git('checkout', '--merge', 'a.txt');
+  await tty.waitFor('Conflicts 1');
+  await press(tty, 'K', '<<<<<<< ours');
+  await press(tty, 's', 'still has conflict markers');
 });
 
 test("without a repository, /diff shows each turn's changes", async () => {

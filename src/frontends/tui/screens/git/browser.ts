@@ -95,7 +95,8 @@ export class Browser {
     this.list.hasFocus = !this.isInDiff;
     if (this.#pane) this.#pane.hasFocus = this.isInDiff;
     const list = (columns: number): string[] => this.list.scroller.rows(columns, height);
-    const diff = (columns: number): string[] => this.#pane?.rows(columns, height) ?? [];
+    const position = this.#isWide ? '' : `${this.list.scroller.cursor + 1}/${this.list.files.length} `;
+    const diff = (columns: number): string[] => this.#pane?.rows(columns, height, position) ?? [];
     if (this.#isWide) return sideBySide(list, diff, Math.min(48, Math.round(width * 0.28)), width, height);
     return (this.isInDiff ? diff : list)(width);
   }

@@ -6,7 +6,9 @@ import { Scroller } from '../scroller.ts';
 import { type Comment, type Comments, placeOf } from './comments.ts';
 import { AREA_NAMES, countsText, oneRow, spread } from './file-list.ts';
 
-const MARGIN = 2;
+const MARGIN = 3;
+
+const HUNK_COLUMNS = 60;
 
 const isChange = (line?: DiffLine): boolean => line?.sign === '+' || line?.sign === '-';
 
@@ -83,15 +85,20 @@ export class DiffPane {
     this.scroller.moveTo(scroller.cursor);
   }
 
-  rows(width: number, height: number): string[] {
+  /** `position` says which of the files it is, where no list does. */
+  rows(width: number, height: number, position = ''): string[] {
     const { file, diff } = this;
     const area = AREA_NAMES[file.area]?.toLowerCase().replace(/s$/, '');
-    const hunk = this.hasFocus && diff.hunks.length > 1 && `hunk ${(this.line?.hunk ?? 0) + 1}/${diff.hunks.length}`;
+    const hunk =
+      this.hasFocus &&
+      diff.hunks.length > 1 &&
+      width >= HUNK_COLUMNS &&
+      `hunk ${(this.line?.hunk ?? 0) + 1}/${diff.hunks.length}`;
     const right = [theme.faint([hunk, area].filter(Boolean).join(' · ')), countsText(this.#counts)].join(' ').trim();
-    const name = truncate(oneRow(file.path), Math.max(8, width - widthOf(right) - 3), 'start');
+    const name = truncate(oneRow(file.path), Math.max(8, width - widthOf(right + position) - 3), 'start');
     const notes = diff.notes.length > 0 || this.line ? diff.notes : ['No line changed.'];
     const head = [
-      spread(` ${theme.strong(name)}`, right, width - 1),
+      spread(` ${theme.faint(position)}${theme.strong(name)}`, right, width - 1),
       ...notes.flatMap((note) => hang(' ', oneRow(note), width).map((row) => theme.warning(row))),
       ...(this.#places().get(-1) ?? []).flatMap((comment) => {
         const text = comment.lines.length > 0 ? `${placeOf(comment)}: ${comment.text}` : comment.text;
@@ -118,12 +125,12 @@ export class DiffPane {
     const [first, last] = this.#range();
     let edge = ' ';
     if (this.hasFocus && this.anchor !== undefined) edge = index >= first && index <= last ? theme.plan('┃') : ' ';
-    else if (this.hasFocus && line.hunk === this.line?.hunk && line.sign !== 'gap') edge = theme.accent('▏');
+    else if (this.hasFocus && line.hunk === this.line?.hunk && line.sign !== 'gap') edge = theme.accent('│');
     const rows = this.#rows
       .rows(index, width - MARGIN)
-      .map((row, at) => `${this.hasFocus && isCurrent && at === 0 ? theme.selected('❯') : edge} ${row}`);
+      .map((row, at) => ` ${this.hasFocus && isCurrent && at === 0 ? theme.selected('❯') : edge} ${row}`);
     const comments = this.#places().get(index) ?? [];
-    return [...rows, ...comments.flatMap(({ text }) => commentRows(text, this.#rows.gutter, width))];
+    return [...rows, ...comments.flatMap(({ text }) => commentRows(text, this.#rows.gutter + 1, width))];
   }
 }
 

@@ -1,7 +1,7 @@
 import type { Area, ChangedFile, LineCount } from '../../../../core/git-service.ts';
 import { padEnd, printable, truncate, widthOf } from '../../terminal/layout.ts';
 import { type Style, theme } from '../../terminal/theme.ts';
-import { Scroller } from '../scroller.ts';
+import { Scroller, type ScrollerOptions } from '../scroller.ts';
 
 export const AREA_NAMES: Partial<Record<Area, string>> = {
   conflict: 'Conflicts',
@@ -43,16 +43,21 @@ export class FileListPane {
   hasFocus = true;
   #counts = new Map<string, LineCount>();
   #sizes = new Map<Area, number>();
-  readonly scroller = new Scroller(
-    {
-      count: () => this.files.length,
-      draw: (index, width, isCurrent) => this.#draw(index, width, isCurrent),
-      text: (index) => this.files[index]?.path ?? '',
-    },
-    { hasCursor: true },
-  );
+  readonly scroller: Scroller;
 
-  constructor(private readonly commentsOn: (file: ChangedFile) => number) {}
+  constructor(
+    private readonly commentsOn: (file: ChangedFile) => number,
+    options: ScrollerOptions = { hasCursor: true },
+  ) {
+    this.scroller = new Scroller(
+      {
+        count: () => this.files.length,
+        draw: (index, width, isCurrent) => this.#draw(index, width, isCurrent),
+        text: (index) => this.files[index]?.path ?? '',
+      },
+      options,
+    );
+  }
 
   get current(): ChangedFile | undefined {
     return this.files[this.scroller.cursor];

@@ -6,15 +6,17 @@ import { hang, hangLines, printable, truncate } from '../../terminal/layout.ts';
 import { theme } from '../../terminal/theme.ts';
 import { keyOf, Scroller } from '../scroller.ts';
 import { Browser, type Review } from './browser.ts';
-import { oneRow, spread } from './file-list.ts';
+import { FileListPane, oneRow, spread } from './file-list.ts';
 import { commitListing } from './listings.ts';
 import { isWide, remarkRows, sideBySide } from './panes.ts';
 
 const PAGE = 300;
+const AGE_COLUMNS = 60;
+const AUTHOR_COLUMNS = 95;
 const MAX_BODY_CHARS = 5000;
 const AGE_SHOWN_MS = 30 * 24 * 3600_000;
 /** Of a commit's message, above its files. */
-const MESSAGE_ROWS = 6;
+const MESSAGE_ROWS = 7;
 
 function whenOf({ at }: Commit): string {
   const date = new Date(at);
@@ -47,6 +49,9 @@ export class History {
   );
   #commits: Commit[] = [];
   #hasMore = false;
+  /** The files of the commit that was read last. */
+  #preview?: { id: string; list: FileListPane };
+  #isPreviewing = false;
   #remark = 'Reading…';
 
   constructor(private readonly review: Review) {}
@@ -92,7 +97,7 @@ export class History {
 
   rows(width: number, height: number): string[] {
     if (this.opened) {
-      const message = messageRows(this.opened.commit, width).slice(1, Math.min(MESSAGE_ROWS, height >> 2) + 1);
+      const message = messageRows(this.opened.commit, width).slice(0, Math.min(MESSAGE_ROWS, height >> 2));
       const head = this.opened.browser.isInDiff && !isWide(width) ? [] : [...message, theme.faint('─'.repeat(width))];
       return [...head, ...this.opened.browser.rows(width, height - head.length)];
     }
@@ -100,7 +105,36 @@ export class History {
     if (!commit) return remarkRows(this.#remark, width);
     const list = (columns: number): string[] => this.scroller.rows(columns, height);
     if (!isWide(width)) return list(width);
-    return sideBySide(list, (columns) => messageRows(commit, columns), Math.round(width * 0.55), width, height);
+    return sideBySide(
+      list,
+      (columns) => this.#previewRows(commit, columns, height),
+      Math.round(width * 0.55),
+      width,
+      height,
+    );
+  }
+
+  #previewRows(commit: Commit, width: number, height: number): string[] {
+    const message = messageRows(commit, width);
+    if (this.#preview?.id !== commit.id) void this.#readPreview(commit.id);
+    else if (height > message.length + 1) {
+      return [...message, '', ...this.#preview.list.scroller.rows(width, height - message.length - 1)];
+    }
+    return message;
+  }
+
+  /** One at a time: the redraw at its end asks for the commit that is current by then. */
+  async #readPreview(id: string): Promise<void> {
+    if (this.#isPreviewing) return;
+    this.#isPreviewing = true;
+    const { service, client, comments } = this.review;
+    const list = new FileListPane((file) => comments.on(file).length, { hasCursor: false });
+    // Opening the commit tells why it cannot be read.
+    const [listed, counts] = await Promise.all([service.commitFiles(id), service.lineCounts(id)]).catch(() => []);
+    list.show(listed?.files ?? [], listed?.omitted ?? 0);
+    list.counts = counts ?? [];
+    [this.#preview, this.#isPreviewing] = [{ id, list }, false];
+    client.redraw('soon');
   }
 
   #open(): void {
@@ -125,7 +159,8 @@ export class History {
     const subject = oneRow(commit.subject);
     const refs = commit.refs && `  ${theme.accent(oneRow(commit.refs.replace('HEAD -> ', '')))}`;
     const left = ` ${isCurrent ? theme.selected('❯') : ' '} ${theme.code(commit.id.slice(0, 7))} ${isCurrent ? theme.selected(subject) : subject}${refs}`;
-    const right = width < 60 ? '' : `${truncate(oneRow(commit.author), 14)}  ${whenOf(commit).padStart(11)}`;
+    const author = width < AUTHOR_COLUMNS ? '' : `${truncate(oneRow(commit.author), 16)} `;
+    const right = width < AGE_COLUMNS ? '' : author + whenOf(commit).padStart(11);
     return spread(left, right && theme.faint(right), width - 1);
   }
 }

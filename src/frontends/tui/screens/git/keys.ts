@@ -31,7 +31,7 @@ const GROUPS: [title: string, keys: KeyHint[]][] = [
     ],
   ],
   [
-    'Change the file in the list, or the hunk in the diff',
+    'Change a file or, in its diff, a hunk',
     [
       ['s, u, space', 'Stage, unstage, or either'],
       ['a, A', 'Stage all, unstage all'],

@@ -19,10 +19,10 @@ export async function workingListing(service: GitService): Promise<Listing> {
   return { ...tree, detail: branchText(tree), remark, counts: () => service.lineCounts() };
 }
 
-export async function commitListing(service: GitService, { id, subject }: Commit): Promise<Listing> {
+export async function commitListing(service: GitService, { id }: Commit): Promise<Listing> {
   const files = await service.commitFiles(id);
   const remark = 'This commit changes no file here.';
-  return { ...files, stamp: id, detail: `${id.slice(0, 7)} ${subject}`, remark, counts: () => service.lineCounts(id) };
+  return { ...files, stamp: id, detail: `commit ${id.slice(0, 7)}`, remark, counts: () => service.lineCounts(id) };
 }
 
 /** The latest turn that changed files, or the earlier one that the user has stepped to. */

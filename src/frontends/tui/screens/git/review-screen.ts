@@ -201,9 +201,11 @@ export class ReviewScreen implements Screen {
       this.review.comments.all.length > 0 && ['m', 'send comments'],
       !isInDiff && (file || !browser) && ['enter', browser ? 'diff' : 'open'],
       isChange && (file.area === 'staged' ? ['u', `unstage${part}`] : ['s', `stage${part}`]),
-      isChange && (file.area === 'unstaged' || file.area === 'untracked') && ['x', 'revert'],
       isInDiff && ['c', 'comment'],
+      isChange && (file.area === 'unstaged' || file.area === 'untracked') && ['x', 'revert'],
+
       isInDiff && ['] [', 'hunks'],
+      isInDiff && ['J K', 'files'],
       tab === 'Turn' && ['< >', 'turns'],
       isChange && !isInDiff && ['a', 'stage all'],
       ...(tab === 'Turn' || isInDiff ? [] : commandKeys(this.review.client)),
