@@ -53,6 +53,10 @@ export class ItemView {
     };
   }
 
+  get isEmpty(): boolean {
+    return this.events.length === 0;
+  }
+
   rows(width: number): string[] {
     if (this.#drawn?.width !== width)
       this.#drawn = { width, rows: this.events.flatMap((event) => this.#rowsOf(event, width)) };

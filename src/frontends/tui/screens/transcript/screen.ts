@@ -120,7 +120,11 @@ class TranscriptScreen implements Screen {
   #title(width: number): string {
     const { isAtEnd, shown } = this.#scroller;
     const share = Math.round((100 * shown.first) / Math.max(1, this.#extent.count - shown.last + shown.first));
-    const place = isAtEnd ? 'end' : `${share}%`;
+    // The log's first records show nothing.
+    const isAtStart = Array.from({ length: Math.min(shown.first, this.#reach) }).every(
+      (_, index) => this.#views.get(index)?.isEmpty,
+    );
+    const place = isAtEnd ? 'end' : `${isAtStart ? 0 : share}%`;
     const state = this.client.unlogged().isInTurn ? `${theme.accent('working')}${theme.faint(' · ')}` : '';
     return titleBar('Transcript', this.client.status()?.title ?? '', state + theme.faint(place), width);
   }
