@@ -3,6 +3,7 @@ import assert from 'node:assert';
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { attach } from './attach.mjs';
 import { checkpoints, hugeCheckpoints } from './checkpoints.mjs';
 import { context } from './context.mjs';
 import { gitReview } from './git.mjs';
@@ -141,6 +142,7 @@ export const scenarios = {
 
   checkpoints,
   context,
+  attach,
   sandbox,
   'checkpoints-huge': hugeCheckpoints,
 

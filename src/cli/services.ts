@@ -1,7 +1,9 @@
+import { pastedFolder } from './place.ts';
 import type { ServiceLoaders, Workbench } from './workbench.ts';
 
 /** Each loads when a client first asks for it. */
 export const serviceLoaders = (bench: Workbench): ServiceLoaders => ({
+  clipboard: async () => (await import('../features/attach/clipboard.ts')).clipboardService(pastedFolder(bench.place)),
   finder: async () => (await import('./finder-service.ts')).openFinder(bench),
   sessions: async () => (await import('./finder-service.ts')).openSessions(bench),
   git: async () => (await import('./git-service.ts')).openGitService(bench),

@@ -1,3 +1,4 @@
+import type { ClipboardService } from './clipboard-service.ts';
 import type { FinderService, SessionsService } from './finder-service.ts';
 import type { GitService } from './git-service.ts';
 import type { PreferencesService } from './preferences-service.ts';
@@ -8,6 +9,7 @@ import type { TerminalService } from './terminal-service.ts';
  * plain JSON, and reports a failure with an `ExpectedError`.
  */
 export interface Services {
+  clipboard: ClipboardService;
   finder: FinderService;
   git: GitService;
   sessions: SessionsService;

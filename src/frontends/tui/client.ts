@@ -29,7 +29,7 @@ export interface Client {
   commands(): CommandInfo[];
   composer: Composer;
   unlogged(): Unlogged;
-  /** As if the user had typed it: a message or a slash command. */
+  /** Sends a message or a slash command. Since the user did not type it, `@` and `!` are plain text in it. */
   submit(text: string): void;
   /** Puts text in the draft, as a paste would. */
   insert(text: string): void;
@@ -55,5 +55,7 @@ export interface Client {
 export interface OwnCommand extends CommandInfo {
   /** It also runs on this key. */
   key?: string;
+  /** It writes into the draft, so the next keys wait a moment for it. */
+  holdsKeys?: boolean;
   run(client: Client, argument: string): Promise<void> | void;
 }

@@ -22,7 +22,7 @@ export interface ControlsHost {
   transcript: Transcript;
   activity: Activity;
   /** Code that may take the next keys is being loaded. */
-  holdKeys(): void;
+  holdKeys(until?: Promise<unknown>): void;
   /** The user has just typed, or has just finished by sending. */
   setTyping(isTyping: boolean): void;
   quit(): void;
@@ -71,11 +71,11 @@ export class Controls {
   /** False when no command has that key. */
   runKey(name: string): boolean {
     const own = OWN_COMMANDS.find(({ key }) => key === name);
-    if (own) this.#run(own.run, '');
+    if (own) this.#run(own.run, '', own.holdsKeys);
     return own !== undefined;
   }
 
-  send(type: 'steer' | 'prompt', text: string): void {
+  send(type: 'steer' | 'prompt', text: string, typed?: string): void {
     const { client, transcript } = this.host;
     // A message may start with a path, such as /etc/hosts.
     const name = /^\/([\w-]+)(\s|$)/.exec(text)?.[1]?.toLowerCase();
@@ -85,14 +85,15 @@ export class Controls {
     else if (name === 'quit' || name === 'exit') this.host.quit();
     else if (name === 'help') transcript.apply({ type: 'display', display: helpDisplay(client.commands()) });
     else if (name) client.session.send({ type: 'command', line: text });
-    else if (text) client.session.send({ type, text });
+    else if (text) client.session.send({ type, text, typed });
   }
 
-  #run(run: OwnCommand['run'], argument: string): void {
+  #run(run: OwnCommand['run'], argument: string, holdsKeys = false): void {
     const { client } = this.host;
     client.composer.closeMenus();
-    client.attempt(async () => run(client, argument));
-    this.host.holdKeys();
+    const running = (async () => run(client, argument))();
+    client.attempt(() => running);
+    this.host.holdKeys(holdsKeys ? running.catch(() => {}) : undefined);
   }
 
   async #showKeys(): Promise<void> {
@@ -129,6 +130,10 @@ export class Controls {
     const { composer } = this.host.client;
     this.host.setTyping(false);
     composer.isInPasteMode = false;
-    this.send(type, composer.draft.take());
+    const { isShellCommand, typed } = composer.draft;
+    const text = composer.draft.take();
+    const command = text.slice(1).trim();
+    if (!isShellCommand) this.send(type, text, typed);
+    else if (command) this.host.client.session.send({ type: 'shell', command });
   }
 }

@@ -5,6 +5,17 @@ import { COMPOSER_COMMANDS } from './input/composer-commands.ts';
 export const OWN_COMMANDS: OwnCommand[] = [
   ...COMPOSER_COMMANDS,
   {
+    name: 'image',
+    key: 'ctrl+v',
+    holdsKeys: true,
+    description: 'Attach the copied image',
+    async run({ session, composer, insert }) {
+      const mention = await (await session.service('clipboard')).mention();
+      const { text, caret } = composer.draft.editor;
+      insert(`${/\S/.test(text[caret - 1] ?? '') ? ' ' : ''}${mention} `);
+    },
+  },
+  {
     name: 'diff',
     description: 'Review changes: stage, revert, comment',
     usage: '[turn]',

@@ -89,7 +89,7 @@ export class Repl {
       client: this.#client,
       transcript: this.#transcript,
       activity: this.#activity,
-      holdKeys: () => this.#queue.holdUntil(new Promise(setImmediate)),
+      holdKeys: (until) => this.#queue.holdUntil(until ?? new Promise(setImmediate)),
       setTyping: (isTyping) => {
         this.#asking.typedAt = isTyping ? Date.now() : 0;
       },

@@ -40,6 +40,11 @@ export class Draft {
     this.editor.replace(0, this.editor.text.length, this.#folds.refold(text));
   }
 
+  /** Without its folded pastes. */
+  get typed(): string {
+    return this.editor.text.replace(FOLD_MARKS, ' ');
+  }
+
   get isEmpty(): boolean {
     return this.editor.text === '';
   }
