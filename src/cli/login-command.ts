@@ -14,6 +14,7 @@ import type { Settings } from '../config/settings.ts';
 import { UsageError } from '../core/errors.ts';
 import type { Ask } from '../core/question.ts';
 import { inert } from '../core/text.ts';
+import { wantsPlainLines } from '../frontends/tui/plain/wanted.ts';
 import { EXIT } from './exit.ts';
 import { locate, type Options } from './options.ts';
 import { readStdin } from './stdin.ts';
@@ -23,6 +24,8 @@ const USAGE =
   'Usage: oxbow login [PROVIDER] [--list | --remove]. A key is never an argument, since other programs and your ' +
   'shell’s history would see it: type it at the prompt, or pipe it in.';
 
+const askInPlainLines: Ask = async (question) =>
+  (await import('../frontends/tui/plain/question.ts')).askInPlainLines(question);
 const askOnTerminal: Ask = async (question) => (await import('./login-prompt.tsx')).askOnTerminal(question);
 
 function table(statuses: KeyStatus[]): string {
@@ -63,9 +66,10 @@ export async function runLogin(
   const print = (data: unknown, text?: string): void => {
     if (options.json || text) process.stdout.write(`${options.json ? JSON.stringify(data) : inert(text ?? '')}\n`);
   };
+  const ask = wantsPlainLines(settings.preferences) ? askInPlainLines : askOnTerminal;
   const login: Login = {
     settings,
-    ask: process.stdin.isTTY ? askOnTerminal : undefined,
+    ask: process.stdin.isTTY ? ask : undefined,
     notify: (level, text) => process[level === 'info' && !options.json ? 'stdout' : 'stderr'].write(`${inert(text)}\n`),
   };
   const named = typed && !options.remove ? providerNamed(settings, typed) : undefined;

@@ -1,6 +1,7 @@
 import { defaultModel } from '../config/models.ts';
 import { UsageError } from '../core/errors.ts';
 import { OWN_COMMANDS } from '../frontends/tui/own-commands.ts';
+import { wantsPlainLines } from '../frontends/tui/plain/wanted.ts';
 import { HELP, QUIT } from '../frontends/tui/repl.ts';
 import { runTui } from '../frontends/tui/run.tsx';
 import { PromptHistoryFile } from '../history/prompt-history.ts';
@@ -13,7 +14,7 @@ import { permissionCommands } from './commands/permissions.ts';
 import { pickSession, sessionCommands } from './commands/sessions.ts';
 import { undoCommands } from './commands/undo.ts';
 import { settleTrust, workspaceCommands } from './commands/workspace.ts';
-import { fail } from './exit.ts';
+import { fail, onNextInterrupt } from './exit.ts';
 import { loginCommands } from './login-slash-commands.ts';
 import { locate, type Options, sessionToResume } from './options.ts';
 import { loadPlace, workspaceFile } from './place.ts';
@@ -59,5 +60,7 @@ export async function runRepl(prompt: string, options: Options): Promise<void> {
   bench.enqueue(() => open().catch(fail));
   if (prompt) bench.send({ type: 'prompt', text: prompt, typed: prompt });
   else bench.enqueue(() => (bench.model ? undefined : setUpModel(bench)));
-  await runTui(bench, new PromptHistoryFile(workspaceFile(place, 'prompts.jsonl')));
+  if (wantsPlainLines(place.settings.preferences))
+    await (await import('../frontends/tui/plain/run.ts')).runPlain(bench, onNextInterrupt);
+  else await runTui(bench, new PromptHistoryFile(workspaceFile(place, 'prompts.jsonl')));
 }

@@ -8,6 +8,7 @@ export const serviceLoaders = (bench: Workbench): ServiceLoaders => ({
   sessions: async () => (await import('./finder-service.ts')).openSessions(bench),
   git: async () => (await import('./git-service.ts')).openGitService(bench),
   preferences: async () => ({ get: async () => bench.place.settings.preferences }),
+  themes: async () => (await import('./theme-service.ts')).themeService(bench),
   transcript: async () => new (await import('../history/reader.ts')).LogReader(() => bench.conversation.journal),
   async terminal() {
     const { Terminals } = await import('../features/terminal/index.ts');

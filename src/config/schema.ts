@@ -2,6 +2,7 @@ import * as z from 'zod/mini';
 import { EFFORTS, TOOL_SETS } from '../core/model.ts';
 import { PERMISSION_MODES, type Rule } from '../core/permission.ts';
 import { ruleFault } from '../core/rule.ts';
+import { DENSITIES } from '../core/theme-service.ts';
 import { parseUrl } from './endpoint.ts';
 
 const MAX_TIMEOUT_S = 86_400;
@@ -122,6 +123,10 @@ const profileKeys = {
   ),
   notify_after_s: key(whole(0, MAX_TIMEOUT_S), 'Seconds without a key press after which you count as away.'),
   terminal_title: key(z.boolean('true or false'), "Whether the REPL sets the terminal's title."),
+  theme: key(text(), "The REPL's colours: a name that `/theme` lists. `auto` goes by the terminal's background."),
+  density: key(oneOf(DENSITIES), 'Whether empty rows part the blocks of a turn.'),
+  terminal_colours: key(z.boolean('true or false'), "Whether a chosen theme sets the terminal's background too."),
+  screen_reader: key(z.boolean('true or false'), 'Whether the REPL prints plain lines, and redraws nothing.'),
   model_titles: key(
     z.boolean('true or false'),
     'Whether a hosted `utility` model is asked for a title for each session.',

@@ -3,6 +3,7 @@ import type { FinderService, SessionsService } from './finder-service.ts';
 import type { GitService } from './git-service.ts';
 import type { PreferencesService } from './preferences-service.ts';
 import type { TerminalService } from './terminal-service.ts';
+import type { ThemeService } from './theme-service.ts';
 
 /**
  * What a client's views ask of the engine, outside any turn and on the user's own authority. Each method takes and gives
@@ -14,6 +15,7 @@ export interface Services {
   git: GitService;
   sessions: SessionsService;
   terminal: TerminalService;
+  themes: ThemeService;
   workspace: WorkspaceService;
   preferences: PreferencesService;
 }

@@ -3,6 +3,7 @@ import type { CommandInfo, Session, Status } from '../../core/session.ts';
 import type { Composer } from './input/composer.ts';
 import type { Press } from './input/keys.ts';
 import type { Highlighter } from './markdown/highlighter.ts';
+import type { Appearance } from './terminal/appearance.ts';
 import type { Unlogged } from './view/transcript.ts';
 
 /** Rows of at most the given width, in cells. Without a caret the cursor is hidden. */
@@ -25,6 +26,7 @@ export interface Screen {
 /** What the REPL's own commands and screens may do. */
 export interface Client {
   session: Session;
+  appearance: Appearance;
   status(): Status | undefined;
   commands(): CommandInfo[];
   composer: Composer;

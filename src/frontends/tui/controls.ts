@@ -17,6 +17,9 @@ const AFTER_CTRL_X: Record<string, string> = { 'ctrl+e': 'ctrl+g', 'ctrl+u': 'ct
 
 type FirstKey = keyof typeof SECOND_PRESS_HINTS;
 
+/** A message may start with a path, such as /etc/hosts. */
+export const commandNameIn = (text: string): string | undefined => /^\/([\w-]+)(\s|$)/.exec(text)?.[1]?.toLowerCase();
+
 export interface ControlsHost {
   client: Client;
   transcript: Transcript;
@@ -77,8 +80,7 @@ export class Controls {
 
   send(type: 'steer' | 'prompt', text: string, typed?: string): void {
     const { client, transcript } = this.host;
-    // A message may start with a path, such as /etc/hosts.
-    const name = /^\/([\w-]+)(\s|$)/.exec(text)?.[1]?.toLowerCase();
+    const name = commandNameIn(text);
     const own = name && OWN_COMMANDS.find((command) => command.name === name || command.aliases?.includes(name));
     if (name) transcript.printCommand(text);
     if (own) this.#run(own.run, text.slice(name.length + 1).trim());

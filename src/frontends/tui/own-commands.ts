@@ -34,6 +34,12 @@ export const OWN_COMMANDS: OwnCommand[] = [
     run: async (client) => (await import('./screens/transcript/screen.ts')).openTranscript(client),
   },
   {
+    name: 'theme',
+    usage: '[NAME] [compact|roomy]',
+    description: 'Choose the colours and the density',
+    run: async (client, argument) => (await import('./screens/theme-picker.ts')).chooseTheme(client, argument),
+  },
+  {
     name: 'copy',
     usage: '[N|all]',
     description: 'Copy the last answer, or one of its code blocks',

@@ -11,6 +11,7 @@ import { KeyQueue } from './input/key-queue.ts';
 import { PasteDetector, type Press } from './input/keys.ts';
 import { OWN_COMMANDS } from './own-commands.ts';
 import { ScreenStack } from './screens/stack.ts';
+import { Appearance } from './terminal/appearance.ts';
 import { Attention } from './terminal/attention.ts';
 import { printable, truncate } from './terminal/layout.ts';
 import { isMultiplexed } from './terminal/output.ts';
@@ -63,6 +64,7 @@ export class Repl {
   readonly scrollback: Scrollback;
   readonly keys = new PasteDetector((press) => this.press(press));
   readonly attention: Attention;
+  readonly appearance: Appearance;
   status?: Status;
   readonly #transcript: Transcript;
   readonly #activity = new Activity();
@@ -84,6 +86,7 @@ export class Repl {
     this.scrollback = new Scrollback(host.terminal, () => host.redraw('soon'));
     this.#transcript = new Transcript(this.scrollback);
     this.#composer = new Composer(host.history, session, () => host.redraw());
+    this.appearance = new Appearance(session, () => this.#client);
     this.#client = this.#createClient();
     this.#controls = new Controls({
       client: this.#client,
@@ -225,6 +228,8 @@ export class Repl {
     status,
   }: Extract<SessionEvent, { type: 'opened' }>): Promise<void> {
     const transcript = this.#transcript;
+    await this.appearance.refresh();
+    if (history.length > 0) await this.appearance.answered();
     if (!this.status) transcript.printBlock(bannerRows(instructionFiles, this.host.terminal.columns));
     else if (history.length === 0) transcript.notice('info', `New session in ${status.cwd}`);
     this.#composer.commands = [HELP, ...commands, ...OWN_COMMANDS, QUIT];
@@ -238,6 +243,7 @@ export class Repl {
     this.#transcript.apply(event);
     this.#activity.apply(event);
     this.attention.apply(event);
+    if (event.type === 'status' || event.type === 'notice') void this.appearance.refresh();
     if (event.type === 'opened' || event.type === 'status') this.status = event.status;
     else if (event.type === 'terminal')
       this.#client.attempt(async () =>
@@ -282,6 +288,7 @@ export class Repl {
     });
     return {
       session,
+      appearance: this.appearance,
       status: () => this.status,
       unlogged: () => this.#transcript.unlogged,
       composer: this.#composer,

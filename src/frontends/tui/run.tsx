@@ -57,6 +57,7 @@ class Painter implements ReplHost {
   async handOver(run: () => Promise<void>): Promise<void> {
     this.#isHandedOver = true;
     this.repl.attention.setReleased(true);
+    this.repl.appearance.setReleased(true);
     this.#alternate.leave();
     this.terminal.write(EXTENDED_KEYS_OFF);
     // Ctrl+C at the other program reaches this one too.
@@ -73,6 +74,7 @@ class Painter implements ReplHost {
       process.off('SIGINT', ignore);
       this.terminal.write(EXTENDED_KEYS_ON);
       this.repl.attention.setReleased(this.#isClosed);
+      this.repl.appearance.setReleased(this.#isClosed);
       this.#isHandedOver = false;
       this.#dueAt = Number.POSITIVE_INFINITY;
       this.redraw();
@@ -92,6 +94,7 @@ class Painter implements ReplHost {
     this.#ink?.clear();
     this.#ink?.unmount();
     this.terminal.stopBatching();
+    this.repl.appearance.setReleased(true);
     this.repl.finish();
     process.stdout.write(this.repl.scrollback.take(true));
   }
@@ -133,6 +136,7 @@ class Painter implements ReplHost {
     onKey: (press) => this.repl.keys.take(press),
     onPaste: (text) => this.repl.press({ text, paste: 'start' }),
     onReady: (suspendTerminal) => {
+      if (!this.#suspendTerminal) this.repl.appearance.setReleased(false);
       this.#suspendTerminal = suspendTerminal;
     },
   };
@@ -146,7 +150,7 @@ class Painter implements ReplHost {
   #mount(app: ReactElement): void {
     this.#ink = render(app, {
       stdout: this.terminal as unknown as NodeJS.WriteStream,
-      stdin: keyboardOf(process.stdin, (bytes) => this.repl.takeRaw(bytes)),
+      stdin: keyboardOf(process.stdin, this.repl.appearance.replies, (bytes) => this.repl.takeRaw(bytes)),
       interactive: true,
       exitOnCtrlC: false,
       patchConsole: false,

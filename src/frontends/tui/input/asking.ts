@@ -3,7 +3,7 @@ import type { Press } from './keys.ts';
 import { QuestionCard } from './question-card.ts';
 
 /** A question that opens by itself takes no answer for this long, */
-const ARM_MS = 250;
+export const ARM_MS = 250;
 /** nor until the user has stopped typing for this long. */
 const TYPING_PAUSE_MS = 800;
 

@@ -94,7 +94,7 @@ export class Composer {
       text.rows[0] =
         (drawsCaret ? theme.caret : theme.faint)(placeholder.slice(0, 1)) + theme.faint(placeholder.slice(1));
     }
-    const border = draft.isShellCommand ? theme.warning : isPlanning ? theme.plan : theme.faint;
+    const border = draft.isShellCommand ? theme.warning : isPlanning ? theme.plan : theme.border;
     const prompt = draft.isShellCommand ? theme.warning('$') : theme.selected('❯');
     const title = draft.isShellCommand ? 'shell command' : this.isInPasteMode && 'paste mode';
     const edge = (...labels: (string | false)[]): string => border(rule(width, labels.filter(Boolean).join(' · ')));

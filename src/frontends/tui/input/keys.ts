@@ -31,7 +31,7 @@ export function pressOf(input: string, key: Key): Press {
 }
 
 /** Pieces of one paste follow each other faster than this, and fingers do not. */
-const BURST_MS = 30;
+export const BURST_MS = 30;
 /** A paste that has shown a line break may stall this long, as it does over a slow link. */
 const PASTE_MS = 250;
 /** Nobody types so far ahead. */

@@ -43,7 +43,7 @@ export function renderBlock(block: Exclude<Block, { kind: 'code' }>, width: numb
     case 'code-end':
       return codeRule('╰', width);
     case 'rule':
-      return [[theme.faint('─'.repeat(Math.min(width, 40)))]];
+      return [[theme.border('─'.repeat(Math.min(width, 40)))]];
     case 'gap':
       return [['']];
   }

@@ -1,5 +1,6 @@
 // Cuts streaming Markdown into blocks that can be printed for good. It decides by whole lines alone, so the blocks
 // are the same however the text was split into chunks.
+import { isCompact } from '../terminal/theme.ts';
 
 export type Block =
   /** A paragraph, a list item (with a `marker`) or a quotation. */
@@ -33,6 +34,7 @@ export class MarkdownSplitter {
   #fence?: { marker: string; indent: number };
   #isInList = false;
   #spacing: 'start' | 'none' | 'gap' = 'start';
+  #followsText = false;
   #done: Block[] = [];
 
   /** The blocks that `chunk` finishes. */
@@ -62,6 +64,7 @@ export class MarkdownSplitter {
     copy.#fence = this.#fence;
     copy.#isInList = this.#isInList;
     copy.#spacing = this.#spacing;
+    copy.#followsText = this.#followsText;
     // Half a table row or half a fence would only jump about.
     if (this.#partial && !/^ *(\||`{1,3}\w*$)/.test(this.#partial)) copy.#take(this.#partial.slice(-maxChars));
     copy.#close();
@@ -149,7 +152,10 @@ export class MarkdownSplitter {
   }
 
   #emit(block: Block): void {
-    if (this.#spacing === 'gap') this.#done.push({ kind: 'gap' });
+    // A paragraph has nothing else to show where it starts.
+    const isNeeded = block.kind === 'code' || (this.#followsText && block.kind === 'text' && !block.marker);
+    if (this.#spacing === 'gap' && (isNeeded || !isCompact())) this.#done.push({ kind: 'gap' });
+    this.#followsText = block.kind === 'text' || block.kind === 'table';
     this.#spacing = 'none';
     this.#done.push(block);
   }

@@ -38,7 +38,7 @@ export function renderTable([headerLine = '', dividerLine = '', ...bodyLines]: s
   const isTall = rows.some((row) => row.length > 1);
   return [
     ...layOutRow(header, widths, alignments),
-    theme.faint(widths.map((own) => '─'.repeat(own)).join(COLUMN_GAP)),
+    theme.border(widths.map((own) => '─'.repeat(own)).join(COLUMN_GAP)),
     ...rows.flatMap((row, at) => (isTall && at > 0 ? ['', ...row] : row)),
   ];
 }

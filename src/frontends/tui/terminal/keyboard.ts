@@ -1,3 +1,5 @@
+import type { ColourReplies } from './colour-query.ts';
+
 /** xterm and tmux report keys such as Shift+Enter only after this request. Ink makes the same one of kitty. */
 export const EXTENDED_KEYS_ON = '\x1b[>4;2m';
 export const EXTENDED_KEYS_OFF = '\x1b[>4m';
@@ -18,14 +20,25 @@ export function toInkInput(chunk: string): string[] {
   return translated.split(CONTROL_KEY).filter(Boolean);
 }
 
-/** `stdin`, reading through `toInkInput`. Ink does not get what `takeRaw` takes. */
-export function keyboardOf(stdin: NodeJS.ReadStream, takeRaw: (bytes: string) => boolean): NodeJS.ReadStream {
+/** `stdin`, reading through `toInkInput`. Ink does not get what `replies` or `takeRaw` takes. */
+export function keyboardOf(
+  stdin: NodeJS.ReadStream,
+  replies: ColourReplies,
+  takeRaw: (bytes: string) => boolean,
+): NodeJS.ReadStream {
   let pieces: string[] = [];
+  const take = (keys: string): void => {
+    if (keys && !takeRaw(keys)) pieces = toInkInput(keys).reverse();
+  };
+  const takeLater = (key: string): void => {
+    take(key);
+    stdin.emit('readable');
+  };
   const read = (): string | null => {
     while (pieces.length === 0) {
       const bytes = stdin.read() as string | null;
       if (bytes === null) break;
-      if (!takeRaw(bytes)) pieces = toInkInput(bytes).reverse();
+      take(replies.keysIn(bytes, takeLater));
     }
     return pieces.pop() ?? null;
   };

@@ -6,7 +6,7 @@ import { hang, printable, truncate, widthOf } from '../terminal/layout.ts';
 import { type Style, theme } from '../terminal/theme.ts';
 import { meter } from './context.ts';
 
-const DOT = theme.faint(' · ');
+const dot = (): string => theme.faint(' · ');
 
 export function bannerRows(instructionFiles: string[], width: number): string[] {
   const keys = [
@@ -15,9 +15,9 @@ export function bannerRows(instructionFiles: string[], width: number): string[] 
     ['shift+tab', 'plan'],
     ['ctrl+j', 'new line'],
   ].map(([key, meaning]) => `${key} ${theme.faint(meaning as string)}`);
-  while (keys.length > 1 && widthOf(keys.join(DOT)) > width - 6) keys.splice(-2, 1);
+  while (keys.length > 1 && widthOf(keys.join(dot())) > width - 6) keys.splice(-2, 1);
   const following =
-    instructionFiles.length > 0 ? `${DOT}${theme.faint(`following ${printable(instructionFiles.join(', '))}`)}` : '';
+    instructionFiles.length > 0 ? `${dot()}${theme.faint(`following ${printable(instructionFiles.join(', '))}`)}` : '';
   return [
     '',
     ...hang(
@@ -26,7 +26,7 @@ export function bannerRows(instructionFiles: string[], width: number): string[] 
       width,
       `${theme.accent('│ │  ')} `,
     ),
-    ...hang(`${theme.accent('╯ ╰──')} `, keys.join(DOT), width),
+    ...hang(`${theme.accent('╯ ╰──')} `, keys.join(dot()), width),
   ];
 }
 
@@ -47,16 +47,16 @@ const MIN_FOLDER_WIDTH = 12;
 export function footerRows(status: Status, width: number): string[] {
   const { model, effort, cwd, branch, tokensPerSecond } = status;
   const name = printable(model?.endsWith('.gguf') ? (model.split(/[\\/]/).at(-1) as string) : (model ?? 'no model'));
-  const left = `${modeLabel(status)}${DOT}${name}${effort ? theme.faint(` ${effort}`) : ''}`;
+  const left = `${modeLabel(status)}${dot()}${name}${effort ? theme.faint(` ${effort}`) : ''}`;
   const speed = tokensPerSecond && theme.faint(`${tokensPerSecond.toFixed(tokensPerSecond < 10 ? 1 : 0)} tok/s`);
-  const right = [meter(status), speed].filter(Boolean).join(DOT);
+  const right = [meter(status), speed].filter(Boolean).join(dot());
   const folder = (room: number): string =>
     theme.faint(truncate(printable(branch ? `${cwd} (${branch})` : cwd), room, 'start'));
   const spread = (start: string): string =>
     truncate(`  ${start}${' '.repeat(Math.max(2, width - 3 - widthOf(start) - widthOf(right)))}${right}`, width);
   const room = width - widthOf(right) - 5;
   const besideModel = room - widthOf(left) - 3;
-  if (besideModel >= MIN_FOLDER_WIDTH) return [spread(`${left}${DOT}${folder(besideModel)}`)];
+  if (besideModel >= MIN_FOLDER_WIDTH) return [spread(`${left}${dot()}${folder(besideModel)}`)];
   return [truncate(`  ${left}`, width), spread(folder(room))];
 }
 

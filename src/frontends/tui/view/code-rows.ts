@@ -28,7 +28,7 @@ export function commandRows(command: string, width: number): string[] {
 
 /** In a failure, the lines that name a cause stand out. */
 export function outputRows(text: string, width: number, hasFailed = false): string[] {
-  const bar = (hasFailed ? theme.bad : theme.faint)('│');
+  const bar = (hasFailed ? theme.bad : theme.border)('│');
   const isCause = (line: string): boolean => CAUSES.some((cause) => cause.test(line.slice(0, MAX_JUDGED_CHARS)));
   return printable(text)
     .split('\n')

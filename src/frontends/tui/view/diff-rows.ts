@@ -33,7 +33,7 @@ const LEAD_IN = 24;
 const same: Style = (text) => text;
 const hasBackground = (style: Style): boolean => /\x1b\[(4[0-8]|10[0-7])[;m]/.test(style(' '));
 
-function linesOf(hunks: DiffHunk[]): DiffLine[] {
+export function linesOf(hunks: DiffHunk[]): DiffLine[] {
   const lines: DiffLine[] = [];
   for (const [hunk, { oldStart, newStart, lines: own }] of hunks.entries()) {
     let [before, after] = [oldStart, newStart];

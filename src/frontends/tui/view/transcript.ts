@@ -8,7 +8,7 @@ import type { Highlighter } from '../markdown/highlighter.ts';
 import type { MarkdownStream } from '../markdown/stream.ts';
 import { inlineImage } from '../terminal/inline-image.ts';
 import { printable, truncate, wrap } from '../terminal/layout.ts';
-import { theme } from '../terminal/theme.ts';
+import { isCompact, theme } from '../terminal/theme.ts';
 import { type AttachedEvent, attachmentRows } from './attachments.ts';
 import { failureText, finishedCallRow, type RunningCall, runningCallRows } from './calls.ts';
 import { turnChangesRows } from './changes.ts';
@@ -138,16 +138,16 @@ export class Transcript {
     }
   }
 
-  printBlock(rows: string[]): void {
+  printBlock(rows: string[], isOwnTurn = false): void {
     this.#endReply();
-    this.#startBlock();
+    this.#startBlock(isOwnTurn);
     this.scrollback.print(rows);
   }
 
   /** Heads what a command prints. In mid-reply it is left out, so as not to split the reply. */
   printCommand(line: string): void {
     if (!this.#answer && !this.#thought)
-      this.printBlock([theme.faint(truncate(`❯ ${printable(oneLine(line, 500))}`, this.scrollback.width))]);
+      this.printBlock([theme.faint(truncate(`❯ ${printable(oneLine(line, 500))}`, this.scrollback.width))], true);
   }
 
   notice(level: NoticeLevel, text: string): void {
@@ -182,16 +182,17 @@ export class Transcript {
       const thought = wrap(printable(this.#thought.end).replace(/\s+/g, ' ').trim(), width - 2);
       rows.push(...thought.slice(-THOUGHT_ROWS).map((row) => theme.thought(`  ${row}`)));
     }
-    return rows.length > 0 && !endsInGap && !this.#isAmongCalls ? ['', ...rows] : rows;
+    return rows.length > 0 && !endsInGap && !this.#isAmongCalls && !isCompact() ? ['', ...rows] : rows;
   }
 
   highlighter(): Promise<Highlighter | undefined> {
     return this.#renderers.highlighter();
   }
 
-  #startBlock(): void {
+  /** What the user sent stands apart at any density. */
+  #startBlock(isOwnTurn = false): void {
     this.#endRun();
-    this.scrollback.gap();
+    if (isOwnTurn || !isCompact()) this.scrollback.gap();
     this.#isAmongCalls = false;
   }
 
@@ -199,7 +200,7 @@ export class Transcript {
     const shown = text.slice(0, MAX_USER_CHARS).split('\n').slice(0, MAX_USER_LINES).join('\n');
     const rows = userRows(shown, this.scrollback.width);
     if (shown.length < text.length) rows.push(theme.faint(`  … and ${text.length - shown.length} more characters`));
-    this.printBlock(rows);
+    this.printBlock(rows, true);
   }
 
   #printAttached(event: AttachedEvent): void {
@@ -254,7 +255,7 @@ export class Transcript {
   }
 
   #printAmongCalls(rows: string[]): void {
-    if (!this.#isAmongCalls) this.scrollback.gap();
+    if (!this.#isAmongCalls && !isCompact()) this.scrollback.gap();
     this.scrollback.print(rows);
     this.#isAmongCalls = true;
   }

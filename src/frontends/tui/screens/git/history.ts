@@ -98,7 +98,7 @@ export class History {
   rows(width: number, height: number): string[] {
     if (this.opened) {
       const message = messageRows(this.opened.commit, width).slice(0, Math.min(MESSAGE_ROWS, height >> 2));
-      const head = this.opened.browser.isInDiff && !isWide(width) ? [] : [...message, theme.faint('─'.repeat(width))];
+      const head = this.opened.browser.isInDiff && !isWide(width) ? [] : [...message, theme.border('─'.repeat(width))];
       return [...head, ...this.opened.browser.rows(width, height - head.length)];
     }
     const commit = this.#commits[this.scroller.cursor];

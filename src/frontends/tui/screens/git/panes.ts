@@ -12,7 +12,7 @@ export function sideBySide(left: Pane, right: Pane, leftWidth: number, width: nu
   const [lefts, rights] = [left(leftWidth, height), right(width - leftWidth - 1, height)];
   return Array.from(
     { length: height },
-    (_, y) => `${padEnd(lefts[y] ?? '', leftWidth)}${theme.faint('│')}${rights[y] ?? ''}`,
+    (_, y) => `${padEnd(lefts[y] ?? '', leftWidth)}${theme.border('│')}${rights[y] ?? ''}`,
   );
 }
 
