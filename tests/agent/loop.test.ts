@@ -205,7 +205,7 @@ test('the user’s own system prompt is used, with its tool list filled in', asy
     homeFiles: { 'system-prompt.md': 'Mine. {tools_list}. $& {other}' },
   });
   await run(FULL);
-  expect(model.requests[0].body.messages[0].content).toMatch(/^Mine\. read, .*exit_plan_mode\. \$& \{other\}$/);
+  expect(model.requests[0].body.messages[0].content).toMatch(/^Mine\. read, .*exit_plan_mode, tool\. \$& \{other\}$/);
 });
 
 test('an unknown argument stops a change, and is named after a read', async () => {

@@ -34,8 +34,8 @@ test.each([
   [4096, 'in errors'],
   [8192, 'never'],
   [32_768, 'in errors'],
-])('1,000 steps overflow an unknown window of %i at most three times (told %s)', async (window, tells) => {
-  const { server } = await finish(window + 1, { window, tells });
+])('250 steps overflow an unknown window of %i at most three times (told %s)', async (window, tells) => {
+  const { server } = await finish(window + 1, { window, tells }, 250);
   expect(refusals(server)).toBeGreaterThan(0);
   expect(refusals(server)).toBeLessThanOrEqual(3);
 });

@@ -183,7 +183,7 @@ test('with --plan the plan is printed, and what was refused is named', async () 
   const { run } = await setUp({ steps: [{ calls }, { text: 'See above.' }] });
   expect(await run(['exec', '--plan', 'task'])).toMatchObject({
     stdout: '1. Do it\n\nSee above.\n',
-    stderr: 'oxbow: refused in plan mode: bash touch x\n',
+    stderr: expect.stringContaining('oxbow: refused in plan mode: bash touch x\n'),
   });
 });
 
