@@ -11,6 +11,7 @@ import { percentile } from './percentile.mjs';
 import { buildFloor, model, project, timeNode, timeOxbow, withRepl } from './product.mjs';
 import { sandbox } from './sandbox.mjs';
 import { sessionScenarios } from './sessions.mjs';
+import { terminal } from './terminal.mjs';
 import { transcriptScenarios } from './transcript.mjs';
 
 const range = (length) => Array.from({ length }, (_, at) => at);
@@ -143,6 +144,7 @@ export const scenarios = {
   checkpoints,
   context,
   attach,
+  terminal,
   sandbox,
   'checkpoints-huge': hugeCheckpoints,
 

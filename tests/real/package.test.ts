@@ -55,6 +55,12 @@ async function expectMainJob(command, args = [], env = {}) {
   ]);
   expect(readTree(world.cwd)['sum.js']).toContain('a + b');
   expect(tty.all()).not.toContain('EBADENGINE');
+  tty.type('\x1d');
+  await tty.waitFor('attach');
+  tty.type('echo pty-$((6 * 7))\r');
+  await tty.waitFor('pty-42');
+  tty.type('exit\r');
+  await tty.waitFor('Fixed it.');
   tty.type('\x04');
   expect((await tty.exited()).exitCode).toBe(0);
 }

@@ -30,6 +30,7 @@ test('actions exist only once they are trusted, run in a terminal, and shadow no
   tty.send('twice; exit 3');
   await tty.waitFor(/✗ exit 3\nchecked twice.*run again/s);
   tty.type('q');
+  await tty.waitFor('/check ended with exit 3.');
   await tty.idle();
   tty.send('/check');
   await tty.waitFor(/✓ done\nchecked\n/);

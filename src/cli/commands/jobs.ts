@@ -9,7 +9,7 @@ const SHOWN_LINES = 200;
 const PREVIEW_LINES = 10;
 
 const said = (text: string): Display => ({ kind: 'text', text });
-const nameOf = ({ id, command }: JobHandle): string => `${id} ${oneLine(command, 50)}`;
+const nameOf = ({ id, command }: JobHandle): string => `${id} (${oneLine(command, 50)})`;
 
 async function allJobs(bench: Workbench): Promise<JobHandle[]> {
   const terminals = await bench.service('terminal');

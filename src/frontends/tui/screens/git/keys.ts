@@ -1,8 +1,5 @@
-import type { Client, Screen } from '../../client.ts';
-import { hang } from '../../terminal/layout.ts';
-import { theme } from '../../terminal/theme.ts';
-import { keyBar, titleBar } from '../bars.ts';
-import { isBackKey, keyOf, Scroller } from '../scroller.ts';
+import type { Client } from '../../client.ts';
+import { showKeyScreen } from '../key-screen.ts';
 
 export type KeyHint = [key: string, meaning: string];
 
@@ -56,31 +53,5 @@ export const commandKeys = (client: Client): KeyHint[] =>
 export function showKeys(client: Client): void {
   const commands = commandKeys(client).map(([key, name]): KeyHint => [key, `/${name}`]);
   const groups = commands.length > 0 ? [...GROUPS, ['Close and run', commands] as const] : GROUPS;
-  const scroller = new Scroller({
-    count: () => groups.length,
-    draw(index, width) {
-      const [title, keys] = groups[index] as (typeof groups)[number];
-      const rows = keys.flatMap(([key, meaning]) => hang(`   ${theme.accent(key.padEnd(13))}`, meaning, width));
-      return ['', ...hang(' ', title, width).map((row) => theme.strong(row)), ...rows];
-    },
-  });
-  const screen: Screen = {
-    page: (width, height) =>
-      scroller.page(
-        width,
-        height,
-        () => titleBar('Git', 'keys', '', width),
-        keyBar(
-          [
-            ['↑↓', 'scroll'],
-            ['esc', 'back'],
-          ],
-          width,
-        ),
-      ),
-    press(press) {
-      if (!scroller.press(press) && (isBackKey(press) || keyOf(press) === '?')) client.close(screen);
-    },
-  };
-  client.show(screen);
+  showKeyScreen(client, 'Git', groups);
 }

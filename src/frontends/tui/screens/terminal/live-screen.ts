@@ -120,7 +120,12 @@ class LiveScreen implements Screen, PausedTerminal {
 
   dispose(): void {
     this.#run++;
-    if (this.hasEnded) this.client.attempt(() => this.service.close(this.request.name));
+    const { name, command } = this.request;
+    const { exitCode } = this.#frame;
+    if (this.hasEnded) this.client.attempt(() => this.service.close(name));
+    if (!command || this.#frame.rows.length === 0) return;
+    const state = this.hasEnded ? `ended with exit ${exitCode}.` : `goes on. ${name} shows it, and /jobs stops it.`;
+    this.client.notify(exitCode ? 'warning' : 'info', `${name} ${state}`);
   }
 
   #start(isRestart: boolean): void {

@@ -3,6 +3,7 @@ import type { Press } from '../../input/keys.ts';
 import { unstyled } from '../../terminal/matches.ts';
 import { theme } from '../../terminal/theme.ts';
 import { keyBar } from '../bars.ts';
+import { type KeyGroup, showKeyScreen } from '../key-screen.ts';
 import { isBackKey, keyOf, Scroller } from '../scroller.ts';
 
 /** What the keys of a paused terminal act on. */
@@ -16,16 +17,28 @@ export interface PausedTerminal {
   restart(): void;
 }
 
-const ALL_KEYS = [
-  'enter or i: type again',
-  'a: attach the last command and its output',
-  'A: attach everything',
-  'r: restart',
-  '/: search',
-  '↑↓ pgup pgdn g G: scroll',
-  ']: send ctrl+]',
-  'q or esc: back to the conversation',
-].join(' · ');
+const KEYS: KeyGroup[] = [
+  [
+    'After ctrl+]',
+    [
+      ['enter, i', 'type again'],
+      ['a', 'attach the last command and its output'],
+      ['A', 'attach everything'],
+      ['r', 'restart'],
+      [']', 'send ctrl+] to the program'],
+      ['q, esc', 'hide, and leave it running'],
+    ],
+  ],
+  [
+    'Scrollback',
+    [
+      ['↑↓, j k', 'by a row'],
+      ['pgup pgdn', 'by a page'],
+      ['g G', 'to the start or the end'],
+      ['/, n N', 'search'],
+    ],
+  ],
+];
 
 /** A still picture of a terminal and its scrollback. The program goes on meanwhile. */
 export class PausedScreen implements Screen {
@@ -75,7 +88,7 @@ export class PausedScreen implements Screen {
     if (isBackKey(press) || key === 'ctrl+]' || (key === 'enter' && terminal.hasEnded)) terminal.hide();
     else if (key === 'a' || key === 'A') client.attempt(() => terminal.attach(key === 'a' ? 'last' : 'all'));
     else if (key === 'r') client.attempt(() => this.#restart());
-    else if (key === '?') client.notify('info', ALL_KEYS);
+    else if (key === '?') showKeyScreen(client, 'Terminal', KEYS);
     else if (['enter', 'i', ']'].includes(key) && !terminal.hasEnded) terminal.resume(key === ']');
   }
 
