@@ -2,8 +2,8 @@ import { UsageError } from '../core/errors.ts';
 import type { Ask } from '../core/question.ts';
 import { inert } from '../core/text.ts';
 import { isExpected } from '../system/log.ts';
-import { parseActions } from './actions.ts';
-import { parseConfig, WORKSPACE_ACTIONS } from './config-file.ts';
+import { parseConfig } from './config-file.ts';
+import { OFFERS } from './offers.ts';
 import { type Entry, entriesOf, quickStartEntries } from './report.ts';
 import type { Config } from './schema.ts';
 import type { Settings } from './settings.ts';
@@ -23,13 +23,10 @@ function keyRoutes({ providers }: Settings, config: Config): string[] {
   });
 }
 
-async function changesOf(settings: Settings, { name, content }: WorkspaceFile): Promise<string[]> {
+async function changesOf(settings: Settings, { name, content, kind }: WorkspaceFile): Promise<string[]> {
   if (name === WORKSPACE_ENV) return quickStartEntries(JSON.parse(content)).map(lineOf);
   try {
-    if (name === WORKSPACE_ACTIONS) {
-      const actions = await parseActions(content, name);
-      return actions.map((action) => `/${action.name} runs ${JSON.stringify(action.command)}`);
-    }
+    if (kind) return await OFFERS[kind].describe(content, name);
     const config = await parseConfig(content, name);
     return [...keyRoutes(settings, config), ...entriesOf([{ origin: name, config }]).map(lineOf)];
   } catch (error) {

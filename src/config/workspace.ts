@@ -1,8 +1,9 @@
 import path from 'node:path';
 import { UsageError } from '../core/errors.ts';
 import type { Paths } from '../system/paths.ts';
-import { hasSettings, userConfigFile, WORKSPACE_ACTIONS, WORKSPACE_CONFIG } from './config-file.ts';
+import { hasSettings, userConfigFile, WORKSPACE_CONFIG } from './config-file.ts';
 import { parseVariables, userEnvFile } from './env-file.ts';
+import { OFFERS, type Offer, type OfferKind } from './offers.ts';
 import { mayHoldQuickStart, partialWarning, type QuickStart, quickStartIn } from './quick-start.ts';
 import { readSettingsFile } from './read-file.ts';
 import type { RunAction } from './settings.ts';
@@ -25,6 +26,10 @@ interface Options {
   trustsAll: boolean;
   /** False when a stronger source has made the workspace's quick start moot. */
   wantsQuickStart: boolean;
+}
+
+export function trustedOffers(files: WorkspaceFile[], kind: OfferKind): WorkspaceFile[] {
+  return files.filter((file) => file.kind === kind && file.verdict === 'trusted');
 }
 
 /** What the workspace's own files offer. Nothing in a file that is not trusted can stop Oxbow from starting. */
@@ -53,9 +58,15 @@ export async function readWorkspace({ paths, root, trustsAll, wantsQuickStart }:
     found.configText = configText;
   }
 
-  const actionsText = read(WORKSPACE_ACTIONS, '', warn);
-  if (hasSettings(actionsText) && (await isTrusted({ name: WORKSPACE_ACTIONS, content: actionsText }))) {
-    found.actions = await (await import('./actions.ts')).parseActions(actionsText, WORKSPACE_ACTIONS).catch(warn);
+  for (const [kind, offer] of Object.entries(OFFERS) as [OfferKind, Offer][]) {
+    for (const name of offer.names(root)) {
+      const text = read(name, '', warn);
+      const content = text && (await (async () => offer.usedPart(text, name, root))().catch(warn));
+      if (content) await isTrusted({ name, content, kind });
+    }
+  }
+  for (const { name, content } of trustedOffers(found.files, 'actions')) {
+    found.actions = await (await import('./actions.ts')).parseActions(content, name).catch(warn);
   }
 
   // A `.env` that cannot be read is taken for the application's own.

@@ -1,0 +1,23 @@
+// The files of a workspace, beside its settings and its `.env`, that do nothing until the user trusts them.
+import { hasSettings, WORKSPACE_ACTIONS } from './config-file.ts';
+
+export interface Offer {
+  /** The files that it may be in, relative to the workspace. This runs on every start. */
+  names(root: string): string[];
+  /** What Oxbow would use of a file that is not empty, or nothing. A verdict holds for this alone. */
+  usedPart(text: string, name: string, root: string): Promise<string> | string;
+  /** All that it would do, a line each, with no key's value. A fault is a UsageError. */
+  describe(content: string, name: string): Promise<string[]>;
+}
+
+const actions: Offer = {
+  names: () => [WORKSPACE_ACTIONS],
+  usedPart: (text) => (hasSettings(text) ? text : ''),
+  async describe(content, name) {
+    const all = await (await import('./actions.ts')).parseActions(content, name);
+    return all.map((action) => `/${action.name} runs ${JSON.stringify(action.command)}`);
+  },
+};
+
+export const OFFERS = { actions } satisfies Record<string, Offer>;
+export type OfferKind = keyof typeof OFFERS;
