@@ -1,7 +1,6 @@
 import path from 'node:path';
 import { isJsonObject, type JsonObject, parseJson } from '../core/json.ts';
 import { type Paths, workspaceKey } from '../system/paths.ts';
-import type { OfferKind } from './offers.ts';
 import { readSettingsFile } from './read-file.ts';
 
 export type Verdict = 'trusted' | 'refused';
@@ -12,7 +11,8 @@ export interface WorkspaceFile {
   name: string;
   /** The part of it that Oxbow would use. A verdict holds for this content alone. */
   content: string;
-  kind?: OfferKind;
+  /** The key of `OFFERS`, if it is one of those. */
+  kind?: string;
   verdict?: Verdict;
 }
 

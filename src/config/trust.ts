@@ -3,7 +3,7 @@ import type { Ask } from '../core/question.ts';
 import { inert } from '../core/text.ts';
 import { isExpected } from '../system/log.ts';
 import { parseConfig } from './config-file.ts';
-import { OFFERS } from './offers.ts';
+import { OFFERS, type OfferKind } from './offers.ts';
 import { type Entry, entriesOf, quickStartEntries } from './report.ts';
 import type { Config } from './schema.ts';
 import type { Settings } from './settings.ts';
@@ -26,7 +26,7 @@ function keyRoutes({ providers }: Settings, config: Config): string[] {
 async function changesOf(settings: Settings, { name, content, kind }: WorkspaceFile): Promise<string[]> {
   if (name === WORKSPACE_ENV) return quickStartEntries(JSON.parse(content)).map(lineOf);
   try {
-    if (kind) return await OFFERS[kind].describe(content, name);
+    if (kind) return await OFFERS[kind as OfferKind].describe(content, name);
     const config = await parseConfig(content, name);
     return [...keyRoutes(settings, config), ...entriesOf([{ origin: name, config }]).map(lineOf)];
   } catch (error) {
