@@ -1,4 +1,5 @@
 import type { ClipboardService } from './clipboard-service.ts';
+import type { FilesService } from './files-service.ts';
 import type { FinderService, SessionsService } from './finder-service.ts';
 import type { GitService } from './git-service.ts';
 import type { PreferencesService } from './preferences-service.ts';
@@ -12,6 +13,7 @@ import type { ThemeService } from './theme-service.ts';
 export interface Services {
   clipboard: ClipboardService;
   finder: FinderService;
+  files: FilesService;
   git: GitService;
   sessions: SessionsService;
   terminal: TerminalService;

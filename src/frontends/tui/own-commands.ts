@@ -28,6 +28,12 @@ export const OWN_COMMANDS: OwnCommand[] = [
     run: async (client, argument) => (await import('./screens/git/open.ts')).openReview(client, 'git', argument),
   },
   {
+    name: 'files',
+    description: 'Browse, find and replace in files',
+    usage: '[PATH[:LINE]]',
+    run: async (client, argument) => (await import('./screens/files/open.ts')).openFiles(client, argument),
+  },
+  {
     name: 'transcript',
     key: 'ctrl+o',
     description: 'Read and search the whole session, with all output and thinking',

@@ -6,6 +6,7 @@ import { LineInput } from '../screens/line-input.ts';
 import { theme } from '../terminal/theme.ts';
 import { commandEntries } from './command-entries.ts';
 import type { Overlay, Panel } from './composer.ts';
+import { insertWord } from './insert-word.ts';
 import type { Press } from './keys.ts';
 import { Menu, type MenuEntry } from './menu.ts';
 import { type PathResults, PathSearch } from './path-search.ts';
@@ -131,8 +132,7 @@ export class Palette implements Overlay {
   }
 
   #use({ kind, text }: Entry): void {
-    const { editor } = this.client.composer.draft;
     if (kind !== 'file') this.client.submit(text);
-    else this.client.insert(`${/\S/.test(editor.text[editor.caret - 1] ?? '') ? ' ' : ''}${text} `);
+    else insertWord(this.client, text);
   }
 }

@@ -4,7 +4,8 @@ import { theme } from '../terminal/theme.ts';
 import { keyBar, titleBar } from './bars.ts';
 import { isBackKey, keyOf, Scroller } from './scroller.ts';
 
-export type KeyGroup = readonly [title: string, keys: [key: string, meaning: string][]];
+export type KeyHint = [key: string, meaning: string];
+export type KeyGroup = readonly [title: string, keys: KeyHint[]];
 
 /** What `?` shows: all the keys of the screen called `name`. */
 export function showKeyScreen(client: Client, name: string, groups: KeyGroup[]): void {

@@ -4,8 +4,9 @@ import path from 'node:path';
 import { ExpectedError } from '../../../../core/errors.ts';
 import type { Shown } from '../../../../core/git-service.ts';
 import { editFile } from '../../terminal/user-editor.ts';
+import { confirm } from '../confirm.ts';
+import { oneRow } from '../names.ts';
 import type { Browser, Review } from './browser.ts';
-import { oneRow } from './file-list.ts';
 
 export type Action = (review: Review, browser: Browser) => Promise<string | undefined>;
 
@@ -23,20 +24,12 @@ async function shownIn(browser: Browser): Promise<Shown | undefined> {
   return { file, version: diff.version, hunk: hasParts ? line?.hunk : undefined };
 }
 
-async function confirm({ client }: Review, title: string, label: string): Promise<boolean> {
-  const choices = [
-    { id: 'yes', label, key: 'y' },
-    { id: 'no', label: 'Cancel', key: 'n' },
-  ];
-  return (await client.ask({ title, choices }))?.choice === 'yes';
-}
-
 const stage: Action = async (review, browser) => {
   const shown = await shownIn(browser);
   if (!shown) return undefined;
   const isUnresolved = shown.file.area === 'conflict' && browser.pane?.hasConflictMarkers;
   const title = `${oneRow(shown.file.path)} still has conflict markers. Mark it as resolved?`;
-  if (!isUnresolved || (await confirm(review, title, 'Stage it as it is'))) await review.service.stage(shown);
+  if (!isUnresolved || (await confirm(review.client, title, 'Stage it as it is'))) await review.service.stage(shown);
   return undefined;
 };
 
@@ -54,7 +47,10 @@ const revert: Action = async (review, browser) => {
   const deletes = file.letter === '?' || file.letter === 'A';
   const asks = hunk === undefined && !file.isRepository && (file.area === 'unstaged' || file.area === 'untracked');
   const title = deletes ? `Delete ${name}?` : `Revert the unstaged changes in ${name}?`;
-  if (asks && !(await confirm(review, title, `${deletes ? 'Delete' : 'Revert'} it, and keep a copy to undo from`))) {
+  if (
+    asks &&
+    !(await confirm(review.client, title, `${deletes ? 'Delete' : 'Revert'} it, and keep a copy to undo from`))
+  ) {
     return undefined;
   }
   await review.service.revert(shown);

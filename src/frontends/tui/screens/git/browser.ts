@@ -3,11 +3,11 @@ import type { ChangedFile, FileDiff, FileList, GitService, LineCount } from '../
 import type { Client } from '../../client.ts';
 import type { Press } from '../../input/keys.ts';
 import type { DiffColouring } from '../../view/diff-rows.ts';
+import { isWide, remarkRows, sideBySide } from '../panes.ts';
 import { keyOf, type Scroller } from '../scroller.ts';
 import type { Comments } from './comments.ts';
 import { DiffPane } from './diff-pane.ts';
 import { FileListPane, isSameFile } from './file-list.ts';
-import { isWide, remarkRows, sideBySide } from './panes.ts';
 
 /** What every part of the review shares. */
 export interface Review {

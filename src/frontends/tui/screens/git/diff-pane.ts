@@ -2,9 +2,10 @@ import type { ChangedFile, FileDiff } from '../../../../core/git-service.ts';
 import { hang, printable, truncate, widthOf } from '../../terminal/layout.ts';
 import { theme } from '../../terminal/theme.ts';
 import { type DiffColouring, type DiffLine, DiffRows } from '../../view/diff-rows.ts';
+import { oneRow, spread } from '../names.ts';
 import { Scroller } from '../scroller.ts';
 import { type Comment, type Comments, placeOf } from './comments.ts';
-import { AREA_NAMES, countsText, oneRow, spread } from './file-list.ts';
+import { AREA_NAMES, countsText } from './file-list.ts';
 
 const MARGIN = 3;
 

@@ -1,6 +1,7 @@
 import type { Area, ChangedFile, LineCount } from '../../../../core/git-service.ts';
-import { padEnd, printable, truncate, widthOf } from '../../terminal/layout.ts';
-import { type Style, theme } from '../../terminal/theme.ts';
+import { truncate, widthOf } from '../../terminal/layout.ts';
+import { theme } from '../../terminal/theme.ts';
+import { letterStyle, oneRow, spread } from '../names.ts';
 import { Scroller, type ScrollerOptions } from '../scroller.ts';
 
 export const AREA_NAMES: Partial<Record<Area, string>> = {
@@ -17,23 +18,8 @@ const keyOf = ({ area, path }: Named): string => `${area} ${path}`;
 export const isSameFile = (one?: ChangedFile, other?: ChangedFile): boolean =>
   Boolean(one && other && keyOf(one) === keyOf(other) && one.source === other.source);
 
-/** Untrusted text that must stay on one row. */
-export const oneRow = (text: string): string => printable(text.toWellFormed()).replaceAll('\n', '␊');
-
 export function countsText({ added, removed }: Pick<LineCount, 'added' | 'removed'>): string {
   return [added > 0 && theme.good(`+${added}`), removed > 0 && theme.bad(`−${removed}`)].filter(Boolean).join(' ');
-}
-
-/** `left`, and `right` at the end of the row. */
-export function spread(left: string, right: string, width: number): string {
-  const room = width - (right ? widthOf(right) + 1 : 0);
-  return padEnd(truncate(left, room), room) + (right && ` ${right}`);
-}
-
-function letterStyle(letter: ChangedFile['letter']): Style {
-  if (letter === 'A' || letter === '?') return theme.good;
-  if (letter === 'D' || letter === 'U') return theme.bad;
-  return letter === 'R' || letter === 'C' ? theme.accent : theme.warning;
 }
 
 /** Changed files under the heading of their area. */

@@ -4,11 +4,12 @@ import { formatAge } from '../../../../core/text.ts';
 import type { Press } from '../../input/keys.ts';
 import { hang, hangLines, printable, truncate } from '../../terminal/layout.ts';
 import { theme } from '../../terminal/theme.ts';
+import { oneRow, spread } from '../names.ts';
+import { isWide, remarkRows, sideBySide } from '../panes.ts';
 import { keyOf, Scroller } from '../scroller.ts';
 import { Browser, type Review } from './browser.ts';
-import { FileListPane, oneRow, spread } from './file-list.ts';
+import { FileListPane } from './file-list.ts';
 import { commitListing } from './listings.ts';
-import { isWide, remarkRows, sideBySide } from './panes.ts';
 
 const PAGE = 300;
 const AGE_COLUMNS = 60;

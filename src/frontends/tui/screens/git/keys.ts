@@ -1,7 +1,5 @@
 import type { Client } from '../../client.ts';
-import { showKeyScreen } from '../key-screen.ts';
-
-export type KeyHint = [key: string, meaning: string];
+import { type KeyGroup, type KeyHint, showKeyScreen } from '../key-screen.ts';
 
 const COMMAND_KEYS: KeyHint[] = [
   ['C', 'commit'],
@@ -13,7 +11,7 @@ const COMMAND_KEYS: KeyHint[] = [
   ['R', 'review'],
 ];
 
-const GROUPS: [title: string, keys: KeyHint[]][] = [
+const GROUPS: KeyGroup[] = [
   [
     'Move',
     [
@@ -52,6 +50,5 @@ export const commandKeys = (client: Client): KeyHint[] =>
 
 export function showKeys(client: Client): void {
   const commands = commandKeys(client).map(([key, name]): KeyHint => [key, `/${name}`]);
-  const groups = commands.length > 0 ? [...GROUPS, ['Close and run', commands] as const] : GROUPS;
-  showKeyScreen(client, 'Git', groups);
+  showKeyScreen(client, 'Git', commands.length > 0 ? [...GROUPS, ['Close and run', commands]] : GROUPS);
 }

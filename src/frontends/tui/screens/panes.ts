@@ -1,5 +1,5 @@
-import { hang, padEnd, printable } from '../../terminal/layout.ts';
-import { theme } from '../../terminal/theme.ts';
+import { hang, padEnd, printable } from '../terminal/layout.ts';
+import { theme } from '../terminal/theme.ts';
 
 type Pane = (width: number, height: number) => string[];
 
