@@ -12,6 +12,7 @@ import { buildFloor, model, project, timeNode, timeOxbow, withRepl } from './pro
 import { sandbox } from './sandbox.mjs';
 import { sessionScenarios } from './sessions.mjs';
 import { terminal } from './terminal.mjs';
+import { themes } from './themes.mjs';
 import { transcriptScenarios } from './transcript.mjs';
 
 const range = (length) => Array.from({ length }, (_, at) => at);
@@ -146,6 +147,7 @@ export const scenarios = {
   attach,
   terminal,
   sandbox,
+  themes,
   'checkpoints-huge': hugeCheckpoints,
 
   async floor() {

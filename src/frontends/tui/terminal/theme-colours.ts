@@ -14,6 +14,9 @@ export const hexOf = (colour: Rgb): string => `#${Buffer.from(colour).toString('
 export const mix = (from: Rgb, to: Rgb, share: number): Rgb =>
   channels((at) => Math.round(from[at] + (to[at] - from[at]) * share));
 
+/** The same hue at full strength. */
+export const brightest = (colour: Rgb): Rgb => channels((at) => (colour[at] * 255) / Math.max(1, ...colour));
+
 function luminance(colour: Rgb): number {
   const [red, green, blue] = channels((at) => {
     const value = colour[at] / 255;

@@ -2,7 +2,17 @@
 import chalk, { type ChalkInstance, type ForegroundColorName } from 'chalk';
 import type { Palette, TextColour, Tint } from '../../../core/theme-service.ts';
 import { type Style, type Styles, TERMINAL_STYLES } from './theme.ts';
-import { hueOf, indexedColour, isLight, mix, nearestIndex, type Rgb, readable, rgbOf } from './theme-colours.ts';
+import {
+  brightest,
+  hueOf,
+  indexedColour,
+  isLight,
+  mix,
+  nearestIndex,
+  type Rgb,
+  readable,
+  rgbOf,
+} from './theme-colours.ts';
 
 /** What plain text is drawn in, and on. */
 export interface Canvas {
@@ -17,11 +27,11 @@ export interface Canvas {
 const MIXTURES: Record<Tint, { of: TextColour; share: [number, number]; index?: [number, number] }> = {
   bar: { of: 'faint', share: [0.2, 0.14] },
   current_row: { of: 'accent', share: [0.2, 0.15] },
-  match: { of: 'warning', share: [0.9, 0.38], index: [179, 222] },
-  added_row: { of: 'good', share: [0.13, 0.11], index: [22, 194] },
+  match: { of: 'warning', share: [0.9, 0.5], index: [179, 222] },
+  added_row: { of: 'good', share: [0.13, 0.14], index: [22, 194] },
   removed_row: { of: 'bad', share: [0.14, 0.1], index: [52, 224] },
-  added_words: { of: 'good', share: [0.32, 0.28], index: [28, 157] },
-  removed_words: { of: 'bad', share: [0.36, 0.25], index: [88, 217] },
+  added_words: { of: 'good', share: [0.32, 0.4], index: [28, 157] },
+  removed_words: { of: 'bad', share: [0.36, 0.28], index: [88, 217] },
 };
 const BORDER_SHARE = 0.5;
 const COLOUR_CODE = /\x1b\[(38;[25];[\d;]+|48;[\d;]+|49)m/g;
@@ -61,10 +71,10 @@ function textStyles(ink: (name: TextColour) => ChalkInstance): Styles {
   };
 }
 
-/** The terminal's colour of the same hue, but not its yellow on a light background nor its blue on a dark one. */
+/** The terminal's colour of the same hue, or a stand-in for one that is often too faint on this background. */
 function sixteenColours(palette: Palette, background: Rgb): Styles {
   const standIns: Partial<Record<string, ForegroundColorName>> = isLight(background)
-    ? { yellow: 'magenta' }
+    ? { yellow: 'magenta', cyan: 'blue' }
     : { blue: 'blueBright' };
   return textStyles((name) => {
     if (name === 'faint' || name === 'comment') return chalk.dim;
@@ -111,8 +121,10 @@ export function stylesOf(palette: Palette, { foreground, background }: Canvas): 
   const side = isLight(background) ? 1 : 0;
   const tintOf = (name: Tint): Style => {
     const { of, share, index } = MIXTURES[name];
-    const mixed =
-      index && chalk.level === 2 ? indexedColour(index[side]) : mix(background, rgbOf(palette[of]), share[side]);
+    // The dark inks of a light theme would give muddy tints.
+    const source =
+      side && name !== 'bar' ? mix(rgbOf(palette[of]), brightest(rgbOf(palette[of])), 0.6) : rgbOf(palette[of]);
+    const mixed = index && chalk.level === 2 ? indexedColour(index[side]) : mix(background, source, share[side]);
     return tint(palette[name] ? rgbOf(palette[name]) : mixed, name === 'match' && !side ? background : foreground);
   };
   const border = mix(background, readable(rgbOf(palette.faint), background), BORDER_SHARE);
