@@ -50,7 +50,7 @@ function messageScope({ pipeline, budget, signal }: AdmissionScope, text: string
       Object.assign(told, facts);
       return {
         attachment: { callId: report.id, kind: 'path', subject: report.subject, text, isError, images },
-        report: isCut ? { ...report, isCut, summary: `${report.summary}, cut to fit the window` } : report,
+        report: isCut ? { ...report, isCut, summary: `${report.summary}, cut to fit` } : report,
         facts,
         storedIn,
       };

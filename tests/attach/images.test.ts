@@ -82,3 +82,14 @@ test('an image that is too large or is rejected costs only itself', async () => 
   expect(stdout).toBe('Done.\n');
   expect(model.requests[1].raw).not.toContain(BASE64);
 });
+
+test('images that the window cannot hold are left out, and the user is told', async () => {
+  const homeFiles = { 'config.toml': '[models.test-model]\ncontext_window = 4096\n' };
+  const { run, model } = await setUp({
+    files: { 'a.png': SHOT, 'b.png': SHOT, 'c.png': SHOT },
+    homeFiles,
+    steps: [DONE],
+  });
+  expect((await run(['exec', '@a.png @b.png @c.png'])).stderr).toMatch(/to fit the window: .*c\.png/);
+  expect(userText(model.requests[0])).toContain('The image does not fit the window');
+});

@@ -23,7 +23,7 @@ test('files, ranges and folders come before the words, and count as read; piped 
   expect([...text.matchAll(/<attachment path="(.*)">/g)].map(([, name]) => name)).toEqual([
     'a.txt',
     'src/b.txt',
-    'src',
+    'src/',
   ]);
   expect(text).toContain('>\nline 10\nline 11\n[Lines 10-11 of 30.');
   expect(text.match(/<\/attachment>/g)).toHaveLength(3);
@@ -60,7 +60,7 @@ test('a small window cuts the large file and says so, and later gives it up, but
     steps: Array(8).fill(DONE),
   });
   const { stderr } = await run(['exec', 'Remember @big.txt and @small.txt']);
-  expect(stderr).toMatch(/attached big\.txt \(lines 1-\d+ of 20000, cut to fit the window\)/);
+  expect(stderr).toMatch(/attached big\.txt \(lines 1-\d+ of 20000, cut to fit\)/);
   expect(userText(model.requests[0])).toMatch(/Go on with offset=\d+.*small 20\n/s);
   for (let turn = 0; turn < 3; turn++) await run(['exec', '-c', `Now @next.txt:${turn * 1000 + 1}-`]);
   const { raw } = model.requests.at(-1);

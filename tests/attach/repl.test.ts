@@ -76,7 +76,7 @@ test('a dropped image is drawn where the terminal can', async () => {
     );
   }
   expect(drawn).toEqual([
-    ['_Ga=T,f=100,r=5,q=2,m=0;'],
+    ['_Ga=T,f=100,c=45,r=5,q=2,m=0;'],
     [expect.stringMatching(/^\]1337;File=inline=1;.*height=5;/)],
     [],
   ]);

@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { png } from '../attach/support.ts';
 import { NO_MODEL } from '../servers/scripted.ts';
 import { jsonLines, setUp } from '../support/cli.ts';
 import { tempFolder } from '../support/folders.ts';
@@ -41,6 +42,15 @@ function templateFile(opening = '') {
 }
 
 describe('llama-server', () => {
+  test('a model without a projector is known not to see, and still answers', async () => {
+    const { url } = await startLlamaServer({ model: MODEL, args: ['-c', 4096] });
+    const { events, cwd } = await cliFor('llama-server', url);
+    fs.writeFileSync(path.join(cwd, 'shot.png'), png());
+    const reply = await events('What is in @shot.png and @a.txt?');
+    expect(ofType(reply, 'notice')[0].text).toContain('cannot see images');
+    expect(usages(reply)[0].outputTokens).toBeGreaterThan(0);
+  });
+
   test('its window and prefill are shown, tools that it would hide go in the prompt, and a long message is refused', async () => {
     const { url } = await startLlamaServer({ model: MODEL, args: ['-c', 2048, '-b', 128] });
     const { events, run } = await cliFor('llama-server', url);

@@ -20,6 +20,7 @@ export interface AttachOptions {
 interface Target extends Reading {
   /** About how many characters it would take. */
   size: number;
+  isFolder: boolean;
   isPasted: boolean;
   /** Its name leads out of the workspace by itself, and not through a link. */
   isNamedOutside: boolean;
@@ -45,6 +46,7 @@ function locate({ root, pastedDir }: AttachOptions, readings: Reading[]): Target
       const isNamedOutside = !isInside(root, path.resolve(root, expandHome(name)));
       return {
         path: target.file,
+        isFolder: stats.isDirectory(),
         isNamedOutside,
         lines,
         size: IMAGE_NAME.test(name) ? 0 : size,
@@ -86,7 +88,7 @@ export async function attachNamed(options: AttachOptions, typed: string, scope: 
     const maxChars = Math.max(MIN_CHARS, Math.floor(room / (targets.length - done.size)));
     // To name a file outside the workspace is to allow it.
     const isApproved = target.isPasted || (target.isNamedOutside && !options.hides(target.path));
-    const subject = target.isPasted ? path.basename(target.path) : call.subject;
+    const subject = target.isPasted ? path.basename(target.path) : call.subject + (target.isFolder ? '/' : '');
     const attached = await scope.attach('read', { ...call, subject }, { maxChars, isApproved });
     if (scope.signal.aborted) break;
     done.set(target, attached);
