@@ -12,7 +12,7 @@ const source = (lines, word) =>
     .join('');
 
 /** A repository in which each of `files` files has `lines` lines, all changed. */
-function changedRepository(files, lines) {
+export function changedRepository(files, lines, isStaged = false) {
   const root = fs.mkdtempSync(path.join(scratch, 'git-'));
   const env = { PATH: process.env.PATH, HOME: scratch };
   const git = (...args) =>
@@ -25,10 +25,11 @@ function changedRepository(files, lines) {
   git('add', '.');
   git('commit', '-qm', 'First');
   write('later');
+  if (isStaged) git('add', '.');
   return root;
 }
 
-async function timed(repl, keys, proof) {
+export async function timed(repl, keys, proof) {
   const startedAt = performance.now();
   repl.type(keys);
   return (await repl.shown(proof)) - startedAt;

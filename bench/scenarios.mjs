@@ -6,6 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { attach } from './attach.mjs';
 import { checkpoints, hugeCheckpoints } from './checkpoints.mjs';
 import { context } from './context.mjs';
+import { flows } from './flows.mjs';
 import { gitReview } from './git.mjs';
 import { percentile } from './percentile.mjs';
 import { buildFloor, model, project, timeNode, timeOxbow, withRepl } from './product.mjs';
@@ -92,6 +93,7 @@ async function firstEchoMs(repl) {
 }
 
 export const scenarios = {
+  flows,
   git: gitReview,
   ...sessionScenarios,
   ...transcriptScenarios,

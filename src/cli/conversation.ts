@@ -141,6 +141,14 @@ export class Conversation {
     return agent;
   }
 
+  /** Takes up a changed system prompt or list of tools, at the cost of the server's cache. */
+  async renewSetup(signal: AbortSignal): Promise<void> {
+    if (!this.journal.context.setup || !this.options.model()) return;
+    const { budget } = (await this.load()).agent;
+    budget.opening.adopt(budget.opening.fresh(await budget.settle(signal)));
+    this.announce();
+  }
+
   /** Gets the model ready in the background. A turn that starts meanwhile shows its own progress. */
   async warmUp(): Promise<void> {
     const { agent } = await this.load();

@@ -12,7 +12,7 @@ async function loginOf(bench: Workbench): Promise<Login> {
 }
 
 /** The model in use takes its new key, or goes with the one that was removed. */
-async function refreshModel(bench: Workbench): Promise<void> {
+export async function refreshModel(bench: Workbench): Promise<void> {
   await bench.reloadSettings();
   const old = bench.model?.spec;
   if (!old || old.wire === 'embedded') return;

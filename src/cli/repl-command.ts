@@ -13,6 +13,7 @@ import { modelStateCommands } from './commands/model-state.ts';
 import { titleAfterTurn } from './commands/naming.ts';
 import { permissionCommands } from './commands/permissions.ts';
 import { pickSession, sessionCommands } from './commands/sessions.ts';
+import { settingsCommand } from './commands/settings.ts';
 import { undoCommands } from './commands/undo.ts';
 import { settleTrust, workspaceCommands } from './commands/workspace.ts';
 import { fail, onNextInterrupt } from './exit.ts';
@@ -45,6 +46,7 @@ export async function runRepl(prompt: string, options: Options): Promise<void> {
       ...workspaceCommands(own),
       ...gitFlowCommands(own),
       ...loginCommands(own),
+      settingsCommand(own),
       doctorCommand(own),
     ],
     clientCommands: [HELP, QUIT, ...OWN_COMMANDS],

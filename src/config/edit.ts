@@ -6,7 +6,7 @@ import { inert } from '../core/text.ts';
 import { updatePrivateFile } from '../system/lock.ts';
 import { type Paths, tildePath } from '../system/paths.ts';
 import { checkConfig, parseToml } from './check.ts';
-import { defaultConfigText, userConfigFile } from './config-file.ts';
+import { defaultConfigText, parseConfig, userConfigFile } from './config-file.ts';
 import { explainFaults, faultsIn } from './faults.ts';
 import { dottedKey } from './layers.ts';
 import { placesOf } from './places.ts';
@@ -98,4 +98,17 @@ export async function editConfig(paths: Paths, change: Change): Promise<boolean>
     return result;
   });
   return isChanged;
+}
+
+/** Replaces the user's config.toml, which must still be `before`, if `text` is valid. */
+export async function replaceConfig(paths: Paths, before: string, text: string): Promise<void> {
+  const file = userConfigFile(paths);
+  const name = tildePath(file);
+  refuseLossyText(text, name);
+  const problem = brokenReference(await parseConfig(text, name));
+  if (problem) throw new UsageError(inert(problem));
+  await updatePrivateFile(file, (stored) => {
+    if ((stored || defaultConfigText()) === before) return text;
+    throw new UsageError(`${name} has been changed by something else meanwhile. Copy your changes, and open it anew.`);
+  });
 }

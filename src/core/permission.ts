@@ -97,6 +97,8 @@ export interface Policy {
   grant(grant: Grant): Promise<void>;
   /** Every rule in force. */
   rules(): Rule[];
+  /** Puts a rule in force that the caller has added to a settings file. */
+  adopt(rule: Rule): Promise<void>;
   /** Ends one of `rules()`. One from a settings file is dropped only here: the caller edits that file. */
   revoke(rule: Rule): Promise<void>;
 }

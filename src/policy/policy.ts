@@ -72,6 +72,7 @@ export function createPolicy(options: PolicyOptions): Policy {
     setAddedFolders: (addedFolders) => void Object.assign(places, createPlaces({ ...options, addedFolders })),
     grant: (grant) => rules.grant(grant),
     rules: () => rules.list(),
+    adopt: (rule) => rules.adopt(rule),
     revoke: (rule) => rules.revoke(rule),
   };
 }

@@ -71,6 +71,11 @@ export class Rules {
     await this.refresh();
   }
 
+  async adopt(rule: Rule): Promise<void> {
+    this.#configured = [...this.#configured, rule];
+    await this.refresh();
+  }
+
   async revoke({ verdict, text, origin }: Rule): Promise<void> {
     const isOther = (rule: Rule): boolean => rule.verdict !== verdict || rule.text !== text || rule.origin !== origin;
     this.#configured = this.#configured.filter(isOther);

@@ -5,12 +5,14 @@ import { isRole, type Role } from '../../config/roles.ts';
 import { withKey } from '../../config/servers.ts';
 import { isServerName } from '../../config/usual-servers.ts';
 import type { ModelSpec, Progress } from '../../core/model.ts';
+import type { Choice } from '../../core/question.ts';
 import { inspectServer } from '../../providers/servers/inspect.ts';
 import { describeError } from '../../system/log.ts';
 import { bestModelOf, findServedModels, modelsOfServer } from '../served-models.ts';
 import type { Workbench } from '../workbench.ts';
 
 const SET_UP = '\0set-up';
+const TYPE = '\0type';
 const BROWSE = '\0browse';
 
 /** Downloads a model that the user has just chosen, if it is not there yet. */
@@ -57,22 +59,34 @@ export async function setUp(bench: Workbench): Promise<void> {
   bench.useModel(resolveModel(bench.place.settings, name));
 }
 
-async function pickModel(bench: Workbench): Promise<string | undefined> {
+async function pickModel(bench: Workbench, role: Role): Promise<string | undefined> {
   const current = bench.model?.spec;
   const currentAtUrl = current?.wire === 'chat' && `${current.id}@${current.baseUrl}`;
+  const own = bench.place.settings.roles[role];
+  const isMain = role === 'main';
   const entries = [
-    ...(current ? [{ name: current.name, detail: 'in use' }] : []),
+    ...(own ? [{ name: own, detail: 'in use' }] : []),
+    ...(isMain ? [] : [{ name: 'main', detail: `whichever is the main model${own ? '' : ' (in use)'}` }]),
+    ...(current ? [{ name: current.name, detail: isMain ? 'in use' : 'the main model now' }] : []),
     ...(await servedModels(bench)).filter(({ name }) => name !== currentAtUrl),
-    ...listModels(bench.place.settings),
+    ...listModels(bench.place.settings).filter(({ name }) => isMain || !isRole(name)),
   ];
-  const choices = entries
+  const choices: Choice[] = entries
     .filter((entry) => entries.find(({ name }) => name === entry.name) === entry)
     .map(({ name, detail }) => ({ id: name, label: name, detail }));
   choices.push(
     { id: BROWSE, label: 'Download a model…', detail: 'search Hugging Face, or remove a download' },
-    { id: SET_UP, label: 'Set up another…', detail: 'paste a key, or name a server' },
+    {
+      id: TYPE,
+      label: 'Type a name…',
+      detail: 'for one that is not listed',
+      input: { prompt: 'Such as PROVIDER:ID, or a .gguf file' },
+    },
   );
-  const choice = (await bench.ask({ title: 'Choose a model', choices, searchable: true }))?.choice;
+  if (isMain) choices.push({ id: SET_UP, label: 'Set up another…', detail: 'paste a key, or name a server' });
+  const title = isMain ? 'Choose a model' : `Choose the ${role}’s model`;
+  const { choice, text } = (await bench.ask({ title, choices, searchable: true })) ?? {};
+  if (choice === TYPE) return text;
   if (choice === BROWSE) return (await import('./local-models.ts')).browseLocalModels(bench);
   if (choice !== SET_UP) return choice;
   await setUp(bench);
@@ -98,12 +112,18 @@ async function setRole(bench: Workbench, role: Role, typed: string): Promise<str
   return `The ${role} is now ${name ?? 'the main model'}.`;
 }
 
+/** Gives `role` a model that the user picks, in their settings. */
+export async function chooseRoleModel(bench: Workbench, role: Role): Promise<string | undefined> {
+  const picked = await pickModel(bench, role);
+  return picked ? chooseModel(bench, `${role} ${picked}`) : undefined;
+}
+
 /** Returns what to tell the user. */
 export async function chooseModel(bench: Workbench, argument: string): Promise<string | undefined> {
   const [, first = '', rest = ''] = /^(\S+)\s+(.+)$/s.exec(argument) ?? [];
   const role = first.toLowerCase();
   if (isRole(role) && role !== 'main') return setRole(bench, role, rest);
-  const typed = role === 'main' ? rest : argument || (await pickModel(bench));
+  const typed = role === 'main' ? rest : argument || (await pickModel(bench, 'main'));
   if (!typed) return undefined;
   const spec = await readyModel(bench, typed);
   const before = bench.model?.spec.name;

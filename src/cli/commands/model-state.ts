@@ -1,15 +1,6 @@
-import type { ActiveModel } from '../../agent/active-model.ts';
-import { ExpectedError, UsageError } from '../../core/errors.ts';
-import { EFFORTS } from '../../core/model.ts';
+import { ExpectedError } from '../../core/errors.ts';
 import type { Command } from '../../core/session.ts';
 import type { Workbench } from '../workbench.ts';
-
-const UNSET = 'default';
-
-function modelOf({ model }: Workbench): ActiveModel {
-  if (!model) throw new ExpectedError('No model is chosen yet. /model chooses one.');
-  return model;
-}
 
 function reasoningCommand(bench: Workbench): Command {
   return {
@@ -18,16 +9,8 @@ function reasoningCommand(bench: Workbench): Command {
     usage: '[LEVEL]',
     description: 'Set how hard the model thinks',
     async run(argument) {
-      const { spec } = modelOf(bench);
-      const levels = [UNSET, ...EFFORTS];
-      const current = spec.effort ?? UNSET;
-      const choices = levels.map((id) => ({ id, label: id, detail: id === current ? 'in use' : undefined }));
-      const question = { title: 'How hard should the model think?', choices, selected: current };
-      const level = argument.toLowerCase() || (await bench.ask(question))?.choice;
-      if (!level) return undefined;
-      if (!levels.includes(level)) throw new UsageError(`The levels are ${levels.join(', ')}.`);
-      if (level !== current) bench.useModel({ ...spec, effort: EFFORTS.find((effort) => effort === level) });
-      return { kind: 'text', text: `Reasoning: ${level}.` };
+      const level = await (await import('./effort-picker.ts')).chooseEffort(bench, argument);
+      return level ? { kind: 'text', text: `Reasoning: ${level}.` } : undefined;
     },
   };
 }
@@ -37,7 +20,7 @@ function unloadCommand(bench: Workbench): Command {
     name: 'unload',
     description: 'Free the memory that a local model takes',
     async run() {
-      const model = modelOf(bench);
+      const model = bench.modelFor('main');
       const provider = await model.provider();
       if (!provider.unload) throw new ExpectedError(`The server of ${model.spec.name} offers no way to unload it.`);
       await provider.unload();

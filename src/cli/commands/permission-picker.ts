@@ -29,6 +29,28 @@ async function confirmsRemoval(bench: Workbench, { verdict, text }: Rule): Promi
   return answer?.choice === 'remove';
 }
 
+async function addRule(bench: Workbench): Promise<Display | undefined> {
+  const input = { prompt: 'Such as run: npm test, edit: docs/**, read: secrets/** or host: example.com' };
+  const choices = [
+    { id: 'allow', label: 'Allow', detail: 'it needs no approval', input },
+    { id: 'ask', label: 'Ask', detail: 'it always asks', input },
+    { id: 'deny', label: 'Deny', detail: 'it is refused in every mode', input },
+  ];
+  const { choice, text } = (await bench.ask({ title: 'Add a rule, for every folder', choices })) ?? {};
+  if (!text) return undefined;
+  const verdict = choice as Rule['verdict'];
+  await bench.reloadSettings();
+  const { paths, settings } = bench.place;
+  const origin = tildePath(userConfigFile(paths));
+  const known = settings.layers.find((layer) => layer.origin === origin)?.config.permissions?.[verdict] ?? [];
+  const { editConfig } = await import('../../config/edit.ts');
+  if (await editConfig(paths, { keys: ['permissions', verdict], value: [...new Set([...known, text])] })) {
+    await bench.reloadSettings();
+    await (await bench.conversation.load()).policy.adopt({ verdict, text, origin });
+  }
+  return { kind: 'text', text: `Added the ${verdict} rule ${text}` };
+}
+
 export async function pickPermissions(
   bench: Workbench,
   meanings: Record<PermissionMode, string>,
@@ -44,10 +66,12 @@ export async function pickPermissions(
       label: `Remove the ${verdict} rule`,
       detail: `${text} (${origin})`,
     })),
+    { id: 'add', key: 'a', label: 'Add a rule…' },
   ];
   const choice = (await bench.ask({ title: 'Permissions', choices, selected: current }))?.choice;
   const mode = PERMISSION_MODES.find((id) => id === choice);
   if (mode) return switchTo(mode);
+  if (choice === 'add') return addRule(bench);
   const rule = rules[Number(choice)];
   if (!rule || !(await confirmsRemoval(bench, rule))) return undefined;
   await removeFromSettings(bench, rule);

@@ -19,7 +19,7 @@ export function permissionCommands(bench: Workbench): Command[] {
     {
       name: 'permissions',
       usage: '[MODE]',
-      description: 'Choose what asks first; list and remove rules',
+      description: 'Choose what asks first; add and remove rules',
       duringTurn: true,
       async run(argument) {
         if (!argument) return (await import('./permission-picker.ts')).pickPermissions(bench, MODE_MEANINGS, switchTo);
