@@ -76,6 +76,8 @@ export async function withRepl(args, use, bin = BIN) {
       const [user, system] = proc('stat').split(') ')[1].split(' ').slice(11, 13);
       return (Number(user) + Number(system)) / 100;
     },
+    /** Of the main thread alone, which a busy machine hardly changes. */
+    mainCpuMs: () => Number(proc('schedstat').split(' ')[0]) / 1e6,
     rssMb: () => Number(/^Rss: +(\d+)/m.exec(proc('smaps_rollup'))[1]) / 1024,
   };
   child.onData((data) => {

@@ -5,6 +5,7 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { attach } from './attach.mjs';
 import { checkpoints, hugeCheckpoints } from './checkpoints.mjs';
+import { composerScenarios } from './composer.mjs';
 import { context } from './context.mjs';
 import { flows } from './flows.mjs';
 import { gitReview } from './git.mjs';
@@ -148,6 +149,7 @@ export const scenarios = {
   context,
   attach,
   terminal,
+  ...composerScenarios,
   sandbox,
   themes,
   'checkpoints-huge': hugeCheckpoints,
