@@ -81,7 +81,8 @@ function writeTree(count) {
   if (fs.existsSync(path.join(root, NEEDLE))) return root;
   const word = (at) => WORDS[Math.floor(at) % WORDS.length];
   const files = range(count - 1).map(
-    (at) => `packages/${word(at / 50)}-${Math.floor(at / 650)}/src/${word(at / 10)}/${word(at)}-${word(at / 7)}${at}.ts`,
+    (at) =>
+      `packages/${word(at / 50)}-${Math.floor(at / 650)}/src/${word(at / 10)}/${word(at)}-${word(at / 7)}${at}.ts`,
   );
   for (const file of [...files, NEEDLE]) {
     fs.mkdirSync(path.dirname(path.join(root, file)), { recursive: true });

@@ -44,7 +44,7 @@ export const terminalPatches = [
     file: 'ink/build/output.js',
     apply: (source) =>
       replace(
-        prepend(`import QuickLRU from 'quick-lru'; const paintedRows = new QuickLRU({ maxSize: 20 });`, source),
+        prepend(`import QuickLRU from 'quick-lru'; const paintedRows = new QuickLRU({ maxSize: 50 });`, source),
         '    get() {',
         `get() {
           let height = 0;
@@ -69,9 +69,19 @@ export const terminalPatches = [
     file: 'ink/build/sanitize-ansi.js',
     apply: (source) =>
       replace(
-        prepend(`import QuickLRU from 'quick-lru'; const known = new QuickLRU({ maxSize: 20 });`, source),
+        prepend(`import QuickLRU from 'quick-lru'; const known = new QuickLRU({ maxSize: 50 });`, source),
         'export default sanitizeAnsi;',
         'export default (text) => known.get(text) ?? known.set(text, sanitizeAnsi(text)).get(text);',
+      ),
+  },
+  {
+    name: 'ink: remember the width of unchanged text',
+    file: 'ink/build/render-node-to-output.js',
+    apply: (source) =>
+      replace(
+        source,
+        "import widestLine from 'widest-line';",
+        `import measureText from './measure-text.js'; const widestLine = (text) => measureText(text).width;`,
       ),
   },
   {

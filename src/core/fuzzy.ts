@@ -14,7 +14,8 @@ const ADJACENT = 10;
 const IN_NAME = 4;
 const GAP = 3;
 const PER_SKIPPED = 0.2;
-const PER_CHARACTER = 0.05;
+const PER_CHARACTER = 0.03;
+const PER_NAME_CHARACTER = 0.1;
 /** Only this much of a text is searched. */
 const MAX_CHARS = 1000;
 
@@ -76,12 +77,12 @@ function bestPlacing(word: string, text: string, lower: string): Step | undefine
   return steps.reduce<Step | undefined>((best, step) => (best && best.score >= step.score ? best : step), undefined);
 }
 
-/** Runs of letters, starts of words and a path's last part score best, then short texts. */
+/** Runs of letters, starts of words and a path's last part score best, then short names and paths. */
 export function fuzzyMatch(query: string, whole: string): FuzzyMatch | undefined {
   const text = whole.slice(0, MAX_CHARS);
   const lower = foldCase(text);
   const positions = new Set<number>();
-  let score = -text.length * PER_CHARACTER;
+  let score = -text.length * PER_CHARACTER - (text.length - nameStartOf(text)) * PER_NAME_CHARACTER;
   for (const word of wordsOf(query)) {
     const best = hasInOrder(word, lower, 0) && bestPlacing(word, text, lower);
     if (!best) return undefined;

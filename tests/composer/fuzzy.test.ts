@@ -6,7 +6,7 @@ const PATHS = [
   'docs/my-long-thesis.md',
   'mth/other/index.js',
   'src/math.js',
-  'src/math.test.js',
+  'a/math.test.js',
   'src/ui/UserProfile.tsx',
   'src/ui/setup.ts',
   'src/frontends/tui/repl.ts',
@@ -15,7 +15,7 @@ const PATHS = [
 
 test.each([
   ['math', 'src/math.js'],
-  ['MATH test', 'src/math.test.js'],
+  ['MATH test', 'a/math.test.js'],
   ['usp', 'src/ui/UserProfile.tsx'],
   ['repl', 'src/frontends/tui/repl.ts'],
   ['repl/scr', 'tests/repl/screen.test.ts'],

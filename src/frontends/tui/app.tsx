@@ -18,6 +18,9 @@ export interface AppProps {
 
 const HIDE_CURSOR = '\x1b[?25l';
 
+/** A taller input is drawn row by row, so that a key has Ink paint only the rows that it changed. */
+const MAX_BLOCK_ROWS = 5;
+
 const Rows = memo(
   ({ text, isShown }: { text: string; isShown: boolean }): ReactElement | false =>
     isShown && <Text wrap="truncate">{text || ' '}</Text>,
@@ -50,11 +53,15 @@ export function App({ frame, finished, output, onKey, onPaste, onReady }: AppPro
     };
   }, [output]);
 
+  const input = frame.rows.slice(frame.inputRow);
+  const blocks = input.length > MAX_BLOCK_ROWS ? input : [input.join('\n')];
   // Few nodes keep a frame cheap, and the input's rows need no new layout while those above them change.
   return (
     <Box flexDirection="column">
       <Rows text={frame.rows.slice(0, frame.inputRow).join('\n')} isShown={frame.inputRow > 0} />
-      <Rows text={frame.rows.slice(frame.inputRow).join('\n')} isShown />
+      {[...blocks.entries()].map(([place, text]) => (
+        <Rows key={place} text={text} isShown />
+      ))}
     </Box>
   );
 }

@@ -5,7 +5,7 @@ export const COMPOSER_COMMANDS: OwnCommand[] = [
     name: 'palette',
     key: 'ctrl+p',
     usage: '[WORDS]',
-    description: 'Find command, session, file',
+    description: 'Search commands, sessions and files',
     async run(client, query) {
       client.composer.overlay = new (await import('./palette.ts')).Palette(client, query);
     },
@@ -22,7 +22,7 @@ export const COMPOSER_COMMANDS: OwnCommand[] = [
   {
     name: 'editor',
     key: 'ctrl+g',
-    description: 'Write in your own editor',
+    description: 'Write the message in your own editor',
     run: async (client) => (await import('./edit-draft.ts')).editDraft(client),
   },
   {

@@ -57,7 +57,11 @@ export class HistorySearch implements Overlay {
     const found = [
       ...(list.length > 0 ? list : [empty]),
       ...this.#previewRows(width, Math.min(PREVIEW_ROWS, room - list.length - 1)),
-      this.#menu.hintRow(['enter edits it', 'esc goes back', 'ctrl+r older'], width),
+      this.#menu.hintRow(
+        ['enter edits it', 'esc goes back', 'ctrl+r older'],
+        width,
+        this.#menu.entries.length >= LIMIT,
+      ),
     ];
     return searchBox('Earlier messages', this.#input, found, width);
   }

@@ -31,7 +31,7 @@ export class KeyHelp implements Overlay {
     this.#pageCount = Math.ceil(all.length / pageSize);
     const keys = all.slice(this.#page * pageSize, (this.#page + 1) * pageSize);
     const height = Math.ceil(keys.length / columns);
-    const keyWidth = Math.max(...all.map(([name]) => widthOf(name))) + 1;
+    const keyWidth = Math.max(...all.map(([name]) => widthOf(name))) + 2;
     const cellWidth = Math.floor((width - 2) / columns);
     const cells = keys.map(([name, meaning]) =>
       padEnd(truncate(theme.accent(padEnd(name, keyWidth)) + meaning, cellWidth - (columns > 1 ? 1 : 0)), cellWidth),

@@ -7,7 +7,7 @@ import { theme } from '../terminal/theme.ts';
 import type { Completer } from './completer.ts';
 import type { Editor } from './editor.ts';
 import { Menu, type MenuEntry } from './menu.ts';
-import { type PathResults, PathSearch } from './path-search.ts';
+import { MAX_PATHS, type PathResults, PathSearch } from './path-search.ts';
 
 /** The files and folders that fit the `@` mention before the caret, and the ends of its line range. */
 export class MentionMenu implements Completer {
@@ -81,7 +81,11 @@ export class MentionMenu implements Completer {
       ...(isFolder ? [] : [':10-20 for lines']),
       'esc closes',
     ];
-    return [...this.#menu.rows(width, maxRows - 1 - preview.length), ...preview, this.#menu.hintRow(hints, width)];
+    return [
+      ...this.#menu.rows(width, maxRows - 1 - preview.length),
+      ...preview,
+      this.#menu.hintRow(hints, width, this.#menu.entries.length >= MAX_PATHS),
+    ];
   }
 
   /** With `goesOn`, a folder is left open for what is in it. */

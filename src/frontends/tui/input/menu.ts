@@ -75,9 +75,11 @@ export class Menu<Entry extends MenuEntry> {
   }
 
   /** The row below the list: the place in it, and as many of `hints` as fit. */
-  hintRow(hints: string[], width: number): string {
+  hintRow(hints: string[], width: number, hasMore = false): string {
     const parts =
-      this.entries.length > MENU_ROWS ? [`${this.#at + 1} of ${this.entries.length}`, ...hints] : [...hints];
+      this.entries.length > MENU_ROWS
+        ? [`${this.#at + 1} of ${this.entries.length}${hasMore ? '+' : ''}`, ...hints]
+        : [...hints];
     while (parts.length > 1 && widthOf(parts.join(' · ')) > width - 3) parts.pop();
     return theme.faint(truncate(`  ${parts.join(' · ')}`, width));
   }

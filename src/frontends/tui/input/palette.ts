@@ -78,7 +78,12 @@ export class Palette implements Overlay {
           ),
         ];
     const hints = [...(selected ? [`enter ${VERBS[selected.kind]}`] : []), 'esc goes back'];
-    return searchBox('Commands, sessions and files', this.#input, [...found, this.#menu.hintRow(hints, width)], width);
+    return searchBox(
+      'Commands, sessions and files',
+      this.#input,
+      [...found, this.#menu.hintRow(hints, width, this.#menu.entries.length >= LIMIT)],
+      width,
+    );
   }
 
   /** A first character may narrow the search to one kind. */

@@ -5,7 +5,7 @@ import { fuzzyMatch } from '../../../core/fuzzy.ts';
 import type { Session } from '../../../core/session.ts';
 import type { MenuEntry } from './menu.ts';
 
-const LIMIT = 50;
+export const MAX_PATHS = 50;
 /** While files are being listed, the search is repeated after these pauses, and then after the last. */
 const PAUSES_MS = [15, 30, 60, 120];
 
@@ -59,7 +59,7 @@ export class PathSearch {
       this.#isFresh = true;
       const finder = await this.session.service('finder');
       if (!wasFresh) await finder.refresh();
-      const { paths, ...rest } = await finder.find(query, LIMIT);
+      const { paths, ...rest } = await finder.find(query, MAX_PATHS);
       const entries = paths.map((label) => ({ label, positions: fuzzyMatch(query, label)?.positions, isPath: true }));
       return { query, entries, ...rest };
     } catch (error) {
