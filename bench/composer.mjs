@@ -112,6 +112,15 @@ const mentions = (count) =>
     repl.type('@nummath');
     const firstMs = (await repl.shown('.js')) - typedAt;
     await sleep(count / 50);
+    const whileListing = [];
+    for (const at of range(20)) {
+      repl.type('\x15@');
+      await sleep(40 + at * 10);
+      const keyAt = performance.now();
+      repl.type('ж');
+      whileListing.push((await repl.shown('ж')) - keyAt);
+      await sleep(count / 100);
+    }
     const frames = [];
     for (const query of ['mth', 'src/model/route', 'gatewayhandler', 'e12.ts', 'nummath']) {
       await framesAfter(repl, '\x15@');
@@ -126,6 +135,7 @@ const mentions = (count) =>
     const name = `@ on ${count.toLocaleString('en')} files:`;
     return {
       [`${name} first use, until found, ms`]: firstMs,
+      [`${name} key echo while listing anew, p95 ms`]: p95(whileListing),
       [`${name} key echo, p95 ms`]: p95(frames.map(({ echoMs }) => echoMs)),
       [`${name} key to matches, p95 ms`]: p95(frames.map(({ doneMs }) => doneMs)),
       [`${name} CPU for a key, p95 ms`]: p95(frames.map(({ cpuMs }) => cpuMs)),

@@ -101,6 +101,13 @@ export function fuzzyRank<T>(query: string, items: T[], textOf: (item: T) => str
   return query.trim() ? matches.sort((a, b) => b.score - a.score) : matches;
 }
 
+const NAME_START_TIER = 3;
+const tieredScore = (tiers: number, lower: string): number => tiers * MAX_CHARS + Math.max(1, MAX_CHARS - lower.length);
+
+/** What `roughScore` can reach, known from the path's length alone. */
+export const highestRoughScore = (words: string[], lower: string): number =>
+  tieredScore(words.length * NAME_START_TIER, lower);
+
 /** A cheap guess at a path's score, to choose from a huge list what `fuzzyRank` gets. 0 when it does not fit. */
 export function roughScore(words: string[], lower: string): number {
   let tiers = 0;
@@ -109,8 +116,8 @@ export function roughScore(words: string[], lower: string): number {
     const nameStart = nameStartOf(lower);
     if (hasInOrder(word, lower, nameStart)) {
       const at = lower.indexOf(word, nameStart);
-      tiers += at === nameStart ? 3 : at > 0 ? 2 : 1;
+      tiers += at === nameStart ? NAME_START_TIER : at > 0 ? 2 : 1;
     } else if (lower.includes(word)) tiers += 1;
   }
-  return tiers * MAX_CHARS + Math.max(1, MAX_CHARS - lower.length);
+  return tieredScore(tiers, lower);
 }

@@ -81,6 +81,7 @@ test('the best path is found among thousands that also fit', async () => {
   for (let at = 0; at < 20_000; at++) index.add(`m/t/h${at}`);
   index.add('packages/numbers/src/math.js');
   index.add('packages/numbers/src/mth.js');
+  await index.search('m', 2);
   expect((await index.search('mth', 2))[0]).toBe('packages/numbers/src/mth.js');
   expect(await index.search('numbers math', 2)).toEqual(['packages/numbers/src/math.js']);
 });

@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { foldCase, fuzzyRank, nameStartOf, roughScore, wordsOf } from '../../core/fuzzy.ts';
+import { foldCase, fuzzyRank, highestRoughScore, nameStartOf, roughScore, wordsOf } from '../../core/fuzzy.ts';
 
 /** So many paths are looked at in one go, which takes a millisecond or two. */
 const SLICE = 8192;
@@ -34,6 +34,9 @@ export class PathIndex {
   /** By folder. The top one is the empty string. */
   readonly #children = new Map<string, string[]>([['', []]]);
 
+  /** The last search, which covered `size` paths. A query that goes on from it need only look at its `hits`. */
+  #last?: { query: string; size: number; hits: number[] };
+
   get size(): number {
     return this.#paths.length;
   }
@@ -60,32 +63,40 @@ export class PathIndex {
     const words = wordsOf(query);
     const needed = lettersOf(words.join(''));
     const best = new Shortlist();
-    for (let from = 0; from < this.size; from += SLICE) {
+    const { size } = this;
+    const earlier = this.#last?.size === size && query.startsWith(this.#last.query) ? this.#last.hits : undefined;
+    const count = earlier?.length ?? size;
+    const hits: number[] = [];
+    const scan = (from: number, to: number): void => {
+      for (let step = from; step < to; step++) {
+        const at = earlier?.[step] ?? step;
+        if (((this.#letters[at] as number) & needed) !== needed) continue;
+        if (best.offer(at, words, this.#lowered[at] as string)) hits.push(at);
+      }
+    };
+    for (let from = 0; from < count; from += SLICE) {
       await nextTurn();
-      this.#scan(from, words, needed, best);
+      scan(from, Math.min(count, from + SLICE));
     }
+    this.#last = { query, size, hits };
     const paths = best.indexes().map((at) => this.#paths[at] as string);
     return fuzzyRank(query, paths.sort(), (path) => path)
       .slice(0, limit)
       .map(({ item }) => item);
   }
-
-  #scan(from: number, words: string[], needed: number, best: Shortlist): void {
-    const to = Math.min(this.size, from + SLICE);
-    for (let at = from; at < to; at++) {
-      if (((this.#letters[at] as number) & needed) !== needed) continue;
-      best.offer(at, roughScore(words, this.#lowered[at] as string));
-    }
-  }
 }
 
-/** The indexes with the highest scores above 0. */
+/** The indexes of the paths with the highest rough scores. */
 class Shortlist {
   #entries: { index: number; score: number }[] = [];
   #bar = 0;
 
-  offer(index: number, score: number): void {
+  /** False when the path is known not to fit. One too long to make the list is not read. */
+  offer(index: number, words: string[], lower: string): boolean {
+    if (highestRoughScore(words, lower) <= this.#bar) return true;
+    const score = roughScore(words, lower);
     if (score > this.#bar && this.#entries.push({ index, score }) >= 2 * SHORTLIST) this.#trim();
+    return score > 0;
   }
 
   indexes(): number[] {

@@ -30,6 +30,7 @@ const MEANINGS: Record<string, string> = {
   palette: 'Search everything',
   history: 'Search earlier messages',
   editor: 'Write in your editor',
+  image: 'Attach the copied image',
   transcript: 'The whole transcript',
   terminal: 'Your shell',
 };

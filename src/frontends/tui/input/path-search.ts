@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../../core/errors.ts';
 import type { FoundPaths } from '../../../core/finder-service.ts';
 import { fuzzyMatch } from '../../../core/fuzzy.ts';
@@ -7,7 +6,7 @@ import type { MenuEntry } from './menu.ts';
 
 export const MAX_PATHS = 50;
 /** While files are being listed, the search is repeated after these pauses, and then after the last. */
-const PAUSES_MS = [15, 30, 60, 120];
+const PAUSES_MS = [15, 30, 60, 120, 250];
 
 export interface PathResults extends Omit<FoundPaths, 'paths'> {
   query: string;
@@ -47,7 +46,7 @@ export class PathSearch {
       if (!results.isPartial) break;
       await new Promise<void>((resolve) => {
         this.#wake = resolve;
-        void sleep(PAUSES_MS[round] ?? PAUSES_MS.at(-1)).then(resolve);
+        setTimeout(resolve, PAUSES_MS[round] ?? PAUSES_MS.at(-1));
       });
     }
     this.settling = undefined;
