@@ -7,6 +7,7 @@ import { attach } from './attach.mjs';
 import { checkpoints, hugeCheckpoints } from './checkpoints.mjs';
 import { composerScenarios } from './composer.mjs';
 import { context } from './context.mjs';
+import { files } from './files.mjs';
 import { flows } from './flows.mjs';
 import { gitReview } from './git.mjs';
 import { percentile } from './percentile.mjs';
@@ -95,6 +96,7 @@ async function firstEchoMs(repl) {
 
 export const scenarios = {
   flows,
+  files,
   git: gitReview,
   ...sessionScenarios,
   ...transcriptScenarios,

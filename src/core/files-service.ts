@@ -8,6 +8,8 @@ export interface FolderListing {
   links: string[];
   /** It holds `.git`, which is not listed. */
   isRepository: boolean;
+  /** The folder is large, and these are only some of its names. Asking again with `stamp` gives all. */
+  isPartial?: boolean;
   /** Why it cannot be listed. */
   problem?: string;
   stamp: string;

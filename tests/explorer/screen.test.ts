@@ -111,3 +111,18 @@ test('replace asks at each match, goes round once, and outlives a regex that nev
   await press('a', 'has changed on disk');
   expect(read('a.txt')).toBe('theirs 1\n');
 });
+
+test('an added folder is a tree of its own, in which a file can be found and deleted', async () => {
+  const added = tempFolder({ 'lib/shared.txt': 'from elsewhere\n' });
+  const { tty, press, enter } = await inRepository({ 'a.txt': '' });
+  await enter(`/add-dir ${added}`, /[Aa]dded/);
+  await tty.idle();
+  await enter('/files shared', /❯ .*lib\/shared.txt/);
+  await press(KEYS.enter, /▾ lib\/[\s\S]*› +shared.txt/);
+  await press(KEYS.left, /❯ +shared.txt/);
+  await press('d', 'shared.txt?');
+  await press('y', 'Deleted');
+  expect(fs.readdirSync(path.join(added, 'lib'))).toEqual([]);
+  await press('z', 'Took back');
+  await press('j', 'from elsewhere');
+});

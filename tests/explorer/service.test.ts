@@ -155,6 +155,21 @@ test('changed lines are those that differ from the last commit, staged or not', 
   ]);
 });
 
+test('a large folder is listed in part at first, then whole, and then only when it changes', async () => {
+  const { service, root } = explorer(Object.fromEntries(Array.from({ length: 2001 }, (_, at) => [`f${at}`, ''])));
+  vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + 60_000 });
+  onTestFinished(() => vi.useRealTimers());
+  const first = await service.list(root);
+  const whole = await service.list(root, first.stamp);
+  expect([first.isPartial, whole.isPartial, whole.files.length, whole.files[10]]).toEqual([
+    true,
+    undefined,
+    2001,
+    'f10',
+  ]);
+  expect(await service.list(root, whole.stamp)).toBeUndefined();
+});
+
 test('a place follows its line through changes above and below it', () => {
   const older = new Document('a\n}\nb\n}\nc\n');
   expect(new Document('new\nnew\na\n}\nb\n}\nc\nend\n').placeOf(older, 3)).toBe(5);

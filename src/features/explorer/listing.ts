@@ -8,6 +8,8 @@ import { settledStamp } from './stamp.ts';
 
 /** More names than this keep the system's order, since sorting them would hold up the keys. */
 const MAX_SORTED = 10_000;
+/** The first look at a folder ends here, since the system alone takes a tenth of a second to list 100,000 names. */
+const FIRST_LOOK = 2000;
 
 /** In any case, and with 2 before 10. `Intl.Collator` would take longer to load than this takes to run. */
 function sorted(names: string[]): string[] {
@@ -18,8 +20,21 @@ function sorted(names: string[]): string[] {
     .map(({ name }) => name);
 }
 
-async function entriesOf(folder: string): Promise<fs.Dirent[]> {
-  const entries = await fs.promises.readdir(native(folder), { withFileTypes: true });
+async function firstEntriesOf(folder: string): Promise<fs.Dirent[]> {
+  const open = await fs.promises.opendir(native(folder), { bufferSize: FIRST_LOOK });
+  const entries: fs.Dirent[] = [];
+  try {
+    for (let entry = await open.read(); entry && entries.push(entry) < FIRST_LOOK; ) entry = open.readSync();
+    return entries;
+  } finally {
+    open.closeSync();
+  }
+}
+
+async function entriesOf(folder: string, isFirstLook: boolean): Promise<fs.Dirent[]> {
+  const entries = await (isFirstLook
+    ? firstEntriesOf(folder)
+    : fs.promises.readdir(native(folder), { withFileTypes: true }));
   if (!entries.some(({ name }) => name.includes('\ufffd'))) return entries;
   const exact = await fs.promises.readdir(native(folder), { withFileTypes: true, encoding: 'buffer' });
   return exact.map((entry) => Object.assign(entry as unknown as fs.Dirent, { name: nameOf(entry.name) }));
@@ -30,7 +45,10 @@ export async function listFolder(folder: string, known?: string): Promise<Folder
   try {
     listing.stamp = settledStamp(folder, fs.statSync(native(folder)));
     if (listing.stamp === known) return undefined;
-    for (const entry of await entriesOf(folder)) {
+    const entries = await entriesOf(folder, known === undefined);
+    if (known === undefined && entries.length === FIRST_LOOK)
+      Object.assign(listing, { isPartial: true, stamp: 'partial' });
+    for (const entry of entries) {
       const { name } = entry;
       const isLink = entry.isSymbolicLink();
       const isFolder = (isLink ? attempt(() => fs.statSync(native(path.join(folder, name)))) : entry)?.isDirectory();

@@ -15,7 +15,7 @@ const PLACE = /^@?(["']?)(.+?)\1(?::(\d+)(?:[:-]\d+)?:?)?$/s;
 
 async function locate(root: string, typed: string): ReturnType<FilesService['locate']> {
   const [, , name = typed, line] = PLACE.exec(typed) ?? [];
-  for (const candidate of [typed, name]) {
+  for (const candidate of [typed, typed.replace(/:\d+$/, ''), name]) {
     const file = path.resolve(root, expandHome(candidate));
     const stats = attempt(() => fs.statSync(file));
     if (stats)

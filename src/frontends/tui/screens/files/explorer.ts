@@ -9,6 +9,9 @@ import { Search } from './search.ts';
 import { Tabs } from './tabs.ts';
 import { Tree } from './tree.ts';
 
+/** For what would hold up a page that is about to be drawn. */
+export const afterPage = (work: () => void): void => void setTimeout(work, 20);
+
 /** What outlasts the screen. It holds no file's text. */
 export interface Memory {
   opened: Set<string>;
@@ -37,7 +40,7 @@ export class Explorer {
   ) {
     this.root = folders[0] as string;
     const roots = folders.filter((folder) => !folders.some((other) => other !== folder && isUnder(other, folder)));
-    this.tree = new Tree(service, roots, memory.opened);
+    this.tree = new Tree(service, roots, memory.opened, () => afterPage(() => void this.refresh()));
     this.search = new Search(
       service,
       () => this.tabs.shown,
@@ -127,7 +130,7 @@ export class Explorer {
   #annotate(pane: FilePane): void {
     void this.search.settled();
     if (this.tabs.panes.includes(pane) || this.tree.marks.of(pane.path))
-      setImmediate(() => void pane.refreshChanges(true).then((hasChanged) => this.#redrawIf([hasChanged])));
+      afterPage(() => void pane.refreshChanges(true).then((hasChanged) => this.#redrawIf([hasChanged])));
   }
 
   #redrawIf(changes: boolean[]): boolean {

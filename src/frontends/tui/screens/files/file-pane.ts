@@ -8,15 +8,18 @@ import type { DiffColouring } from '../../view/diff-rows.ts';
 import { remarkRows } from '../panes.ts';
 import { Scroller } from '../scroller.ts';
 import { Colours } from './colours.ts';
+import { carry, jump } from './cursor.ts';
 import { Document, firstFrom, firstWhere } from './document.ts';
 import { changeMark, STRIP_WIDTH, stripRows } from './overview.ts';
+
+const MAX_WRAPPED = 300;
 
 export const NO_MATCHES: Matches = { starts: [], ends: [], count: 0 };
 
 /** Reverse video and underlining are no colours. */
 function marked(text: string, isCurrent: boolean): string {
   if (!hasColour) return isCurrent ? `\x1b[7m${text}\x1b[27m` : `\x1b[4m${text}\x1b[24m`;
-  return isCurrent ? theme.currentRow(theme.selected(text)) : theme.match(text);
+  return isCurrent ? theme.caret(theme.selected(text)) : theme.match(text);
 }
 
 /** One file, with a cursor on one of its lines. */
@@ -37,8 +40,8 @@ export class FilePane {
   #matchStart = -1;
   #height = 20;
   #changesVersion?: string;
-  /** The scroller measures a part several times for one page. */
-  readonly #wrapped = new Map<number, string[]>();
+  /** Wrapping is most of a page's cost. The key holds the styled text, so a new theme finds nothing stale. */
+  readonly #wrapped = new Map<string, string[]>();
   readonly #inOrder = inOrder();
 
   /** Until the file is read, `firstLine` is its place. */
@@ -99,12 +102,12 @@ export class FilePane {
   }
 
   goToLine(line: number): void {
-    this.#jump(this.document.partOfLine(line));
+    jump(this.scroller, this.document.partOfLine(line), this.#height);
   }
 
   goToOffset(offset: number): void {
     this.#matchStart = offset;
-    this.#jump(this.document.partAt(offset));
+    jump(this.scroller, this.document.partAt(offset), this.#height);
   }
 
   /** To the first match from `offset` on or, going back, the last before it. It goes round the ends. */
@@ -129,7 +132,7 @@ export class FilePane {
     if (!content) return [];
     if (!content.text) return remarkRows(content.problem ?? 'An empty file.', width);
     this.#height = height;
-    this.#wrapped.clear();
+    if (this.#wrapped.size > MAX_WRAPPED) this.#wrapped.clear();
     const rows = this.scroller.rows(width - STRIP_WIDTH, height);
     const { shown } = this.scroller;
     const fits = shown.first === 0 && rows.at(-1) === '';
@@ -138,35 +141,26 @@ export class FilePane {
     return rows.map((row, y) => padEnd(row, width - STRIP_WIDTH) + strip[y]);
   }
 
-  /** The cursor stays on its line, and that in its row of the window. */
   #show(document: Document): void {
-    const [older, { cursor, shown }] = [this.document, this.scroller];
+    const [older, { cursor }] = [this.document, this.scroller];
     const anchor = this.anchor && document.placeOf(older, older.partOfLine(this.anchor));
     if (anchor !== undefined) this.anchor = Math.min(document.lineOf(anchor), document.lineCount);
     this.document = document;
     this.#colours = new Colours(document, languageOf(this.path), this.colouring, this.#colours);
-    this.#wrapped.clear();
     if (older.count === 0) {
       this.goToLine(this.firstLine);
       return;
     }
-    const part = document.placeOf(older, cursor);
-    this.scroller.moveTo(part - Math.max(0, cursor - shown.first), true);
-    this.scroller.moveTo(part);
-  }
-
-  /** A place that is out of view is shown with what leads up to it. */
-  #jump(part: number): void {
-    const { first, last } = this.scroller.shown;
-    if (part < first || part > last) this.scroller.moveTo(part - Math.floor(this.#height / 3), true);
-    this.scroller.moveTo(part);
+    carry(this.scroller, document.placeOf(older, cursor), cursor);
   }
 
   #draw(part: number, width: number, isCurrent: boolean): string[] {
     const { document, selection } = this;
     const digits = String(document.lineCount).length;
-    const rows = this.#wrapped.get(part) ?? underIndent(this.#painted(part), Math.max(4, width - digits - 7));
-    this.#wrapped.set(part, rows);
+    const [painted, room] = [this.#painted(part), Math.max(4, width - digits - 7)];
+    const key = `${room} ${painted}`;
+    const rows = this.#wrapped.get(key) ?? underIndent(painted, room);
+    this.#wrapped.set(key, rows);
     const line = document.lineOf(part);
     const isSelected = selection && line >= selection[0] && line <= selection[1];
     const sign = changeMark(this.changes, line, line);

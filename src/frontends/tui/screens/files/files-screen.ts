@@ -21,8 +21,8 @@ import { askLine, type Prompt, type Stage } from './prompt.ts';
 import type { Entry } from './tree.ts';
 
 /** Keys that are held down or typed fast arrive together. Other text is a paste, which must not act as keys. */
-const KEY_RUN = /^(?:[jknN]{2,}|[jknN]*[/:].+)$/;
-const ANSWER_RUN = /^[yn]{2,}$/;
+const KEY_RUN = /^([jknN]+|[jknN]*[/:](?=.))((?<=[/:]).+)?$/;
+const ANSWER_RUN = /^([yn]+)$/;
 
 /** /files. */
 export class FilesScreen implements Screen, Stage {
@@ -64,7 +64,7 @@ export class FilesScreen implements Screen, Stage {
     tree.hasFocus = !focused;
     const foot = this.#foot(width, height);
     const room = Math.max(1, height - 1 - foot.rows.length);
-    const treeRows = tree.scroller.rows.bind(tree.scroller);
+    const treeRows = tree.rows.bind(tree);
     const fileRows = this.#fileRows.bind(this);
     const body = explorer.isWide
       ? sideBySide(treeRows, fileRows, Math.min(48, Math.round(width * 0.28)), width, room)
@@ -82,11 +82,15 @@ export class FilesScreen implements Screen, Stage {
   press(press: Press): void {
     const { tree, focused, client } = this.explorer;
     for (const poller of this.#pollers) poller.noteActivity();
+    if ('text' in press && press.paste && !this.#waiting && !this.#prompt && !tree.scroller.isTyping) return;
+    const [, keys = '', typed] =
+      ('text' in press && press.text.length > 1 && (this.#prompt ? ANSWER_RUN : KEY_RUN).exec(press.text)) || [];
     if (this.#waiting) {
       if (keyOf(press) === 'ctrl+c') client.close(this);
       else this.#waiting.push(press);
-    } else if ('text' in press && (this.#prompt ? ANSWER_RUN : KEY_RUN).test(press.text)) {
-      for (const text of press.text) this.press({ text });
+    } else if (keys) {
+      for (const text of keys) this.press({ text });
+      if (typed && (this.#prompt || tree.scroller.isTyping)) this.press({ text: typed });
     } else if (this.#prompt) this.#prompt.press(press);
     else if (!(focused ? this.#pressInFile(press, focused) : this.#pressInTree(press, tree.current))) this.#act(press);
   }
@@ -182,7 +186,7 @@ export class FilesScreen implements Screen, Stage {
   #foot(width: number, height: number): Page {
     const { search, focused, tree } = this.explorer;
     if (this.#prompt) return this.#prompt.view(width, height);
-    if (!focused || !search.pattern)
+    if (!focused || !search.pattern || focused.selection)
       return (!focused && tree.scroller.searchBar(width)) || { rows: [keyBar(keyHints(this.explorer), width)] };
     const start = ` ${theme.accent('/')} ${truncate(oneRow(search.pattern), width >> 2)}  ${search.status(focused)} `;
     const keys: [string, string][] = [

@@ -42,7 +42,9 @@ export function startGoTo(stage: Stage, explorer: Explorer, initial = ''): void 
     // An ignored file is in no list, but its whole path finds it.
     const chosen =
       results?.exists && !menu.hasMoved ? typed : menu.selected && menu.selected.label + (LINE.exec(typed)?.[0] ?? '');
-    if (chosen && (await goTo(explorer, chosen.replace(/:$/, '')))) end();
+    if (!chosen) return;
+    if (await goTo(explorer, chosen.replace(/:$/, ''))) end();
+    else client.notify('info', `${oneRow(chosen)} cannot be found by that name now. Look for it in the tree.`);
   }
 
   follow();
@@ -57,7 +59,7 @@ export function startGoTo(stage: Stage, explorer: Explorer, initial = ''): void 
         : [theme.faint(`   ${oneRow(remark)}`)];
       const list = Array.from({ length: room }, (_, y) => found[y] ?? '');
       const hints = ` ${menu.hintRow(['enter opens it', 'esc goes back'], width - 1)}`;
-      return { rows: [theme.faint(rule(width)), row, ...list, hints], caret: { x, y: 1 } };
+      return { rows: [theme.border(rule(width)), row, ...list, hints], caret: { x, y: 1 } };
     },
     dispose: end,
     press(press) {

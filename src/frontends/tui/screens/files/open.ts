@@ -1,10 +1,8 @@
 import type { FilesService } from '../../../../core/files-service.ts';
 import type { Client } from '../../client.ts';
-import { Explorer, type Memory } from './explorer.ts';
+import { afterPage, Explorer, type Memory } from './explorer.ts';
 import { FilesScreen } from './files-screen.ts';
 import { goTo, startGoTo } from './go-to-file.ts';
-
-const AFTER_FIRST_PAGE_MS = 20;
 
 /** For as long as the workspace is open. */
 const memories = new WeakMap<FilesService, Memory>();
@@ -26,10 +24,10 @@ export async function openFiles(client: Client, argument: string): Promise<void>
       await explorer.refreshFile();
       if (argument) startGoTo(screen, explorer, argument);
     }
-    // Git and the highlighter start processes and threads, which the first page does not wait for.
-    setTimeout(() => {
+    // Git and the highlighter start processes and threads.
+    afterPage(() => {
       void explorer.refreshGit();
       client.attempt(async () => (explorer.colouring.highlighter = await client.highlighter()));
-    }, AFTER_FIRST_PAGE_MS);
+    });
   });
 }

@@ -30,7 +30,7 @@ export function stripRows({ document, changes, matchStarts, shown }: Overview, h
     const match = matchStarts[firstFrom(matchStarts, document.startOf(first))];
     const isInView = first <= shown.last && last >= shown.first;
     const hasMatch = match !== undefined && match < document.startOf(last + 1);
-    const place = hasMatch ? (isInView ? theme.selected('◆') : theme.accent('◇')) : isInView ? '┃' : theme.faint('│');
+    const place = hasMatch ? (isInView ? theme.selected('◆') : theme.accent('◇')) : isInView ? '┃' : theme.border('│');
     return changeMark(changes, document.lineOf(first), document.lineOf(last), '▐') + place;
   });
 }

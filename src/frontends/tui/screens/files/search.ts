@@ -1,5 +1,6 @@
 import { messageOf } from '../../../../core/errors.ts';
 import type { FilesService, TextQuery } from '../../../../core/files-service.ts';
+import { plural } from '../../../../core/text.ts';
 import { theme } from '../../terminal/theme.ts';
 import { oneRow } from '../names.ts';
 import { type FilePane, NO_MATCHES } from './file-pane.ts';
@@ -43,7 +44,8 @@ export class Search {
     if (found?.key !== this.#key) return theme.faint('…');
     if (found.failure) return theme.bad(oneRow(found.failure));
     const { count } = found.matches;
-    return count === 0 ? theme.warning('not found') : `${match === undefined ? '–' : match + 1} of ${count}`;
+    if (count === 0) return theme.warning('not found');
+    return match === undefined ? plural(count, 'match', 'matches') : `${match + 1} of ${count}`;
   }
 
   async #find(pane: FilePane): Promise<void> {

@@ -5,6 +5,7 @@ import { truncate } from '../../terminal/layout.ts';
 import { theme } from '../../terminal/theme.ts';
 import { oneRow, spread } from '../names.ts';
 import { Scroller } from '../scroller.ts';
+import { carry, jump } from './cursor.ts';
 import { Marks, markStyle } from './marks.ts';
 import { fromHome, isUnder } from './paths.ts';
 
@@ -35,6 +36,7 @@ export class Tree {
     { hasCursor: true },
   );
   #rows: Row[] = [];
+  #height = 20;
   #listings = new Map<string, FolderListing>();
   readonly #inOrder = inOrder();
 
@@ -42,11 +44,18 @@ export class Tree {
     private readonly service: FilesService,
     readonly roots: string[],
     readonly opened: Set<string>,
+    /** A large folder has been read in part. Another `refresh` reads the rest. */
+    private readonly onPartial: () => void,
   ) {}
 
   get current(): Entry | undefined {
     const row = this.#rows[this.scroller.cursor];
     return row && { path: pathOf(row), isFolder: row.isFolder };
+  }
+
+  rows(width: number, height: number): string[] {
+    this.#height = height;
+    return this.scroller.rows(width, height);
   }
 
   rootOf(file: string): string | undefined {
@@ -74,6 +83,7 @@ export class Tree {
       hasChanged ||= listings.size !== this.#listings.size || this.#rows.length === 0;
       this.#listings = listings;
       if (hasChanged) this.#layOut();
+      if ([...listings.values()].some(({ isPartial }) => isPartial)) this.onPartial();
       return hasChanged;
     });
   }
@@ -94,8 +104,10 @@ export class Tree {
     const root = this.rootOf(file) ?? file;
     for (let folder = file; folder !== root; folder = path.dirname(folder)) this.opened.add(path.dirname(folder));
     await this.refresh();
+    while (this.#indexOf(file) < 0 && [...this.#listings.values()].some(({ isPartial }) => isPartial))
+      await this.refresh();
     const index = this.#indexOf(file);
-    if (index >= 0) this.scroller.moveTo(index);
+    if (index >= 0) jump(this.scroller, index, this.#height);
   }
 
   #indexOf(file: string): number {
@@ -105,7 +117,7 @@ export class Tree {
 
   /** The cursor stays on its entry, and that in its row of the window. */
   #layOut(): void {
-    const { cursor, shown } = this.scroller;
+    const { cursor } = this.scroller;
     const file = this.current?.path;
     const rows: Row[] = [];
     const addFolder = (parent: string, name: string, depth: number): void => {
@@ -120,8 +132,7 @@ export class Tree {
     this.#rows = rows;
     const index = file ? this.#indexOf(file) : -1;
     if (index < 0 || index === cursor) return;
-    this.scroller.moveTo(index - (cursor - shown.first), true);
-    this.scroller.moveTo(index);
+    carry(this.scroller, index, cursor);
   }
 
   #draw(row: Row, width: number, isCurrent: boolean): string[] {
@@ -140,6 +151,7 @@ export class Tree {
     const rows = [spread(left, mark ? markStyle(mark)(mark) : '', width - 1)];
     if (listing && listing.folders.length + listing.files.length === 0)
       rows.push(theme.faint(truncate(`       ${indent}${oneRow(listing.problem ?? 'empty')}`, width - 1)));
+    if (listing?.isPartial) rows.push(theme.faint(truncate(`       ${indent}reading more…`, width - 1)));
     return rows;
   }
 }
