@@ -13,7 +13,7 @@ import { type InstructionsFeature, instructionsFeature } from '../features/instr
 import { planCommands } from '../features/plan/commands.ts';
 import type { Journal } from '../history/journal.ts';
 import { currentBranch } from '../system/git-branch.ts';
-import { tildePath } from '../system/paths.ts';
+import { claudeFolder, tildePath } from '../system/paths.ts';
 import type { Place } from './place.ts';
 import type { Equipment } from './tool-features.ts';
 
@@ -61,6 +61,7 @@ export class Conversation {
     const instructions = instructionsFeature({
       root: place.root,
       configDir: place.paths.config,
+      fallbackDir: claudeFolder(),
       fact: journal.fact,
       notify: (level, text) => options.emit({ type: 'notice', level, text }),
     });

@@ -83,6 +83,8 @@ export interface CommandInfo {
   aliases?: string[];
   /** The arguments, as help shows them. */
   usage?: string;
+  /** It is a message to the model, which the engine expands: a client sends it as one. */
+  isMessage?: boolean;
 }
 
 export type TurnOutcome = 'completed' | 'failed' | 'cancelled';
@@ -91,6 +93,8 @@ export type SessionEvent =
   /** The first event, and again whenever a command opens another session. `history` replays the end of it. */
   | { type: 'opened'; status: Status; commands: CommandInfo[]; instructionFiles: string[]; history: SessionEvent[] }
   | { type: 'status'; status: Status }
+  /** All of them anew: some are found only after the session has opened. */
+  | { type: 'commands'; commands: CommandInfo[] }
   | { type: 'turn_start' }
   | { type: 'user'; text: string }
   /** It came with the last `user` message. A replayed one has no `images`. */

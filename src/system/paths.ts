@@ -40,6 +40,9 @@ export function userPaths(home: string | undefined = process.env.OXBOW_HOME): Pa
   };
 }
 
+/** The user's folder of Claude Code, whose instructions, skills and commands serve here too. */
+export const claudeFolder = (): string => process.env.CLAUDE_CONFIG_DIR || path.join(homedir(), '.claude');
+
 /** A file that ships in the package, such as `config/default.toml` or `dist/<entry>.js`. */
 export function packagePath(...parts: string[]): string {
   return path.join(PACKAGE_ROOT, ...parts);

@@ -16,6 +16,7 @@ function load(files, links = {}, facts = {}) {
   const feature = instructionsFeature({
     root,
     configDir: path.join(base, 'config'),
+    fallbackDir: path.join(base, 'claude'),
     fact: (key) => facts[key],
     notify,
   });
@@ -45,10 +46,42 @@ test("the user's file comes first, then the repository's from its top down", () 
     'config/AGENTS.md': 'mine',
     'repo/CLAUDE.md': 'top',
     'repo/app/AGENTS.md': 'app',
-    'repo/app/CLAUDE.md': 'shadowed',
+    'repo/app/CLAUDE.md': 'beside',
+    'repo/app/.claude/CLAUDE.md': 'within',
+    'repo/app/CLAUDE.local.md': 'local',
+    'claude/CLAUDE.md': 'for another assistant',
   });
-  expect(texts).toEqual(['mine', 'top', 'app']);
-  expect(feature.files).toEqual([`${base}/config/AGENTS.md`, `${base}/repo/CLAUDE.md`, 'AGENTS.md']);
+  expect(texts).toEqual(['mine', 'top', 'app', 'beside', 'within', 'local']);
+  expect(feature.files.slice(0, 3)).toEqual([`${base}/config/AGENTS.md`, `${base}/repo/CLAUDE.md`, 'AGENTS.md']);
+});
+
+test("Claude Code's user file serves while there is no other", () => {
+  expect(load({ 'claude/CLAUDE.md': '@../notes', notes: 'imported' }).texts).toEqual(['imported']);
+});
+
+test.each([
+  ['an import', { 'repo/app/CLAUDE.md': '@AGENTS.md\n' }, {}],
+  ['a link', {}, { 'repo/app/CLAUDE.md': 'repo/app/AGENTS.md' }],
+  ['a copy', { 'repo/app/CLAUDE.md': 'rules\r\n' }, {}],
+])('CLAUDE.md as %s of AGENTS.md adds nothing', (_, files, links) => {
+  expect(load({ 'repo/app/AGENTS.md': 'rules', ...files }, links).feature.files).toEqual(['AGENTS.md']);
+});
+
+test('imports are relative to their file, load once, and reach only prose in the repository', () => {
+  const { feature, touch } = load({
+    ...GIT,
+    'repo/app/CLAUDE.md': 'See @docs/a.md, `@no.md`, me@no.md, @.env and @../../private.md.\n```\n@no.md\n```\n@README',
+    'repo/app/docs/a.md': 'A (@b\\ c.md) @../CLAUDE.md',
+    'repo/app/docs/b c.md': 'B @a.md',
+    'repo/app/README': 'R',
+    'repo/app/no.md': 'no',
+    'repo/app/.env': 'KEY=1',
+    'private.md': 'private',
+    'repo/app/web/CLAUDE.md': '@../docs/a.md\n@../docs/web.md',
+    'repo/app/docs/web.md': 'W',
+  });
+  expect(feature.files).toEqual(['CLAUDE.md', 'docs/a.md', 'docs/b c.md', 'README']);
+  expect(touch('web/x')).toBe('Instructions for web/, from docs/web.md:\nW');
 });
 
 test('without a repository, nothing above the workspace counts', () => {

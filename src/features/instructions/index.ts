@@ -7,11 +7,13 @@ import { isInside } from '../../system/paths.ts';
 import { foldersDown, repositoryTop } from '../../system/repository-top.ts';
 import { displayPath } from '../../system/workspace-path.ts';
 import { fitInstructions, type Instructions } from './fit.ts';
-import { findInstructionFile, type InstructionFile, readInstructions } from './instruction-file.ts';
+import { type InstructionFile, InstructionReader } from './instruction-file.ts';
 
 export interface InstructionsOptions {
   root: string;
   configDir: string;
+  /** Another assistant's folder, whose instructions serve while the user has none for Oxbow. */
+  fallbackDir?: string;
   fact: FactReader;
   notify: Notify;
 }
@@ -32,21 +34,22 @@ const FACT_PREFIX = 'instructions:';
 
 const factOf = ({ realFile }: InstructionFile): string => FACT_PREFIX + realFile;
 
-function distinct(files: (InstructionFile | undefined)[]): InstructionFile[] {
-  const found = files.filter((file) => file !== undefined);
-  return found.filter(({ realFile }, at) => found.findIndex((other) => other.realFile === realFile) === at);
-}
-
-export function instructionsFeature({ root, configDir, fact, notify }: InstructionsOptions): InstructionsFeature {
+export function instructionsFeature({
+  root,
+  configDir,
+  fallbackDir,
+  fact,
+  notify,
+}: InstructionsOptions): InstructionsFeature {
   const top = repositoryTop(root) ?? root;
-  const inPrompt = distinct([
-    findInstructionFile(configDir),
-    ...foldersDown(top, root).map((folder) => findInstructionFile(folder, top)),
-  ]);
+  const reader = new InstructionReader();
+  const own = reader.inFolder(configDir);
+  const inPrompt = [
+    ...(own.length > 0 || !fallbackDir ? own : reader.inFolder(fallbackDir)),
+    ...foldersDown(top, root).flatMap((folder) => reader.inFolder(folder, top)),
+  ];
   const read = (files: InstructionFile[]): Instructions[] =>
-    files
-      .map((file) => ({ name: displayPath(root, file.file), text: readInstructions(file) }))
-      .filter(({ text }) => text);
+    files.map(({ file, text }) => ({ name: displayPath(root, file), text }));
   const promptTexts = read(inPrompt);
   const told = new Set<string>();
   let prompt: { window: number; sections: string[] } | undefined;
@@ -73,8 +76,8 @@ export function instructionsFeature({ root, configDir, fact, notify }: Instructi
   }
 
   function nestedIn(folders: string[]): InstructionFile[] {
-    const files = distinct(folders.map((folder) => findInstructionFile(folder, top)));
-    return files.filter((file) => !inPrompt.some(({ realFile }) => realFile === file.realFile));
+    const nested = new InstructionReader(inPrompt);
+    return [...new Set(folders)].flatMap((folder) => nested.inFolder(folder, top));
   }
 
   function afterCall(effects: readonly Effect[], maxChars: number): Addendum | undefined {
@@ -83,13 +86,14 @@ export function instructionsFeature({ root, configDir, fact, notify }: Instructi
       (file) => !fact(factOf(file)),
     );
     const maxTokens = Math.max(maxChars / CHARS_PER_TOKEN, ((prompt?.window ?? 0) - SMALL_WINDOW) * WINDOW_SHARE);
+    const folders = new Map(fresh.map(({ file, folder }) => [displayPath(root, file), displayPath(root, folder)]));
     const sections = sectionsOf(
       read(fresh),
       maxTokens,
-      (name) => `Instructions for ${path.posix.dirname(name)}/, from ${name}:`,
+      (name) => `Instructions for ${folders.get(name)}/, from ${name}:`,
     );
     if (sections.length === 0) return undefined;
-    const facts = fresh.map((file) => [factOf(file), path.relative(root, path.dirname(file.file))]);
+    const facts = fresh.map((file) => [factOf(file), path.relative(root, file.folder)]);
     return { text: sections.join('\n\n'), facts: Object.fromEntries(facts) };
   }
 

@@ -1,46 +1,33 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { isInside } from '../../system/paths.ts';
+import { attempt } from '../../core/errors.ts';
+import { mentionsIn } from '../../core/markdown.ts';
+import { expandHome, isInside } from '../../system/paths.ts';
 
-const NAMES = ['AGENTS.md', 'CLAUDE.md'];
+const NAMES = ['AGENTS.md', 'CLAUDE.md', '.claude/CLAUDE.md', 'CLAUDE.local.md'];
 /** About a million tokens: a quarter of a window of four million. */
 const MAX_BYTES = 4e6;
+const MAX_IMPORT_HOPS = 5;
+const MAX_FILES = 200;
+const PROSE = /\.(md|mdx|mdc|markdown|txt|rst)$|(rules|readme|contributing)$/i;
 
 export interface InstructionFile {
   /** Where it was found. */
   file: string;
   /** The same through any symlink, so that two links to one file count once. */
   realFile: string;
-  size: number;
+  /** The folder whose instructions it is, or that imports it. */
+  folder: string;
+  text: string;
 }
 
-/** A link from a repository may lead only to prose in it: not to the user's other files, nor to its `.env`. */
-function mayFollow(realFile: string, boundary: string): boolean {
-  return isInside(boundary, realFile) && /\.(md|mdc|markdown|txt)$|rules$/i.test(realFile);
-}
-
-/** The instructions of `folder`. Without a `boundary`, a symlink may lead anywhere. */
-export function findInstructionFile(folder: string, boundary?: string): InstructionFile | undefined {
-  for (const name of NAMES) {
-    const file = path.join(folder, name);
-    try {
-      if (!fs.existsSync(file)) continue;
-      const stats = fs.statSync(file);
-      if (!stats.isFile() || stats.size === 0) continue;
-      const realFile = fs.realpathSync.native(file);
-      fs.accessSync(realFile, fs.constants.R_OK);
-      if (!boundary || mayFollow(realFile, boundary)) return { file, realFile, size: stats.size };
-    } catch {
-      // A file that is closed to us, or a loop of links, holds no instructions.
-    }
-  }
-  return undefined;
-}
+/** A link or an import from a repository may lead only to prose in it: not to the user's other files, nor to its `.env`. */
+const mayFollow = (realFile: string, boundary: string): boolean => isInside(boundary, realFile) && PROSE.test(realFile);
 
 /** The file's text, and a note in the place of what is unreadable or past the limit. */
-export function readInstructions({ realFile, size }: InstructionFile): string {
+function readText(file: string, size: number): string {
   const buffer = Buffer.allocUnsafe(Math.min(size, MAX_BYTES));
-  const descriptor = fs.openSync(realFile, 'r');
+  const descriptor = fs.openSync(file, 'r');
   let bytes: Buffer;
   try {
     bytes = buffer.subarray(0, fs.readSync(descriptor, buffer));
@@ -51,4 +38,45 @@ export function readInstructions({ realFile, size }: InstructionFile): string {
     return '[This file is UTF-16 or binary and was not loaded. Tell the user to save it as UTF-8.]';
   const text = new TextDecoder().decode(bytes).replace(/\r\n?/g, '\n');
   return size <= MAX_BYTES ? text.trim() : `${text.trim()}\n[Only the first 4 MB of this file are loaded.]`;
+}
+
+const importedPath = (word: string, from: string): string =>
+  path.resolve(from, expandHome(word.replace(/^"|(?:#.*|[".,;:!?)\]]{1,4})$/g, '').replaceAll('\\ ', ' ')));
+
+/** Reads instruction files with their `@path` imports, each once: a link to one, or a copy of it, is the same one. */
+export class InstructionReader {
+  readonly #files: InstructionFile[];
+  readonly #onlyImports = new Set<string>();
+
+  /** The `known` ones are not read again. */
+  constructor(known: InstructionFile[] = []) {
+    this.#files = [...known];
+  }
+
+  /** Without a `boundary`, links and imports may lead anywhere. */
+  inFolder(folder: string, boundary?: string): InstructionFile[] {
+    const start = this.#files.length;
+    for (const name of NAMES) this.#add(path.join(folder, name), folder, boundary, 0);
+    // A file that only imports others has nothing more to say.
+    return this.#files.slice(start).filter(({ text }) => text && !this.#onlyImports.has(text));
+  }
+
+  /** Whether the file is among those read. */
+  #add(file: string, folder: string, boundary: string | undefined, hops: number): boolean {
+    // A file that is closed to us, or a loop of links, holds no instructions.
+    const stats = attempt(() => fs.statSync(file, { throwIfNoEntry: false }));
+    if (!stats?.isFile() || hops > MAX_IMPORT_HOPS || this.#files.length >= MAX_FILES) return false;
+    const realFile = fs.realpathSync.native(file);
+    if (this.#files.some((other) => other.realFile === realFile)) return true;
+    const text = (!boundary || mayFollow(realFile, boundary)) && attempt(() => readText(realFile, stats.size));
+    if (!text) return false;
+    const isCopy = this.#files.some((other) => other.text === text && other.folder === folder);
+    this.#files.push({ file, realFile, folder, text: isCopy ? '' : text });
+    const imported = mentionsIn(text).filter((word) =>
+      this.#add(importedPath(word, path.dirname(realFile)), folder, boundary, hops + 1),
+    );
+    if (imported.length > 0 && text.split(/\s+/, imported.length + 1).length === imported.length)
+      this.#onlyImports.add(text);
+    return true;
+  }
 }

@@ -18,7 +18,7 @@ const AFTER_CTRL_X: Record<string, string> = { 'ctrl+e': 'ctrl+g', 'ctrl+u': 'ct
 type FirstKey = keyof typeof SECOND_PRESS_HINTS;
 
 /** A message may start with a path, such as /etc/hosts. */
-export const commandNameIn = (text: string): string | undefined => /^\/([\w-]+)(\s|$)/.exec(text)?.[1]?.toLowerCase();
+export const commandNameIn = (text: string): string | undefined => /^\/([\w:-]+)(\s|$)/.exec(text)?.[1]?.toLowerCase();
 
 export interface ControlsHost {
   client: Client;
@@ -80,14 +80,16 @@ export class Controls {
 
   send(type: 'steer' | 'prompt', text: string, typed?: string): void {
     const { client, transcript } = this.host;
-    const name = commandNameIn(text);
+    const word = /^\/(\S+)/.exec(text)?.[1]?.toLowerCase() ?? '';
+    const known = client.commands().find((command) => command.name === word || command.aliases?.includes(word));
+    const name = known?.isMessage ? undefined : commandNameIn(text);
     const own = name && OWN_COMMANDS.find((command) => command.name === name || command.aliases?.includes(name));
     if (name) transcript.printCommand(text);
     if (own) this.#run(own.run, text.slice(name.length + 1).trim());
     else if (name === 'quit' || name === 'exit') this.host.quit();
     else if (name === 'help') transcript.apply({ type: 'display', display: helpDisplay(client.commands()) });
     else if (name) client.session.send({ type: 'command', line: text });
-    else if (text) client.session.send({ type, text, typed });
+    else if (text) client.session.send({ type, text, typed: known?.isMessage ? typed || `/${word}` : typed });
   }
 
   #run(run: OwnCommand['run'], argument: string, holdsKeys = false): void {

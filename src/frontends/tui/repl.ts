@@ -232,14 +232,20 @@ export class Repl {
     if (history.length > 0) await this.appearance.answered();
     if (!this.status) transcript.printBlock(bannerRows(instructionFiles, this.host.terminal.columns));
     else if (history.length === 0) transcript.notice('info', `New session in ${status.cwd}`);
-    this.#composer.commands = [HELP, ...commands, ...OWN_COMMANDS, QUIT];
+    this.#setCommands(commands);
     for (const event of history) {
       await transcript.prepare(event);
       transcript.apply(event);
     }
   }
 
+  #setCommands(commands: CommandInfo[]): void {
+    const all: CommandInfo[] = [HELP, ...commands, ...OWN_COMMANDS, QUIT];
+    this.#composer.commands = all.sort((a, b) => Number(a.isMessage ?? false) - Number(b.isMessage ?? false));
+  }
+
   #apply(event: SessionEvent): void {
+    if (event.type === 'commands') this.#setCommands(event.commands);
     this.#transcript.apply(event);
     this.#activity.apply(event);
     this.attention.apply(event);

@@ -21,7 +21,7 @@ export class SlashMenu implements Completer {
 
   update(): void {
     const { text } = this.editor;
-    const isName = text.length <= MAX_NAME_CHARS && /^\/[\w:-]*$/.test(text);
+    const isName = text.length <= MAX_NAME_CHARS && /^\/[^\s/]*$/.test(text);
     this.#menu.show(isName ? commandEntries(this.commands(), text.slice(1)) : []);
   }
 
@@ -48,7 +48,7 @@ export class SlashMenu implements Completer {
   }
 
   #usageRows(width: number): string[] {
-    const typed = /^\/([\w:-]+) /.exec(this.editor.text.slice(0, MAX_NAME_CHARS))?.[1]?.toLowerCase();
+    const typed = /^\/(\S+) /.exec(this.editor.text.slice(0, MAX_NAME_CHARS))?.[1]?.toLowerCase();
     const command = typed && this.commands().find(({ name, aliases }) => name === typed || aliases?.includes(typed));
     if (!command) return [];
     const usage = printable(`/${typed} ${command.usage ?? ''}`.trim());

@@ -57,6 +57,7 @@ class PlainRepl {
       for (const past of event.history)
         this.#terminal.say(...this.#narrator.linesOf(past), ...(past.type === 'user' ? [`You: ${past.text}`] : []));
     } else if (event.type === 'turn_start' || event.type === 'turn_end') this.#isInTurn = event.type === 'turn_start';
+    else if (event.type === 'commands') this.#commands = event.commands;
     else if (event.type === 'progress') this.#isWorking = Boolean(event.progress && !event.progress.isBackground);
     else if (event.type === 'question') this.#questions.push(event);
     else if (event.type === 'question_closed') this.#close(event.id);
@@ -108,7 +109,7 @@ class PlainRepl {
     else if (isNamed(HELP)) {
       const lineOf = ({ name, usage, description }: CommandInfo): string =>
         `/${name}${usage ? ` ${usage}` : ''}: ${description}`;
-      this.#terminal.say(...[HELP, ...this.#commands, QUIT].map(lineOf), KEYS);
+      this.#terminal.say(...[HELP, ...this.#commands.filter(({ isMessage }) => !isMessage), QUIT].map(lineOf), KEYS);
     } else if (OWN_COMMANDS.some(isNamed)) this.#terminal.say(`Error: /${name} needs the full-screen REPL.`);
     else if (name) this.session.send({ type: 'command', line: text });
     // Only a single line is known not to be a paste, which may neither run a command nor attach a file.

@@ -61,9 +61,11 @@ export function footerRows(status: Status, width: number): string[] {
 }
 
 export function helpDisplay(commands: CommandInfo[]): Display {
-  const rows = commands.map(({ name, usage, description, aliases = [] }) => [
-    `/${name}${usage ? ` ${usage}` : ''}`,
-    description + (aliases.length > 0 ? ` (also ${aliases.map((alias) => `/${alias}`).join(', ')})` : ''),
-  ]);
+  const rows = commands
+    .filter(({ isMessage }) => !isMessage)
+    .map(({ name, usage, description, aliases = [] }) => [
+      `/${name}${usage ? ` ${usage}` : ''}`,
+      description + (aliases.length > 0 ? ` (also ${aliases.map((alias) => `/${alias}`).join(', ')})` : ''),
+    ]);
   return { kind: 'table', rows: [...rows, [], ...keyList(commands)] };
 }
