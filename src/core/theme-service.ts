@@ -29,7 +29,7 @@ export type TextColour = (typeof TEXT_COLOURS)[number];
 /** Backgrounds for a part of the text. One that a theme leaves out is mixed from its other colours. */
 export const TINTS = [
   'bar',
-  'current_row',
+  'current_match',
   'match',
   'added_row',
   'removed_row',

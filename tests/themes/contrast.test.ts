@@ -23,10 +23,10 @@ async function leastContrast(styles, { background }) {
   const text = `x${inks}`;
   const rows = [
     inks,
-    ...['bar', 'currentRow', 'match', 'addedRow', 'removedRow'].map((tint) => styles[tint](text)),
+    ...['bar', 'currentMatch', 'match', 'addedRow', 'removedRow'].map((tint) => styles[tint](text)),
     styles.addedRow(styles.addedWords(text) + text),
     styles.removedRow(styles.removedWords(text) + text),
-    styles.currentRow(styles.match(text) + text),
+    styles.currentMatch(styles.match(text) + text),
   ];
   const terminal = new xterm.Terminal({ allowProposedApi: true });
   await new Promise((resolve) => terminal.write(rows.join('\r\n'), resolve));

@@ -10,6 +10,7 @@ import { noticeRows } from '../view/messages.ts';
 import { keyBar, titleBar } from './bars.ts';
 import { themeSample } from './theme-sample.ts';
 
+const AFTER_FIRST_PAGE_MS = 20;
 const MAX_LIST_WIDTH = 24;
 const MIN_SAMPLE_WIDTH = 42;
 /** In a window too narrow for the list to stand beside the sample. */
@@ -24,16 +25,25 @@ async function save(client: Client, { theme: name, density }: Look): Promise<voi
 /** The whole window takes on the selected theme. */
 class ThemePicker implements Screen {
   readonly #before: Look;
+  #highlighter?: Highlighter;
   #look: Look;
   #sample: (width: number) => string[] = () => [];
 
   constructor(
     private readonly client: Client,
     private readonly entries: ThemeEntry[],
-    private readonly highlighter?: Highlighter,
   ) {
     this.#before = this.#look = client.appearance.look;
     this.#preview({});
+    // The first page does not wait for the highlighter's thread.
+    setTimeout(
+      () =>
+        client.attempt(async () => {
+          this.#highlighter = await client.highlighter();
+          this.#redrawSample();
+        }),
+      AFTER_FIRST_PAGE_MS,
+    );
   }
 
   get #selected(): number {
@@ -95,13 +105,17 @@ class ThemePicker implements Screen {
   }
 
   #preview(change: Partial<Look>): void {
-    const { client, highlighter } = this;
+    const { client } = this;
     this.#look = { ...this.#look, ...change };
     const look = this.entries[this.#selected]?.fault ? this.#before : this.#look;
     client.attempt(async () => {
       await client.appearance.show(look);
-      this.#sample = themeSample({ highlighter, onColoured: () => client.redraw() });
+      this.#redrawSample();
     });
+  }
+
+  #redrawSample(): void {
+    this.#sample = themeSample({ highlighter: this.#highlighter, onColoured: () => this.client.redraw() });
   }
 }
 
@@ -109,7 +123,7 @@ class ThemePicker implements Screen {
 export async function chooseTheme(client: Client, argument: string): Promise<void> {
   if (!argument) {
     const entries = await (await client.session.service('themes')).list();
-    client.show(new ThemePicker(client, entries, await client.highlighter()));
+    client.show(new ThemePicker(client, entries));
     return;
   }
   const words = argument.toLowerCase().split(/\s+/);

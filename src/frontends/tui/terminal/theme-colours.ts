@@ -49,18 +49,21 @@ export function readable(colour: Rgb, background: Rgb): Rgb {
   return extreme;
 }
 
+const cubeLevel = (step: number): number => step && 55 + step * 40;
+
 /** One of the 240 colours that follow the user's own sixteen: a cube, then greys. */
 export function indexedColour(index: number): Rgb {
-  if (index >= 232) return channels(() => 8 + (index - 232) * 10);
-  return channels((at) => {
-    const step = Math.floor((index - 16) / 6 ** (2 - at)) % 6;
-    return step && 55 + step * 40;
-  });
+  const at = index - 16;
+  const grey = 8 + (index - 232) * 10;
+  if (index >= 232) return [grey, grey, grey];
+  return [cubeLevel(Math.floor(at / 36)), cubeLevel(Math.floor(at / 6) % 6), cubeLevel(at % 6)];
 }
 
 /** Hue counts for more than lightness here, or every pastel would turn grey. */
 function distance(one: Rgb, other: Rgb): number {
-  const [red, green, blue] = channels((at) => one[at] - other[at]);
+  const red = one[0] - other[0];
+  const green = one[1] - other[1];
+  const blue = one[2] - other[2];
   return (red + green + blue) ** 2 / 6 + (red - green) ** 2 + (green - blue) ** 2 + (blue - red) ** 2;
 }
 

@@ -1,6 +1,6 @@
 // Turns a palette into styles for one terminal: its depth of colour, and the background that it really shows.
-import chalk, { type ChalkInstance, type ForegroundColorName } from 'chalk';
-import type { Palette, TextColour, Tint } from '../../../core/theme-service.ts';
+import chalk, { type ChalkInstance, type ForegroundColorName, type ModifierName } from 'chalk';
+import { type Palette, TEXT_COLOURS, type TextColour, type Tint } from '../../../core/theme-service.ts';
 import { type Style, type Styles, TERMINAL_STYLES } from './theme.ts';
 import {
   brightest,
@@ -26,7 +26,7 @@ export interface Canvas {
  */
 const MIXTURES: Record<Tint, { of: TextColour; share: [number, number]; index?: [number, number] }> = {
   bar: { of: 'faint', share: [0.2, 0.14] },
-  current_row: { of: 'accent', share: [0.2, 0.15] },
+  current_match: { of: 'accent', share: [1, 0.65] },
   match: { of: 'warning', share: [0.9, 0.5], index: [179, 222] },
   added_row: { of: 'good', share: [0.13, 0.14], index: [22, 194] },
   removed_row: { of: 'bad', share: [0.14, 0.1], index: [52, 224] },
@@ -47,27 +47,25 @@ const HUES: [number, ForegroundColorName][] = [
   [360, 'red'],
 ];
 
-function textStyles(ink: (name: TextColour) => ChalkInstance): Styles {
-  const [accent, faint] = [ink('accent'), ink('faint')];
+/** Fitting a colour takes time, and the first screen needs few. */
+function lazy(make: () => Style): Style {
+  let style: Style | undefined;
+  return (text) => {
+    style ??= make();
+    return style(text);
+  };
+}
+
+function textStyles(inkOf: (name: TextColour) => ChalkInstance): Styles {
+  const ink = (name: TextColour, face?: ModifierName): Style => lazy(() => (face ? inkOf(name)[face] : inkOf(name)));
   return {
     ...TERMINAL_STYLES,
-    accent,
-    faint,
-    selected: accent.bold,
-    thought: faint.italic,
-    link: ink('link').underline,
-    heading: ink('heading').bold,
-    comment: ink('comment').italic,
-    code: ink('code'),
-    good: ink('good'),
-    warning: ink('warning'),
-    bad: ink('bad'),
-    plan: ink('plan'),
-    keyword: ink('keyword'),
-    string: ink('string'),
-    constant: ink('constant'),
-    function: ink('function'),
-    type: ink('type'),
+    ...Object.fromEntries(TEXT_COLOURS.map((name) => [name, ink(name)])),
+    selected: ink('accent', 'bold'),
+    thought: ink('faint', 'italic'),
+    link: ink('link', 'underline'),
+    heading: ink('heading', 'bold'),
+    comment: ink('comment', 'italic'),
   };
 }
 
@@ -125,18 +123,21 @@ export function stylesOf(palette: Palette, { foreground, background }: Canvas): 
     const source =
       side && name !== 'bar' ? mix(rgbOf(palette[of]), brightest(rgbOf(palette[of])), 0.6) : rgbOf(palette[of]);
     const mixed = index && chalk.level === 2 ? indexedColour(index[side]) : mix(background, source, share[side]);
-    return tint(palette[name] ? rgbOf(palette[name]) : mixed, name === 'match' && !side ? background : foreground);
+    return tint(
+      palette[name] ? rgbOf(palette[name]) : mixed,
+      name.endsWith('match') && !side ? background : foreground,
+    );
   };
   const border = mix(background, readable(rgbOf(palette.faint), background), BORDER_SHARE);
   return {
     ...textStyles((name) => inkOn(background, rgbOf(palette[name]))),
     border: chalk.level === 3 ? chalk.rgb(...border) : chalk.ansi256(nearestIndex(border)),
-    bar: tintOf('bar'),
-    currentRow: tintOf('current_row'),
-    match: tintOf('match'),
-    addedRow: tintOf('added_row'),
-    removedRow: tintOf('removed_row'),
-    addedWords: tintOf('added_words'),
-    removedWords: tintOf('removed_words'),
+    bar: lazy(() => tintOf('bar')),
+    currentMatch: lazy(() => tintOf('current_match')),
+    match: lazy(() => tintOf('match')),
+    addedRow: lazy(() => tintOf('added_row')),
+    removedRow: lazy(() => tintOf('removed_row')),
+    addedWords: lazy(() => tintOf('added_words')),
+    removedWords: lazy(() => tintOf('removed_words')),
   };
 }

@@ -29,10 +29,9 @@ export const TERMINAL_STYLES = {
   selected: chalk.bold.cyan,
   /** A screen's title row. */
   bar: chalk.underline,
-  /** The row that the keys act on. */
-  currentRow: chalk.inverse,
-  /** What a search found. */
+  /** What a search found, and the one of those that the keys act on. */
   match: chalk.black.bgYellow,
+  currentMatch: chalk.inverse.cyan,
   /** The letters of a menu's entry that the query matched. */
   matchedLetters: chalk.bold.underline,
   /** A diff's rows, and the words that changed in them. */

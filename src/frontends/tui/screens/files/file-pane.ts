@@ -19,7 +19,7 @@ export const NO_MATCHES: Matches = { starts: [], ends: [], count: 0 };
 /** Reverse video and underlining are no colours. */
 function marked(text: string, isCurrent: boolean): string {
   if (!hasColour) return isCurrent ? `\x1b[7m${text}\x1b[27m` : `\x1b[4m${text}\x1b[24m`;
-  return isCurrent ? theme.caret(theme.selected(text)) : theme.match(text);
+  return isCurrent ? theme.currentMatch(theme.strong(text)) : theme.match(text);
 }
 
 /** One file, with a cursor on one of its lines. */
