@@ -24,6 +24,8 @@ export interface Question {
   selected?: string;
   /** Typing filters the choices. */
   searchable?: boolean;
+  /** It leads to settings or other questions, and approves nothing: a client may show it briefly and calmly. */
+  isMenu?: boolean;
   /** `choices` are only the first. All of them follow in a `question_choices` event. */
   isPartial?: boolean;
   /** The running turn waits for it, so dismissing it interrupts that turn. */

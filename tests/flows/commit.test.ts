@@ -2,7 +2,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { estimateTokens } from '../../src/core/tokens.ts';
-import { KEY } from '../support/cli.ts';
+import { KEY, setUp } from '../support/cli.ts';
+import { GIT_ENV, repository } from '../support/repository.ts';
 import { KEYS } from '../support/terminal.ts';
 import { drive, project, textOf, writeScript } from './support.ts';
 
@@ -79,4 +80,29 @@ test('a failing hook is shown, the message outlasts it, and Esc stops a hook tha
   await answer('Commit a.txt to main?', 'y');
   await shown(/Committed \w+ Count to two/);
   await run('/commit', 'There is nothing to commit.');
+});
+
+test('from a subfolder, /commit makes the first commit of the whole repository, and ends a merge with git’s message', async () => {
+  const world = await setUp({ steps: [{ text: 'Begin' }], env: GIT_ENV });
+  const { git, write, commit } = repository(undefined, world.cwd);
+  write({ 'top *.txt': 'top\n', 'sub/a.txt': 'one\n' });
+  const { run, answer, shown } = await drive({ ...world, cwd: path.join(world.cwd, 'sub') });
+  await run('/commit', '? top *.txt');
+  await answer('Nothing is staged', 'a');
+  await answer('Commit 2 files to main?', 'e', ' here');
+  await answer('Commit 2 files to main?', 'y');
+  await shown(/Committed \w+ Begin here/);
+  expect(textOf(world.model.requests[0])).toContain('+top');
+
+  git('switch', '-qc', 'topic');
+  commit({ 'sub/a.txt': 'theirs\n' });
+  git('switch', '-q', 'main');
+  commit({ 'sub/a.txt': 'ours\n' });
+  expect(() => git('merge', 'topic')).toThrow();
+  await run('/commit', 'Resolve and stage the conflicts first: sub/a.txt.');
+  git('checkout', 'HEAD', 'sub/a.txt');
+  await run('/commit', "│ Merge branch 'topic'");
+  await answer('to main?', 'y');
+  await shown('Committed');
+  expect(git('log', '-1', '--format=%B')).toBe("Merge branch 'topic'\n\n");
 });

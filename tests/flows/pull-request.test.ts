@@ -49,6 +49,15 @@ esac
   await run('/pr', 'You are on main itself');
   git('switch', '-qc', 'topic');
   commit({ 'a.txt': 'ONE\n' }, 'Shout');
+  // `origin` is a fork of the repository that the pull request goes to.
+  for (const [remote, url] of [
+    ['origin', 'git@github.example:Me/shop.git'],
+    ['hub', 'https://github.example/acme/shop'],
+  ]) {
+    git('config', `remote.${remote}.url`, url);
+    git('config', '--add', `url.${world.origin}.insteadOf`, url);
+  }
+  git('config', 'remote.pushDefault', 'origin');
   await run('/pr', 'Open a pull request from topic into acme/shop main, with 1 commit?');
   expect(textOf(model.requests[0])).toMatch(/- Shout[\s\S]*## Risks[\s\S]*\+ONE/);
   expect(git('ls-remote', 'origin', 'topic')).toBe('');
@@ -59,7 +68,7 @@ esac
   await shown(`Opened ${VIEW.url}`);
   expect(atOrigin('topic')).toBe('Shout');
   expect(fs.readFileSync(path.join(bin, 'created'), 'utf8')).toBe(
-    'pr\ncreate\n--base=main\n--head=topic\n--title=--web $(id)\n--body-file=-\n--draft\nLouder now.',
+    'pr\ncreate\n--base=main\n--head=me:topic\n--title=--web $(id)\n--body-file=-\n--draft\nLouder now.',
   );
 
   await run('/pr #7', /✗ failure +lint[\s\S]*Why capitals\?[\s\S]*Nice ␛\]0;x[\s\S]*without 1 resolved thread/);

@@ -23,7 +23,7 @@ export async function chooseEffort(bench: Workbench, typed: string): Promise<str
   }));
   const level =
     typed.toLowerCase() ||
-    (await bench.ask({ title: 'How hard should the model think?', choices, selected: current }))?.choice;
+    (await bench.ask({ title: 'How hard should the model think?', choices, selected: current, isMenu: true }))?.choice;
   if (!level) return undefined;
   if (!Object.hasOwn(MEANINGS, level)) throw new UsageError(`The levels are ${Object.keys(MEANINGS).join(', ')}.`);
   if (level !== current) bench.useModel({ ...spec, effort: EFFORTS.find((effort) => effort === level) });

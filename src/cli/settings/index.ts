@@ -3,7 +3,7 @@ import { UsageError } from '../../core/errors.ts';
 import { plural } from '../../core/text.ts';
 import type { Workbench } from '../workbench.ts';
 import { editConfigFile } from './config-file.ts';
-import { browse, type Item, ownOrigin } from './menu.ts';
+import { browse, type Item } from './menu.ts';
 import { browseRoles, chooseDefaultEffort, chooseDefaultMode, chooseDefaultModel } from './models.ts';
 import { browsePrompts, ownPromptNames } from './prompts.ts';
 import { browseProviders, providersWithKeys } from './providers.ts';
@@ -29,7 +29,7 @@ function sections(bench: Workbench): Item[] {
       disabledTools.length > 0 ? `${plural(disabledTools.length, 'tool')} off` : 'all on',
       browseTools,
     ],
-    ['file', 'Everything else', `edit ${ownOrigin(bench)}`, editConfigFile],
+    ['file', 'Everything else', 'edit config.toml', editConfigFile],
   ];
   return all.map(([id, label, detail, open]) => ({ id, label, detail, run: () => open(bench) }));
 }

@@ -18,7 +18,11 @@ type Page = Omit<Question, 'choices'> & { items: Item[] };
 
 /** Asks once. Returns the id of the item that was picked. A mistake is told, and does not end the menus above. */
 export async function pickItem(bench: Workbench, { items, ...question }: Page): Promise<string | undefined> {
-  const answer = await bench.ask({ ...question, choices: items.map(({ run, ...choice }) => choice) });
+  const answer = await bench.ask({
+    isMenu: !question.warning,
+    ...question,
+    choices: items.map(({ run, ...choice }) => choice),
+  });
   try {
     const result = await items.find(({ id }) => id === answer?.choice)?.run(answer?.text);
     if (typeof result === 'string') bench.notify('info', result);

@@ -51,15 +51,14 @@ async function switchTo(
   } catch (error) {
     if (!isInTheWay(error)) throw error;
     const isSetAside =
-      entries.length > 0 &&
-      (await offerToSetAside(host, from, filesInTheWay(error), `they wait in git’s stash for your return to ${from}`));
+      entries.length > 0 && (await offerToSetAside(host, from, filesInTheWay(error), 'they wait in git’s stash'));
     if (isSetAside === undefined) return undefined;
     if (!isSetAside) throw error;
     await run().catch(async (again: unknown) => {
       if (((await readStatus(host.git, { untracked: 'no' })).branch ?? 'HEAD') === from) await bringBack(host, from);
       throw again;
     });
-    remark = ` Your changes wait in git’s stash until you return to ${from}.`;
+    remark = ` Your changes wait in git’s stash${from === 'HEAD' ? '' : ` until you return to ${from}`}.`;
   }
   host.tell(`The user switched from the branch ${from} to ${name}. Files may have changed.`);
   if (await offerBack(host, name)) remark += ' The changes that you left here are back.';

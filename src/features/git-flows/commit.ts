@@ -137,7 +137,8 @@ export const commit: Flow = async (host, message) => {
     if (isFirst) await draft.start(message || mergeMessage(status));
 
     const staged = pathsOf(stagedOf(status));
-    const what = staged.length === 1 ? staged[0] : plural(staged.length, 'file');
+    const changed = staged.length === 1 ? staged[0] : plural(staged.length, 'file');
+    const what = status.operation === 'merge' ? 'the merge' : changed;
     const warnings = [
       secrets.length > 0 && `Staged, but kept from the model as secret: ${someOf(secrets)}.`,
       !status.branch && !status.operation && 'No branch is checked out.',

@@ -122,6 +122,7 @@ export const pull: Flow = async (host, argument) => {
       await join();
     });
     host.tell(`The user pulled from ${status.upstream}. Files may have changed.`);
+    if (!isSetAside && (await offerBack(host, name))) result += ' Your changes are back.';
   } catch (error) {
     if (isSetAside === undefined) return undefined;
     const after = await readStatus(git, { untracked: 'no' });

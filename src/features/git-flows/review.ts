@@ -132,7 +132,7 @@ export const review: Flow = async (host, argument) => {
       : target.name;
   const size = `${plural(changes.files.length, 'file')}${requests > 1 ? `, in ${requests} pieces` : ''}`;
   await host.hand(
-    `The user had a model review ${extent}, from the diff alone. Check a finding before you act on it.`,
+    `The user had a model review ${extent}, from the diff alone. Paths are from the repository's top. Check a finding before you act on it.`,
     findings.join('\n') || 'No findings.',
   );
   const outcome = findings.length > 0 ? 'The main model gets the findings with your next message.' : 'No findings.';

@@ -69,9 +69,11 @@ export class QuestionCard {
    * it `isCut` down to its title and a row for each choice.
    */
   view(body: string[], width: number, maxRows: number, isArmed: boolean): Panel & { isCut: boolean } {
-    const { title, searchable } = this.question;
-    const border = (searchable ? theme.accent : theme.warning)(rule(width));
-    const field = this.#asking || searchable ? this.#field(width) : undefined;
+    const { title, searchable, isMenu } = this.question;
+    const border = (searchable || isMenu ? theme.accent : theme.warning)(rule(width));
+    const field = this.#asking || searchable ? this.#field(width, maxRows) : undefined;
+    const own = this.question.body;
+    const isBodyEdited = own && 'text' in own && own.text === this.#asking?.input?.initial;
     const hint = theme.faint(truncate(`  ${isArmed ? this.#hint() : ''}`, width));
     const layOut = (top: string[], list: string[], bottom: string[]): Panel => {
       const caret = field?.caret ?? { x: 0, y: list.findIndex((row) => row.includes('❯')) };
@@ -83,7 +85,7 @@ export class QuestionCard {
     const top = [
       border,
       ...this.#heading(width),
-      ...(body.length > 0 ? ['', ...indented(body)] : []),
+      ...(body.length > 0 && !isBodyEdited ? ['', ...indented(body)] : []),
       ...(searchable ? [] : ['']),
     ];
     const whole = layOut(top, this.#list(width, LIST_ROWS, true), [border, hint]);
@@ -149,9 +151,9 @@ export class QuestionCard {
     } else if (choice) this.settle({ choice: choice.id });
   }
 
-  #field(width: number): Panel {
+  #field(width: number, maxRows: number): Panel {
     const input = this.#asking?.input;
-    const { rows, caret } = this.#editor.view(width - 3, 3);
+    const { rows, caret } = this.#editor.view(width - 3, Math.max(3, Math.min(LIST_ROWS, maxRows - 10)));
     const shown = rows.map((row, at) => {
       const text = input?.secret ? '•'.repeat(row.length) : row;
       return `${at === 0 ? theme.accent(input ? '❯' : '/') : ' '} ${text || (input ? '' : theme.faint('type to search'))}`;
@@ -165,7 +167,7 @@ export class QuestionCard {
     if (this.#choices.length === 0) return [theme.faint(this.question.isPartial ? '  Searching…' : '  Nothing fits.')];
     if (this.question.searchable) return listRows(this.#choices, this.#selected, width, count);
     const items = this.#tagged();
-    return mayWrap && items.length <= count
+    return mayWrap && !this.question.isMenu && items.length <= count
       ? choiceRows(items, this.#selected, width)
       : listRows(items, this.#selected, width, count);
   }
