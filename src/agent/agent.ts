@@ -35,6 +35,7 @@ export class Agent {
     this.#toolbox = new Toolbox(
       options.features.flatMap((feature) => feature.tools ?? []),
       options.isToolOff,
+      options.features.flatMap((feature) => feature.toolSource ?? []),
     );
     this.#pipeline = new Pipeline(this.#toolbox, new Approvals(options), options.features, options.outputDir);
     this.budget = new Budget(options, new Opening(options, this.#toolbox));

@@ -2,14 +2,14 @@
 import * as z from 'zod/mini';
 import { isJsonObject, type JsonObject, parseJson } from '../core/json.ts';
 import type { ToolDefinition } from '../core/model.ts';
-import { defineTool, type Tool } from '../core/tool.ts';
+import { defineTool, type RunContext, type Tool } from '../core/tool.ts';
 
 export const GATEWAY = 'tool';
 
-export function gatewayDefinition(unlisted: readonly ToolDefinition[]): ToolDefinition {
+export function gatewayDefinition(unlisted: readonly string[]): ToolDefinition {
   return {
     name: GATEWAY,
-    description: `Call ${unlisted.map(({ name }) => name).join(', ')}. Omit args to learn them.`,
+    description: `Call ${unlisted.join(', ')}. Omit args to learn them.`,
     parameters: {
       type: 'object',
       properties: { name: { type: 'string' }, args: { type: 'object' } },
@@ -22,24 +22,30 @@ export function gatewayDefinition(unlisted: readonly ToolDefinition[]): ToolDefi
 export function innerCall({ name, args, arguments: spelledOut, ...beside }: JsonObject): {
   name: string;
   args: JsonObject;
+  /** Even empty ones. */
+  hasArgs: boolean;
 } {
   const given = args ?? spelledOut;
   const inner = typeof given === 'string' ? parseJson(given) : given;
-  return { name: typeof name === 'string' ? name : '', args: isJsonObject(inner) ? inner : beside };
+  const hasArgs = isJsonObject(inner) || Object.keys(beside).length > 0;
+  return { name: typeof name === 'string' ? name : '', args: isJsonObject(inner) ? inner : beside, hasArgs };
 }
 
-/** Answers a call of the gateway that runs nothing. `describe` gives the tool of that name, or else all. */
-export function gatewayTool(describe: (name: string) => ToolDefinition[]): Tool {
+export function describeTool({ name, description, parameters }: ToolDefinition): string {
+  return `${name}: ${description} args: ${JSON.stringify(parameters)}`;
+}
+
+/** Answers a call of the gateway that runs nothing. `describe` tells of the tools that a name or keywords mean. */
+export function gatewayTool(describe: (wanted: string, context: RunContext) => Promise<string>): Tool {
   return defineTool({
     name: GATEWAY,
     description: '',
     schema: z.object({ name: z.optional(z.string()), args: z.optional(z.unknown()) }),
     readOnly: true,
-    async prepare({ name = '' }) {
-      const lines = describe(name).map(
-        (tool) => `${tool.name}: ${tool.description} args: ${JSON.stringify(tool.parameters)}`,
-      );
-      return { subject: name, effects: [], run: async () => ({ text: lines.join('\n'), summary: 'described' }) };
-    },
+    prepare: async ({ name = '' }) => ({
+      subject: name,
+      effects: [],
+      run: async (context) => ({ text: await describe(name, context), summary: 'described' }),
+    }),
   });
 }

@@ -59,6 +59,8 @@ export class Pipeline {
   async run({ part, problem, prepared: given }: Call, scope: CallScope): Promise<CallResult> {
     const { signal, maxChars, emit } = scope;
     const { id } = part;
+    const reaching = given || problem ? undefined : this.toolbox.reach(part, signal);
+    const absences = reaching ? await reaching : [];
     const { name, args } = this.toolbox.unwrap(part);
     let subject = subjectOf(args);
     const result = (
@@ -83,7 +85,9 @@ export class Pipeline {
     if (signal.aborted) return cancelled();
     if (problem) return failed(problem);
     try {
-      const { prepared, ignored } = given ? { prepared: given, ignored: [] } : await this.#prepare(name, args);
+      const { prepared, ignored } = given
+        ? { prepared: given, ignored: [] }
+        : await this.#prepare(name, args, absences);
       subject = oneLine(prepared.subject, MAX_SUBJECT_CHARS);
       const ruling = await this.approvals.check(name, prepared, scope);
       if (signal.aborted) return cancelled();
@@ -117,8 +121,12 @@ export class Pipeline {
     return { text, facts };
   }
 
-  async #prepare(name: string, args: JsonObject): Promise<{ prepared: PreparedCall; ignored: string[] }> {
-    const { tool, input, ignored } = this.toolbox.resolve(name, args);
+  async #prepare(
+    name: string,
+    args: JsonObject,
+    absences: string[],
+  ): Promise<{ prepared: PreparedCall; ignored: string[] }> {
+    const { tool, input, ignored } = this.toolbox.resolve(name, args, absences);
     return { prepared: await tool.prepare(input), ignored };
   }
 

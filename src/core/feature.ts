@@ -3,7 +3,7 @@ import type { JobHandle } from './job.ts';
 import type { Attachment } from './message.ts';
 import type { Effect } from './permission.ts';
 import type { CallReport, Command, Said } from './session.ts';
-import type { Facts, PreparedCall, Tool } from './tool.ts';
+import type { Facts, PreparedCall, Tool, ToolSource } from './tool.ts';
 
 /** Text appended to a call's result, and the facts that record that the model has it. */
 export interface Addendum {
@@ -44,6 +44,7 @@ export type Admission = { notes?: string[]; attached?: Attached[]; facts?: Facts
 
 export interface Feature {
   tools?: Tool[];
+  toolSource?: ToolSource;
   commands?: Command[];
   /** Appended to the system prompt, which is fixed until a compaction or another model. `window` is in tokens. */
   promptSections?(window: number): string[];

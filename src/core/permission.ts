@@ -22,6 +22,8 @@ export type Effect =
       /** As the program was started. Without it, it runs as the user. */
       sandbox?: Pick<Confinement, 'folders' | 'isReadOnly' | 'access'>;
     }
+  /** A call of a server's tool. Oxbow cannot see what it does, and `isReadOnly` is the server's own word. */
+  | { kind: 'mcp'; server: string; tool: string; isReadOnly: boolean }
   | { kind: 'connect'; host: string };
 
 /** What a command needs beyond the sandbox. */

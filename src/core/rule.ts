@@ -6,8 +6,8 @@ import type { Rule } from './permission.ts';
 export type Need = 'network' | 'git' | 'no sandbox' | `port ${number}` | `read ${string}` | `write ${string}`;
 
 export interface ParsedRule {
-  kind: 'run' | 'read' | 'edit' | 'host';
-  /** The command, glob or host. */
+  kind: 'run' | 'read' | 'edit' | 'host' | 'mcp';
+  /** The command, glob, host or tool. */
   subject: string;
   folder?: string;
   needs: Need[];
@@ -17,8 +17,9 @@ export interface ParsedRule {
 export const WILDCARD = '\0';
 export const NEED_FORMS = 'network, port NUMBER, git, write PATH, read PATH or no sandbox';
 
-const RULE = /^(run|read|edit|host)(?: +in +("(?:[^"\\]|\\.)*"))?(?: +with +([^:]+))? *: *(\S.*)$/i;
+const RULE = /^(run|read|edit|host|mcp)(?: +in +("(?:[^"\\]|\\.)*"))?(?: +with +([^:]+))? *: *(\S.*)$/i;
 const HOST = /^(?:\*|(?:\*\.)?[\w-]+(?:\.[\w-]+)*|\[[\da-f:]+\])(?::\d{1,5})?$/i;
+const SERVER_TOOL = /^(?!mcp_)[\w*-]+(?:\/.+)?$/;
 const QUOTED = /'[^']*'|"(?:[^"\\]|\\.)*"|\\./g;
 const WORD_OR_BAR = new RegExp(String.raw`\||(?:${QUOTED.source}|[^\s|'"\\])+`, 'g');
 const QUOTED_OR_STAR = new RegExp(String.raw`${QUOTED.source}|\*+`, 'g');
@@ -81,8 +82,12 @@ function commandFault(verdict: Rule['verdict'], { subject, folder, needs }: Pars
 export function ruleFault(verdict: Rule['verdict'], text: string): string | undefined {
   const rule = parseRule(text);
   if (!rule && /^\s*run\b[^:]* with /i.test(text)) return `"run with NEEDS: COMMAND", where a need is ${NEED_FORMS}`;
-  if (!rule) return 'a rule of one line: "run: COMMAND", "read: GLOB", "edit: GLOB" or "host: NAME"';
+  if (!rule)
+    return 'a rule of one line: "run: COMMAND", "read: GLOB", "edit: GLOB", "host: NAME" or "mcp: SERVER/TOOL"';
   if (rule.kind === 'run') return commandFault(verdict, rule);
+  if (rule.kind === 'mcp') {
+    return SERVER_TOOL.test(rule.subject) ? undefined : 'a server, or one of its tools, such as "mcp: github/get_*"';
+  }
   if (rule.kind === 'host') {
     return HOST.test(rule.subject) ? undefined : 'a host with no scheme or path, such as "host: *.example.com"';
   }

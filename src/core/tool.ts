@@ -1,6 +1,6 @@
 import type { ZodMiniType } from 'zod/mini';
 import type { Display } from './display.ts';
-import type { Json } from './json.ts';
+import type { Json, JsonObject } from './json.ts';
 import type { Image } from './message.ts';
 import type { Confinement, Effect } from './permission.ts';
 
@@ -63,7 +63,8 @@ export interface PreparedCall {
 export interface Tool<In = unknown> {
   name: string;
   description: string;
-  schema: ZodMiniType<In>;
+  /** Of a JSON Schema, made plain by `plainParameters`, only the names are checked: its author checks the values. */
+  schema: ZodMiniType<In> | { json: JsonObject };
   /** Names that models learn from other agents. Letter case and separators never matter. */
   aliases?: string[];
   /** Other names of each argument, likewise. */
@@ -75,6 +76,22 @@ export interface Tool<In = unknown> {
   /** Changes nothing, and reveals nothing from outside the workspace: the policy has not decided yet. */
   prepare(input: In): Promise<PreparedCall>;
 }
+
+/** Tools that come and go during a session. None is ever sent: the model finds them through the gateway. */
+export interface ToolSource {
+  /** Each name starts with it. */
+  prefix: string;
+  /** Those that it has now. The same array, until they change. */
+  tools(): readonly Tool[];
+  /**
+   * Waits for the tools that `wanted`, a name or some keywords, may mean. Gives what the model should know of them,
+   * such as why some are missing.
+   */
+  reach(wanted: string, signal: AbortSignal): Promise<string[]>;
+}
+
+/** `file_path`, `filePath` and `File-Path` are one name. */
+export const foldName = (name: string): string => name.toLowerCase().replace(/[^a-z0-9]/g, '');
 
 /** Infers the input type from the schema. */
 export function defineTool<In>(tool: Tool<In>): Tool<In> {

@@ -1,6 +1,7 @@
 import type { Decision, Effect, Permit, Policy, Rule } from '../core/permission.ts';
 import { isGuarded, judgeRead, judgeWrite } from './files.ts';
 import { type Concern, type Context, combined, isFull, type Judgement, ruledBy } from './judgement.ts';
+import { judgeMcpCall } from './mcp.ts';
 import { createPlaces, type PlaceOptions } from './places.ts';
 import { createRuleStore } from './rule-store.ts';
 import { EDIT_RULE, Rules } from './rules.ts';
@@ -28,6 +29,7 @@ async function judge(effects: readonly Effect[], context: Context): Promise<Judg
     else if (effect.kind === 'read') all.push(judgeRead(effect.path, context));
     else if (effect.kind === 'write') all.push(await judgeWrite(effect, context));
     else if (effect.kind === 'keys') all.push(await (await import('./command/keys.ts')).judgeKeys(effect, context));
+    else if (effect.kind === 'mcp') all.push(judgeMcpCall(effect, context));
     else all.push(judgeHost(effect.host, context));
   }
   if (commands.length > 0) all.push(await (await import('./command/judge.ts')).judgeCommands(commands, context));

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import type { TurnChanges } from '../../../core/changes.ts';
 import type { Effect } from '../../../core/permission.ts';
+import { untilAborted } from '../../../core/until-aborted.ts';
 import type { CheckpointLabel, Recorder } from '../checkpoints.ts';
 import { CommandFollower } from './commands.ts';
 import { isFolder } from './entry.ts';
@@ -28,15 +29,6 @@ function rootOf({ path, removes }: Extract<Effect, { kind: 'write' }>): string[]
     // The call will fail on it too.
     return [];
   }
-}
-
-function untilAborted<Result>(promise: Promise<Result>, signal: AbortSignal): Promise<Result> {
-  return new Promise((resolve, reject) => {
-    const abort = (): void => reject(signal.reason);
-    if (signal.aborted) abort();
-    signal.addEventListener('abort', abort);
-    promise.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort));
-  });
 }
 
 export interface RecorderOptions {
@@ -147,7 +139,7 @@ export class TurnRecorder implements Recorder {
 
   async beforeChange(effects: readonly Effect[], signal: AbortSignal): Promise<() => void> {
     try {
-      const runs = effects.some((effect) => effect.kind === 'run' || effect.kind === 'keys');
+      const runs = effects.some((effect) => ['run', 'keys', 'mcp'].includes(effect.kind));
       const commands = runs ? await untilAborted(this.#upToDate(), signal) : undefined;
       // A look that follows a command must not see this call's work. The first look may.
       if (!runs) await untilAborted(Promise.all([this.#afterCalls, this.#commands?.hasRun && this.#looks]), signal);

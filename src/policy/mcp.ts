@@ -1,0 +1,37 @@
+// What it takes to call a tool of an MCP server.
+import type { Effect } from '../core/permission.ts';
+import { type Context, isFull, isLooking, type Judgement, refusedByMode, ruledBy } from './judgement.ts';
+import type { ActiveRule } from './rules.ts';
+
+type McpCall = Extract<Effect, { kind: 'mcp' }>;
+
+/** A name that a rule can hold as exact text. */
+const PLAIN_NAME = /^[\w.:/-]{1,200}$/;
+
+function fits(pattern: string, name: string): boolean {
+  const pieces = pattern.split(/\*+/).map((piece) => piece.replace(/\W/g, '\\$&'));
+  return new RegExp(`^${pieces.join('.*')}$`, 'is').test(name);
+}
+
+function matches({ kind, subject, isSaved }: ActiveRule, { server, tool }: McpCall): boolean {
+  if (kind !== 'mcp') return false;
+  if (isSaved) return subject === `${server}/${tool}`;
+  const [wanted = '', ...rest] = subject.split('/');
+  // A dot or a dash in a tool's name is easily taken for the underscore of its alias.
+  const loose = (name: string): string => name.replace(/[^\w*]/g, '_');
+  return fits(wanted, server) && fits(loose(rest.join('/') || '*'), loose(tool));
+}
+
+export function judgeMcpCall(call: McpCall, { mode, rules }: Context): Judgement {
+  const { server, tool, isReadOnly } = call;
+  if (isLooking(mode) && !isReadOnly) return refusedByMode('This tool is not marked as one that only reads.', mode);
+  const mayChangeFiles = !isReadOnly;
+  const rule = rules.active.find((candidate) => matches(candidate, call));
+  if (rule && rule.verdict !== 'allow') return { ...ruledBy(rule), mayChangeFiles };
+  if (rule || isFull(mode)) return { mayChangeFiles };
+  const warning = isReadOnly ? undefined : 'It runs outside the sandbox, and undo covers only the workspace’s files.';
+  return {
+    mayChangeFiles,
+    concerns: [{ warning, rule: PLAIN_NAME.test(tool) ? `mcp: ${server}/${tool}` : undefined }],
+  };
+}
