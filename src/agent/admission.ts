@@ -13,6 +13,7 @@ export interface Admitted {
   notes: string[];
   attached: Attached[];
   facts: Facts;
+  pins?: Record<string, string>;
 }
 
 interface AdmissionScope {
@@ -72,6 +73,7 @@ export async function admit(
       admitted.notes.push(...(admission.notes ?? []));
       admitted.attached.push(...(admission.attached ?? []));
       Object.assign(admitted.facts, admission.facts);
+      if (admission.pins) admitted.pins = { ...admitted.pins, ...admission.pins };
     }
   } catch (error) {
     if (error instanceof ExpectedError) return { refusal: error.message };

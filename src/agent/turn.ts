@@ -112,6 +112,7 @@ export class Turn {
       facts: Object.keys(facts).length > 0 ? facts : undefined,
       turn,
       attached,
+      pins: extra.pins,
     });
     if (text) emit({ type: 'user', text });
     for (const { report, attachment } of attached ?? [])

@@ -11,6 +11,7 @@ import type { Ask, Notify } from '../core/question.ts';
 import type { SessionEvent, Status } from '../core/session.ts';
 import { type InstructionsFeature, instructionsFeature } from '../features/instructions/index.ts';
 import { planCommands } from '../features/plan/commands.ts';
+import { Library } from '../features/skills/library.ts';
 import type { Journal } from '../history/journal.ts';
 import { currentBranch } from '../system/git-branch.ts';
 import { claudeFolder, tildePath } from '../system/paths.ts';
@@ -27,6 +28,8 @@ export interface ConversationOptions {
   emit(event: SessionEvent): void;
   /** Sends a message as if the user had typed it. */
   say(text: string): void;
+  /** Whether a slash command has this name. */
+  isTaken(name: string): boolean;
   model(): ActiveModel | undefined;
   modelFor(role: Role): ActiveModel;
 }
@@ -47,6 +50,7 @@ export class Conversation {
   readonly journal: Journal;
   readonly features: Feature[];
   readonly instructionFiles: string[];
+  readonly library: Library;
   /** Once `load` has run. */
   agent?: Agent;
   readonly #instructions: InstructionsFeature;
@@ -70,6 +74,13 @@ export class Conversation {
     this.journal = journal;
     this.#permission = options.permission;
     this.instructionFiles = instructions.files;
+    this.library = new Library({
+      root: place.root,
+      configDir: place.paths.config,
+      plugins: [],
+      isTaken: options.isTaken,
+      notify: (level, text) => options.emit({ type: 'notice', level, text }),
+    });
     this.features = [planCommands(this.setMode, options.say), instructions];
   }
 
@@ -175,12 +186,14 @@ export class Conversation {
     const { root, journal, features, mode, setMode } = this;
     const { place, ask, emit, model } = this.options;
     const notify: Notify = (level, text) => emit({ type: 'notice', level, text });
-    const { policy, toolFeatures, runAsUser } = equip(place, journal, {
+    const { policy, toolFeatures, runAsUser } = await equip(place, journal, {
       mode,
       setMode,
       ask,
       notify,
       instructions: this.#instructions.texts,
+      library: this.library,
+      settings: this.options.settings,
     });
     features.unshift(...toolFeatures);
     this.#runAsUser = runAsUser;

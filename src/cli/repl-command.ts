@@ -7,6 +7,7 @@ import { runTui } from '../frontends/tui/run.tsx';
 import { PromptHistoryFile } from '../history/prompt-history.ts';
 import { contextCommands } from './commands/context.ts';
 import { doctorCommand } from './commands/doctor.ts';
+import { extensionCommands } from './commands/extensions.ts';
 import { gitFlowCommands } from './commands/git-flows.ts';
 import { modelCommand, setUpModel } from './commands/model.ts';
 import { modelStateCommands } from './commands/model-state.ts';
@@ -45,6 +46,7 @@ export async function runRepl(prompt: string, options: Options): Promise<void> {
       ...permissionCommands(own),
       ...workspaceCommands(own),
       ...gitFlowCommands(own),
+      ...extensionCommands(own),
       ...loginCommands(own),
       settingsCommand(own),
       doctorCommand(own),

@@ -1,5 +1,6 @@
 // The features that only a turn needs, and the policy over them. They load with the first prompt.
 import path from 'node:path';
+import type { Settings } from '../config/settings.ts';
 import type { Feature } from '../core/feature.ts';
 import type { Decision, Policy } from '../core/permission.ts';
 import type { Notify } from '../core/question.ts';
@@ -15,6 +16,8 @@ import type { RecallSources } from '../features/recall/archive.ts';
 import { recallFeature } from '../features/recall/index.ts';
 import { searchFeature } from '../features/search/index.ts';
 import { type ShellFeature, shellFeature } from '../features/shell/index.ts';
+import { skillsFeature } from '../features/skills/index.ts';
+import type { Library } from '../features/skills/library.ts';
 import { undoFeature } from '../features/undo/index.ts';
 import type { Journal } from '../history/journal.ts';
 import { createPolicy } from '../policy/policy.ts';
@@ -28,14 +31,19 @@ export interface Equipment {
   runAsUser: ShellFeature['runAsUser'];
 }
 
-export function equip(
+export async function equip(
   place: Place,
   journal: Journal,
-  session: PlanOptions & { notify: Notify } & Pick<RecallSources, 'instructions'>,
-): Equipment {
+  session: PlanOptions & { notify: Notify; library: Library; settings(): Settings } & Pick<
+      RecallSources,
+      'instructions'
+    >,
+): Promise<Equipment> {
   const { root, settings, store, paths } = place;
   const { secretEnvNames, ignore, addedFolders } = settings;
   const outputDir = store.outputFolderOf(journal.id);
+  const { library } = session;
+  const { entries } = await library.catalogue();
   const own = ownFolders(place);
   const shell = shellFeature({
     root,
@@ -58,16 +66,17 @@ export function equip(
     addedFolders,
     rulesFile: workspaceFile(place, 'rules.json'),
     configuredRules: settings.rules,
-    readable: [outputDir],
+    readable: [outputDir, ...(await library.readable())],
     ownFolders: own,
     hasSandbox: shell.hasSandbox,
     uncovered: undo.uncovered,
   });
   const hides = (file: string): boolean => policy.hides(file, session.mode());
   const files = filesFeature({ root, fact: journal.fact, hides });
+  const attach = attachFeature({ root, pastedDir: pastedFolder(place), hides, prepareRead: files.read.prepare });
   const toolFeatures = [
     files,
-    attachFeature({ root, pastedDir: pastedFolder(place), hides, prepareRead: files.read.prepare }),
+    attach,
     shell,
     searchFeature({ root, ignore, ownFolders: own, hides }),
     gitFeature({ root, secretEnvNames, hides }),
@@ -83,6 +92,17 @@ export function equip(
       instructions: session.instructions,
     }),
     planFeature(session),
+    skillsFeature({
+      root,
+      library,
+      entries,
+      hides,
+      sessionId: journal.id,
+      notify: session.notify,
+      isOff: (tool) => session.settings().disabledTools.includes(tool),
+      prepareCommand: shell.prepareCommand,
+      attachWritten: attach.attachWritten,
+    }),
   ];
   return { toolFeatures, runAsUser: shell.runAsUser, policy };
 }

@@ -8,7 +8,15 @@ import { ExpectedError, messageOf, UsageError } from '../core/errors.ts';
 import type { ModelSpec } from '../core/model.ts';
 import type { Ask, Notify } from '../core/question.ts';
 import type { Services } from '../core/services.ts';
-import type { Command, CommandInfo, Op, PendingMessage, Session, SessionEvent } from '../core/session.ts';
+import {
+  type Command,
+  type CommandInfo,
+  commandNamed,
+  type Op,
+  type PendingMessage,
+  type Session,
+  type SessionEvent,
+} from '../core/session.ts';
 import { Journal } from '../history/journal.ts';
 import { replay } from '../history/replay.ts';
 import { describeError } from '../system/log.ts';
@@ -35,6 +43,11 @@ export interface WorkbenchOptions {
   /** Told of each turn that completes. */
   afterTurn?(bench: Workbench): void;
 }
+
+/** Skills and Markdown commands are read once the first screen is drawn. */
+const LISTING_DELAY_MS = 50;
+
+const infoOf = ({ name, description, aliases, usage }: Command): CommandInfo => ({ name, description, aliases, usage });
 
 /** The `Session` that front ends see. It outlives the conversations, models and workspaces that commands switch. */
 export class Workbench implements Session {
@@ -166,6 +179,7 @@ export class Workbench implements Session {
       ask,
       emit,
       say,
+      isTaken: (name) => commandNamed(this.#ownCommands(), name) !== undefined,
       model: () => this.model,
       modelFor: this.modelFor,
     });
@@ -174,18 +188,25 @@ export class Workbench implements Session {
     this.#conversation = conversation;
     const featureCommands = conversation.features.flatMap((feature) => feature.commands ?? []);
     this.#commands = [...(this.options.commands?.(this) ?? []), ...featureCommands];
-    const builtIn = [...this.#commands, ...(this.options.clientCommands ?? [])];
-    this.#commands.push(...actionCommands(place, builtIn, { emit, notify: tell }));
+    this.#commands.push(...actionCommands(place, this.#ownCommands(), { emit, notify: tell }));
     emit({
       type: 'opened',
       status: conversation.status(),
-      commands: this.#commands.map(({ name, description, aliases, usage }) => ({ name, description, aliases, usage })),
+      commands: this.#commands.map(infoOf),
       instructionFiles: conversation.instructionFiles,
       history,
     });
     tell = notify;
     for (const notice of notices) notify(...notice);
     this.#warmUpSoon();
+    if (this.options.isInteractive)
+      setTimeout(() => this.enqueue(() => this.announceCommands()), LISTING_DELAY_MS).unref();
+  }
+
+  /** Tells the client of the skills and Markdown commands too. */
+  async announceCommands(): Promise<void> {
+    const written = await this.conversation.library.commands();
+    this.emit({ type: 'commands', commands: [...this.#commands.map(infoOf), ...written] });
   }
 
   async reloadSettings(): Promise<void> {
@@ -204,6 +225,11 @@ export class Workbench implements Session {
     this.model?.dispose();
     this.#roleModels.dispose();
     this.#endServices();
+  }
+
+  /** No file can shadow one of these. */
+  #ownCommands(): CommandInfo[] {
+    return [...this.#commands, ...(this.options.clientCommands ?? [])];
   }
 
   #endServices(): void {
@@ -278,7 +304,11 @@ export class Workbench implements Session {
   async #runCommand(line: string): Promise<void> {
     const [, typed = '', argument = ''] = /^\/?(\S*)\s*(.*)$/s.exec(line.trim()) ?? [];
     const name = typed.toLowerCase();
-    const command = this.#commands.find((candidate) => candidate.name === name || candidate.aliases?.includes(name));
+    const command = commandNamed(this.#commands, name);
+    if (!command && (await this.conversation.library.find(name))) {
+      await this.announceCommands();
+      return this.#submit({ kind: 'steer', text: line, typed: line.includes('\n') ? `/${name}` : line });
+    }
     if (!command) throw new ExpectedError(`There is no command /${typed}. /help lists them.`);
     if (this.conversation.agent?.isBusy && !command.duringTurn) {
       throw new ExpectedError(`/${name} has to wait for this turn to end. Esc interrupts it.`);

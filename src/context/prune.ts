@@ -1,9 +1,10 @@
 // The second tier: results become stubs, with no model call.
-import { isJsonObject, type Json } from '../core/json.ts';
+import { isJsonObject, type Json, objectAt } from '../core/json.ts';
 import { wayBack } from '../core/long-output.ts';
 import { type CallPart, callsOf, type Message, type Result, resultOf } from '../core/message.ts';
 import { keepEnds } from '../core/text.ts';
 import { estimateTokens, fitTokens } from '../core/tokens.ts';
+import type { Facts } from '../core/tool.ts';
 import type { Context } from '../history/context.ts';
 import type { Revision } from '../history/record.ts';
 import { FRAME_TOKENS, newestStepStart, sizeOf, sizeOfAll } from './size.ts';
@@ -25,6 +26,8 @@ const frameOf = (message: Message): number =>
     : FRAME_TOKENS;
 
 const versionOf = (fact: Json | undefined): Json | undefined => (isJsonObject(fact) ? fact.version : undefined);
+
+const isKept = (facts: Facts = {}): boolean => Object.values(facts).some((fact) => objectAt(fact).isKept);
 
 /** The ids of the calls that were made again later, with the same arguments. */
 function repeatedCalls(messages: readonly Message[]): Set<string> {
@@ -75,7 +78,8 @@ export function planPrune(context: Context, room: number): Revision {
     if (!why) recent += sizeOf(message);
     const isRecent = recent <= room * RECENT_SHARE;
     if (isRecent) thinkingFrom = at;
-    if (!result || (isRecent && !why) || context.holdsUsersWords(message)) continue;
+    if (!result || ((isRecent || isKept(context.factsOf(message))) && !why) || context.holdsUsersWords(message))
+      continue;
     const stub = stubOf(result, why);
     if (sizeOf(message) > frameOf(message) + 2 * estimateTokens(stub)) results[result.callId] = stub;
   }

@@ -3,7 +3,7 @@ import type { JobHandle } from './job.ts';
 import type { Attachment } from './message.ts';
 import type { Effect } from './permission.ts';
 import type { CallReport, Command, Said } from './session.ts';
-import type { Facts, PreparedCall, Tool, ToolSource } from './tool.ts';
+import type { Facts, PreparedCall, Tool, ToolOutput, ToolSource } from './tool.ts';
 
 /** Text appended to a call's result, and the facts that record that the model has it. */
 export interface Addendum {
@@ -40,7 +40,8 @@ export interface MessageScope {
 }
 
 /** What a message gains, or why it is not sent. The user gets a refused one back. */
-export type Admission = { notes?: string[]; attached?: Attached[]; facts?: Facts } | { refusal: string };
+export type Admission =
+  ({ notes?: string[]; attached?: Attached[] } & Pick<ToolOutput, 'facts' | 'pins'>) | { refusal: string };
 
 export interface Feature {
   tools?: Tool[];

@@ -87,6 +87,9 @@ export interface CommandInfo {
   isMessage?: boolean;
 }
 
+export const commandNamed = <Each extends CommandInfo>(commands: readonly Each[], name: string): Each | undefined =>
+  commands.find((command) => command.name === name || command.aliases?.includes(name));
+
 export type TurnOutcome = 'completed' | 'failed' | 'cancelled';
 
 export type SessionEvent =

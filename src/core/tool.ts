@@ -7,7 +7,7 @@ import type { Confinement, Effect } from './permission.ts';
 /**
  * What a session remembers by key, such as the version of a file that the model last saw. Facts are stored
  * with the result that set them, so they hold only while the model has that result whole, and they survive a resume.
- * A result is out of date once a fact of its own has another `version`.
+ * A result is out of date once a fact of its own has another `version`. One with a fact that `isKept` is not pruned.
  */
 export type Facts = Record<string, Json>;
 export type FactReader = (key: string) => Json | undefined;

@@ -1,6 +1,6 @@
 import { WORKSPACE_ACTIONS } from '../../config/config-file.ts';
 import type { Notify } from '../../core/question.ts';
-import type { Command, CommandInfo, SessionEvent } from '../../core/session.ts';
+import { type Command, type CommandInfo, commandNamed, type SessionEvent } from '../../core/session.ts';
 import type { Place } from '../place.ts';
 
 /** The project's actions, but for those that would shadow one of `builtIn`. */
@@ -10,7 +10,7 @@ export function actionCommands(
   { emit, notify }: { emit(event: SessionEvent): void; notify: Notify },
 ): Command[] {
   return settings.actions.flatMap(({ name, command, description }) => {
-    if (builtIn.some((other) => other.name === name || other.aliases?.includes(name))) {
+    if (commandNamed(builtIn, name)) {
       notify(
         'warning',
         `The action "${name}" is left out, since /${name} is Oxbow's own. Rename it in ${WORKSPACE_ACTIONS}.`,

@@ -73,9 +73,27 @@ function imagesRefusal(attached: Attached[]): string | undefined {
   return `A message can hold ${limit}, and this one has more. It was not sent. Send them in parts.`;
 }
 
+export function attachNamed(options: AttachOptions, typed: string, scope: MessageScope): Promise<Admission> {
+  return attachAll(options, targetsIn(options, typed), scope);
+}
+
+export function attachWritten(
+  options: AttachOptions,
+  written: string,
+  typed: string,
+  scope: MessageScope,
+): Promise<Admission> {
+  const attached = targetsIn(options, typed).map((target) => target.path);
+  const targets = targetsIn(options, written).filter((target) => !attached.includes(target.path));
+  return attachAll(
+    options,
+    targets.map((target) => ({ ...target, isNamedOutside: false, isPasted: false })),
+    scope,
+  );
+}
+
 /** Small files come whole, and large ones share the rest of the room. */
-export async function attachNamed(options: AttachOptions, typed: string, scope: MessageScope): Promise<Admission> {
-  const targets = targetsIn(options, typed);
+async function attachAll(options: AttachOptions, targets: Target[], scope: MessageScope): Promise<Admission> {
   if (targets.length > MAX_ATTACHMENTS) {
     const problem = `This message names ${targets.length} files, and can hold ${MAX_ATTACHMENTS}.`;
     return { refusal: `${problem} It was not sent. Name their folder, or leave out the @.` };

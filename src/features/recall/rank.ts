@@ -1,6 +1,7 @@
 // One pass with no index: a place ranks by how many of the query's words it has close together, and how rare they are.
+
+import { type Finder, finderOf } from '../../core/terms.ts';
 import type { Item, Kind } from './archive.ts';
-import { type Finder, finderOf } from './terms.ts';
 
 export interface Hit {
   item: Item;

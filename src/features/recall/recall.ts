@@ -1,10 +1,10 @@
 import { ExpectedError } from '../../core/errors.ts';
 import { roomFor } from '../../core/long-output.ts';
+import { termsOf } from '../../core/terms.ts';
 import { plural } from '../../core/text.ts';
 import type { RunContext, ToolOutput } from '../../core/tool.ts';
 import { archiveOf, type Item, itemsOf, type RecallSources } from './archive.ts';
 import { type Hit, rank } from './rank.ts';
-import { termsOf } from './terms.ts';
 
 const MAX_HITS = 8;
 const MAX_EXCERPT_CHARS = 600;

@@ -1,3 +1,4 @@
+import { commandNamed } from '../../core/session.ts';
 import type { Client, OwnCommand } from './client.ts';
 import type { Press } from './input/keys.ts';
 import { OWN_COMMANDS } from './own-commands.ts';
@@ -81,9 +82,9 @@ export class Controls {
   send(type: 'steer' | 'prompt', text: string, typed?: string): void {
     const { client, transcript } = this.host;
     const word = /^\/(\S+)/.exec(text)?.[1]?.toLowerCase() ?? '';
-    const known = client.commands().find((command) => command.name === word || command.aliases?.includes(word));
+    const known = commandNamed(client.commands(), word);
     const name = known?.isMessage ? undefined : commandNameIn(text);
-    const own = name && OWN_COMMANDS.find((command) => command.name === name || command.aliases?.includes(name));
+    const own = name && commandNamed(OWN_COMMANDS, name);
     if (name) transcript.printCommand(text);
     if (own) this.#run(own.run, text.slice(name.length + 1).trim());
     else if (name === 'quit' || name === 'exit') this.host.quit();

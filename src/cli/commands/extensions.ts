@@ -1,0 +1,22 @@
+import type { Command } from '../../core/session.ts';
+import type { Workbench } from '../workbench.ts';
+
+function skillsCommand(bench: Workbench): Command {
+  return {
+    name: 'skills',
+    usage: '[WORDS]',
+    description: 'List or search the skills and Markdown commands',
+    duringTurn: true,
+    async run(query) {
+      const { reportSkills } = await import('../../features/skills/report.ts');
+      const displays = await reportSkills(bench.conversation.library, query, bench.model?.window.size);
+      for (const display of displays) bench.emit({ type: 'display', display });
+      await bench.announceCommands();
+      return undefined;
+    },
+  };
+}
+
+export function extensionCommands(bench: Workbench): Command[] {
+  return [skillsCommand(bench)];
+}

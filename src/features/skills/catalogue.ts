@@ -1,0 +1,164 @@
+// Finds the skills and commands in their folders, and reads what each says of itself.
+import fs from 'node:fs';
+import path from 'node:path';
+import { attempt, codeOf, ExpectedError, messageOf } from '../../core/errors.ts';
+import { inert, oneLine } from '../../core/text.ts';
+import { estimateTokens } from '../../core/tokens.ts';
+import { isInside } from '../../system/paths.ts';
+import { type Document, parseDocument } from './front-matter.ts';
+import type { Source } from './sources.ts';
+
+export interface Entry {
+  source: Source;
+  /** In lower case, and unique in the catalogue. */
+  name: string;
+  /** Shorter or other names that no other entry has. */
+  aliases: string[];
+  description: string;
+  argumentHint: string;
+  /** With no symlink in it. */
+  file: string;
+  isForModel: boolean;
+  isForUser: boolean;
+}
+
+export interface Skipped {
+  name: string;
+  file: string;
+  why: string;
+  /** Otherwise a stronger one has its name. */
+  isBroken: boolean;
+}
+
+export interface Catalogue {
+  entries: Entry[];
+  skipped: Skipped[];
+}
+
+export const MAX_ENTRIES = 5000;
+const MAX_BYTES = 1e6;
+const MAX_DEPTH = 4;
+const MAX_FOLDERS = 20_000;
+const MAX_DESCRIPTION_CHARS = 1536;
+const MAX_NAME_CHARS = 100;
+
+const nameOf = (text: string): string =>
+  text
+    .trim()
+    .toLowerCase()
+    .normalize()
+    .replace(/[^\p{L}\p{M}\p{N}_.:-]+/gu, '-')
+    .slice(0, MAX_NAME_CHARS);
+
+/** Throws an `ExpectedError` that completes "It is skipped, since …". */
+export function readDocument(file: string): Document {
+  let bytes: Buffer;
+  try {
+    const stats = fs.statSync(file);
+    if (!stats.isFile()) throw new ExpectedError('it is not a file');
+    if (stats.size > MAX_BYTES) throw new ExpectedError('it is over 1 MB. Move the details to files beside it');
+    bytes = fs.readFileSync(file);
+  } catch (error) {
+    throw error instanceof ExpectedError ? error : new ExpectedError(`it cannot be read (${codeOf(error)})`);
+  }
+  if (bytes.includes(0)) throw new ExpectedError('it is UTF-16 or binary. Save it as UTF-8');
+  return parseDocument(new TextDecoder().decode(bytes).replace(/\r\n?/g, '\n'));
+}
+
+export const tokensOf = ({ file }: Entry): number => estimateTokens(attempt(() => readDocument(file).body) ?? '');
+
+/** A file, and the names that its place gives it: the full one first. */
+interface Found {
+  file: string;
+  names: string[];
+}
+
+/** A folder without a `SKILL.md` may group others. */
+function skillFiles({ path: top, boundary }: Source): Found[] {
+  let folders = 0;
+  function visit(folder: string, depth: number): Found[] {
+    const children = (++folders <= MAX_FOLDERS && attempt(() => fs.readdirSync(folder, { withFileTypes: true }))) || [];
+    const own = children.find(({ name }) => name.toLowerCase() === 'skill.md');
+    const found = own ? [{ file: path.join(folder, own.name), names: [path.basename(folder)] }] : [];
+    const leadsOut = (): boolean =>
+      !own && !!boundary && !isInside(boundary, attempt(() => fs.realpathSync.native(folder)) ?? folder);
+    if ((own && depth > 0) || depth === MAX_DEPTH || leadsOut()) return found;
+    const inner = children.filter((child) => !child.isFile() && !/^\.|^node_modules$/.test(child.name));
+    return [...found, ...inner.flatMap(({ name }) => visit(path.join(folder, name), depth + 1))];
+  }
+  return visit(top, 0);
+}
+
+async function commandFiles({ path: top }: Source): Promise<Found[]> {
+  const namesOf = (name: string): string[] => {
+    const parts = name.replace(/\.md$/i, '').split('/');
+    return [parts.join(':'), parts.at(-1) as string];
+  };
+  if (/\.md$/i.test(top)) return [{ file: top, names: namesOf(path.basename(top)) }];
+  const { default: glob } = await import('fast-glob');
+  const options = { cwd: top, deep: MAX_DEPTH, caseSensitiveMatch: false, suppressErrors: true };
+  const names = glob.sync('**/*.md', { ...options, ignore: ['**/readme.md', '**/node_modules'] });
+  const depthOf = (name: string): number => name.split('/').length;
+  names.sort((a, b) => depthOf(a) - depthOf(b) || (a < b ? -1 : 1));
+  return names.map((name) => ({ file: path.join(top, name), names: namesOf(name) }));
+}
+
+function entryOf(source: Source, file: string, names: string[]): Entry {
+  const { field, body } = readDocument(file);
+  const stated = [field('description'), field('when-to-use')].filter(Boolean).join(' ');
+  if (!body && !stated) throw new ExpectedError('it is empty');
+  const firstLine = /^[#>*\s-]*(.*)/.exec(body)?.[1] ?? '';
+  const isSkill = source.kind === 'skill';
+  const own = [...names, isSkill ? field('name') : ''].filter(Boolean).map(nameOf);
+  const { plugin } = source;
+  const [name = '', ...aliases] = plugin ? [...own.map((each) => `${plugin.name}:${each}`), ...own] : own;
+  return {
+    source,
+    name,
+    aliases,
+    description: inert(oneLine(stated || firstLine, MAX_DESCRIPTION_CHARS)),
+    argumentHint: inert(oneLine(field('argument-hint'), 100)),
+    file,
+    isForModel: isSkill && !/^(true|yes|on|1)\b/i.test(field('disable-model-invocation')),
+    isForUser: !/^(false|no|off|0)\b/i.test(field('user-invocable')),
+  };
+}
+
+export async function readCatalogue(sources: Source[]): Promise<Catalogue> {
+  const byName = new Map<string, Entry>();
+  const skipped: Skipped[] = [];
+  const seen = new Set<string>();
+  for (const source of sources) {
+    for (const { file, names } of source.kind === 'skill' ? skillFiles(source) : await commandFiles(source)) {
+      const real = attempt(() => fs.realpathSync.native(file)) ?? file;
+      if (seen.has(real)) continue;
+      try {
+        if (source.boundary && !(isInside(source.boundary, real) && /\.md$/i.test(real)))
+          throw new ExpectedError('it is a link that leads to no Markdown file of this project');
+        seen.add(real);
+        if (byName.size === MAX_ENTRIES) throw new ExpectedError(`there are over ${MAX_ENTRIES} skills and commands`);
+        const entry = entryOf(source, real, names);
+        const stronger = byName.get(entry.name);
+        if (stronger)
+          skipped.push({
+            name: entry.name,
+            file,
+            why: `a ${stronger.source.scope} ${stronger.source.kind} has its name`,
+            isBroken: false,
+          });
+        else byName.set(entry.name, entry);
+      } catch (error) {
+        skipped.push({ name: nameOf(names[0] as string), file, why: messageOf(error), isBroken: true });
+        if (byName.size === MAX_ENTRIES) break;
+      }
+    }
+  }
+  const taken = new Set(byName.keys());
+  for (const entry of byName.values())
+    entry.aliases = entry.aliases.filter((alias) => !taken.has(alias) && taken.add(alias));
+  // A project's link to one of the user's own skills is no fault.
+  const faults = skipped.filter(
+    ({ file, name }) => byName.get(name)?.file !== (attempt(() => fs.realpathSync.native(file)) ?? file),
+  );
+  return { entries: [...byName.values()], skipped: faults };
+}

@@ -1,0 +1,45 @@
+import type { Display } from '../../core/display.ts';
+import { formatCount, oneLine, plural } from '../../core/text.ts';
+import { estimateTokens } from '../../core/tokens.ts';
+import { displayPath } from '../../system/workspace-path.ts';
+import { type Entry, tokensOf } from './catalogue.ts';
+import type { Library } from './library.ts';
+import { listSkills, searchSkills } from './listing.ts';
+
+const DESCRIPTION_CHARS = 60;
+
+/** What `/skills` shows: all of them, or those that have the words of `query`. */
+export async function reportSkills(library: Library, query: string, window: number | undefined): Promise<Display[]> {
+  const { root, configDir } = library.options;
+  const { entries, skipped } = await library.refresh();
+  if (entries.length + skipped.length === 0) {
+    const text = [
+      'There are no skills or commands yet.',
+      `A skill is a folder with a SKILL.md, in .agents/skills, .claude/skills or ${displayPath(root, configDir)}/skills.`,
+      `A command is a NAME.md in .oxbow/commands, .claude/commands or ${displayPath(root, configDir)}/commands.`,
+    ];
+    return [{ kind: 'text', text: text.join('\n') }];
+  }
+  const shown = query ? searchSkills(entries, query).map(({ skill }) => skill) : entries;
+  if (query && shown.length === 0)
+    return [{ kind: 'text', text: 'No skill or command has those words. /skills lists all.' }];
+  const rowOf = (entry: Entry): string[] => [
+    entry.isForUser ? `/${library.namesOf(entry)[0]}` : entry.name,
+    entry.source.plugin ? `plugin ${entry.source.plugin.name}` : displayPath(root, entry.source.path),
+    `${formatCount(tokensOf(entry))} tokens`,
+    oneLine(entry.description, query ? DESCRIPTION_CHARS * 3 : DESCRIPTION_CHARS),
+  ];
+  const skills = entries.filter(({ isForModel }) => isForModel);
+  const listing = window && skills.length > 0 ? listSkills(skills, window) : undefined;
+  const commands = entries.filter(({ source }) => source.kind === 'command').length;
+  const lines = [
+    `${plural(entries.length - commands, 'skill')} and ${plural(commands, 'command')}. Each costs its tokens only when it is used.`,
+    listing &&
+      `The list of skills takes ${formatCount(estimateTokens(listing.text))} tokens of the prompt${listing.describesAll ? '' : ', with names only: the model searches the descriptions'}.`,
+    ...skipped.map(({ file, why }) => `${displayPath(root, file)} is skipped, since ${why}.`),
+  ];
+  return [
+    { kind: 'table', rows: shown.map(rowOf) },
+    { kind: 'text', text: lines.filter(Boolean).join('\n') },
+  ];
+}
