@@ -3,7 +3,7 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { setUp } from '../support/cli.ts';
 import { startModel } from '../support/model-server.ts';
-import { KEYS } from '../support/terminal.ts';
+import { KEYS, startRepl } from '../support/terminal.ts';
 import { drive, textOf, writeScript } from './support.ts';
 
 const CONFIG = '# My own notes\nmax_steps = 50 # enough\n';
@@ -111,4 +111,13 @@ test('config.toml is replaced only by a valid text', async () => {
   await answer('Nothing was saved', 'e');
   await shown('Saved ');
   expect(stored()).toBe('max_steps = 5\n');
+});
+
+test('in plain lines, one typed line cannot take the place of a whole file', async () => {
+  const tty = startRepl(await setUp(), [], { env: { TERM: 'dumb' } });
+  await tty.waitFor('You:');
+  tty.type('/settings file\r');
+  await tty.waitFor('Type a number or letter');
+  tty.type('e\r');
+  await tty.waitFor('That opens an editor');
 });

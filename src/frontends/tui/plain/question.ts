@@ -23,7 +23,7 @@ export class PlainQuestion {
       ...(warning ? [`Warning: ${warning}`] : []),
       ...(body ? displayLines(body) : []),
     );
-    if (choices.length === 1 && choices[0]?.input) this.#asking = choices[0];
+    if (choices.length === 1 && choices[0]?.input && !choices[0].input.fileName) this.#asking = choices[0];
     else this.#list(choices);
     this.#arming = setTimeout(() => {
       this.#arming = undefined;
@@ -45,6 +45,7 @@ export class PlainQuestion {
     if (this.#arming) this.terminal.say('That line came before the question, and is ignored.');
     else if (this.#asking) return void this.settle(this.#typedAnswer(this.#asking, text));
     else if (picked && !picked.input) return void this.settle({ choice: picked.id });
+    else if (picked?.input?.fileName) this.terminal.say('That opens an editor, which needs the full-screen REPL.');
     else if (picked) this.#asking = picked;
     else if (this.question.searchable) this.#search(typed.split(/\s+/));
     else this.terminal.say('That is none of the choices.');
