@@ -1,8 +1,8 @@
 import type { ActiveModel } from '../agent/active-model.ts';
+import { Audience } from '../agent/audience.ts';
 import { Questions } from '../agent/questions.ts';
 import { defaultModel, resolveModel } from '../config/models.ts';
 import type { Role } from '../config/roles.ts';
-import { Channel } from '../core/channel.ts';
 import type { Display } from '../core/display.ts';
 import { ExpectedError, messageOf, UsageError } from '../core/errors.ts';
 import type { ModelSpec } from '../core/model.ts';
@@ -40,8 +40,7 @@ export interface WorkbenchOptions {
   services?(bench: Workbench): ServiceLoaders;
   /** Gets a model when a prompt finds none chosen. */
   setUpModel?(bench: Workbench): Promise<void>;
-  /** Told of each turn that completes. */
-  afterTurn?(bench: Workbench): void;
+  onEvent?(event: SessionEvent, bench: Workbench): void;
 }
 
 /** Skills and Markdown commands are read once the first screen is drawn. */
@@ -53,11 +52,17 @@ const infoOf = ({ name, description, aliases, usage }: Command): CommandInfo => 
 export class Workbench implements Session {
   place: Place;
   model?: ActiveModel;
-  readonly #events = new Channel<SessionEvent>();
+  readonly audience = new Audience(() => {
+    const { conversation } = this;
+    return {
+      status: conversation.status(),
+      history: replay(conversation.journal.id, conversation.journal.recent(), true),
+    };
+  });
   /** Headless events end up in logs. A screen shows the user their own files as they are. */
   readonly emit = (event: SessionEvent): void => {
-    this.#events.push(this.options.isInteractive ? event : redactJson(event));
-    if (event.type === 'turn_end' && event.outcome === 'completed') this.options.afterTurn?.(this);
+    this.audience.emit(this.options.isInteractive ? event : redactJson(event));
+    this.options.onEvent?.(event, this);
   };
   readonly notify: Notify = (level, text) => this.emit({ type: 'notice', level, text });
   readonly #questions = new Questions(this.emit);
@@ -79,6 +84,10 @@ export class Workbench implements Session {
     this.place = options.place;
   }
 
+  get isOpen(): boolean {
+    return this.#conversation !== undefined;
+  }
+
   get conversation(): Conversation {
     if (!this.#conversation) throw new ExpectedError('No session is open.');
     return this.#conversation;
@@ -94,8 +103,8 @@ export class Workbench implements Session {
     return this.#roleModels.of(role, this.model, this.place);
   };
 
-  events(): AsyncIterable<SessionEvent> {
-    return this.#events;
+  events(signal?: AbortSignal): AsyncIterable<SessionEvent> {
+    return this.audience.join(signal);
   }
 
   service<Name extends keyof Services>(name: Name): Promise<Services[Name]> {
@@ -161,7 +170,7 @@ export class Workbench implements Session {
     const journal = resumed?.journal ?? new Journal(place.store, notify);
     let history: SessionEvent[] = [];
     if (forked) history = [{ type: 'display', display: forked }];
-    else if (resumed && this.options.isInteractive) history = replay(journal.id, resumed.recent, resumed.hasEarlier);
+    else if (resumed && this.options.isInteractive) history = replay(journal.id, resumed);
     // The model and the permission mode carry over within a workspace, but one workspace's never serve another.
     const previous = this.#conversation?.root === place.root ? this.#conversation : undefined;
     const stored =
@@ -225,6 +234,8 @@ export class Workbench implements Session {
     this.model?.dispose();
     this.#roleModels.dispose();
     this.#endServices();
+    clearTimeout(this.#warming);
+    this.audience.close();
   }
 
   /** No file can shadow one of these. */

@@ -137,8 +137,11 @@ export type SessionEvent =
 /** All that a front end sees of the engine. Ops and events are plain JSON. */
 export interface Session {
   send(op: Op): void;
-  /** For one reader, who gets every event since the session was made. */
-  events(): AsyncIterable<SessionEvent>;
+  /**
+   * The first reader gets every event since the session was made. A later one gets `opened`, then as much as shows the
+   * running turn and its open question. They end when `signal` aborts or the session is closed.
+   */
+  events(signal?: AbortSignal): AsyncIterable<SessionEvent>;
   /** The same one until the workspace changes. */
   service<Name extends keyof Services>(name: Name): Promise<Services[Name]>;
 }

@@ -10,7 +10,7 @@ import { FIRST_SNAPSHOT_AT, project } from './projection.ts';
 import { type Entry, FORMAT_VERSION, type Header, MAX_TITLE_CHARS } from './record.ts';
 import { entriesOn, scanTimeline } from './rewind.ts';
 import { blocksOf, linesOf, readHead, SessionWriter } from './session-file.ts';
-import type { Projection } from './snapshot.ts';
+import type { Projection, Recent } from './snapshot.ts';
 import { newId, type SessionStore } from './store.ts';
 
 /** Keys go first, since one that is cut short would no longer be known. */
@@ -37,11 +37,7 @@ export class Journal {
   }
 
   /** Opens a stored session, or a copy of it while another process has it open. */
-  static resume(
-    store: SessionStore,
-    notify: Notify,
-    id: string,
-  ): { journal: Journal } & Pick<Projection, 'recent' | 'hasEarlier'> {
+  static resume(store: SessionStore, notify: Notify, id: string): { journal: Journal } & Recent {
     const journal = new Journal(store, notify, id);
     if (!journal.#writer.lock()) {
       const copy = forkSession(store, id, { isUnasked: true });
@@ -100,6 +96,10 @@ export class Journal {
   /** All that no rewind has discarded, whole, read from the file. */
   entries(): Entry[] {
     return [...(this.#early ?? entriesOn(scanTimeline(this.read), linesOf(this.read())))];
+  }
+
+  recent(): Recent {
+    return this.isStored ? project(this.file, this.#writer.unwritten).projection : { recent: [], hasEarlier: false };
   }
 
   /** The entries that start and end turns, discarded or not. */

@@ -3,6 +3,7 @@ import type { SessionEvent } from '../core/session.ts';
 import { keepEnds } from '../core/text.ts';
 import { LOST_RESULT } from './context.ts';
 import type { Entry, MessageEntry } from './record.ts';
+import type { Recent } from './snapshot.ts';
 
 const REPLAYED_CHARS = 30_000;
 /** A result takes only a few rows, however long it is. */
@@ -61,11 +62,11 @@ export function eventsOfEntry(entry: Entry): SessionEvent[] {
     : [];
 }
 
-/** What the screen shows of a resumed session: the end of its `recent` entries. */
-export function replay(id: string, recent: readonly Entry[], hasEarlier: boolean): SessionEvent[] {
+/** The end of a session's `recent` entries, as the screen shows them. In an open one, a call with no result is running. */
+export function replay(id: string, { recent, hasEarlier }: Recent, isOpen = false): SessionEvent[] {
   const shown: SessionEvent[] = [];
   let room = REPLAYED_CHARS;
-  for (const event of withLostResults(recent).flatMap(eventsOfEntry).reverse()) {
+  for (const event of (isOpen ? recent : withLostResults(recent)).flatMap(eventsOfEntry).reverse()) {
     if (event.type === 'user' || event.type === 'text' || event.type === 'thinking') {
       if (event.text.length <= room) shown.push(event);
       else if (room > REPLAYED_CHARS / 2) shown.push({ ...event, text: keepEnds(event.text, room) });
@@ -76,6 +77,7 @@ export function replay(id: string, recent: readonly Entry[], hasEarlier: boolean
     }
     if (room < 0) break;
   }
-  const rest = hasEarlier || room < 0 ? ' Only its end is shown. Ctrl+O shows all of it.' : '';
-  return [{ type: 'notice', level: 'info', text: `Resumed session ${id}.${rest}` }, ...shown.reverse()];
+  const rest = hasEarlier || room < 0 ? 'Only its end is shown. Ctrl+O shows all of it.' : '';
+  const text = `${isOpen ? `Session ${id}` : `Resumed session ${id}`}. ${rest}`.trim();
+  return [...(isOpen && !rest ? [] : [{ type: 'notice', level: 'info', text } as const]), ...shown.reverse()];
 }

@@ -75,3 +75,5 @@ export function writeSnapshot(file: string, read: Read, projection: Projection, 
     writePrivateFile(snapshotFileOf(file), Buffer.concat([checksum, content]));
   });
 }
+
+export type Recent = Pick<Projection, 'recent' | 'hasEarlier'>;

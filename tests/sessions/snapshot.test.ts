@@ -195,7 +195,7 @@ test('only the end of a long session is replayed, and the first line says so', (
   const session = open();
   const shown = () => {
     session.restart();
-    return replay('ID', session.recent, session.hasEarlier).map(({ text }) => text);
+    return replay('ID', session).map(({ text }) => text);
   };
   session.say('first');
   expect(shown()).toEqual(['Resumed session ID.', 'first']);

@@ -1,0 +1,150 @@
+import { Channel } from '../core/channel.ts';
+import { ExpectedError } from '../core/errors.ts';
+import type { Host, LiveSession, OpenRequest } from '../core/host.ts';
+import type { CommandInfo, SessionEvent } from '../core/session.ts';
+import { describeError } from '../system/log.ts';
+import { setUpModel } from './commands/model.ts';
+import { titleAfterTurn } from './commands/naming.ts';
+import { pickSession } from './commands/sessions.ts';
+import { settleTrust } from './commands/workspace.ts';
+import { engineCommands } from './engine-commands.ts';
+import { loadPlace, type Place, workspaceRoot } from './place.ts';
+import { serviceLoaders } from './services.ts';
+import { Workbench } from './workbench.ts';
+
+const MAX_SESSIONS = 200;
+const CHANGE_THE_LIST = new Set<SessionEvent['type']>([
+  'opened',
+  'turn_start',
+  'turn_end',
+  'question',
+  'question_closed',
+]);
+
+/** The sessions of this process. `first` is where it was started. */
+export class LocalHost implements Host {
+  readonly #benches = new Map<string, Workbench>();
+  /** The stored sessions that are being opened, by handle. */
+  readonly #opening = new Map<string, string>();
+  readonly #watchers = new Set<Channel<LiveSession[]>>();
+  #lastHandle = 0;
+
+  constructor(
+    private readonly first: Place,
+    private readonly clientCommands: CommandInfo[] = [],
+  ) {}
+
+  async open({ cwd, model, permissionMode, ...request }: OpenRequest = {}): Promise<string> {
+    const { paths, flags } = this.first;
+    const root = workspaceRoot(cwd ?? '.', this.first.root);
+    // `--trust` was given for the first folder alone.
+    const trust = flags.trust && root === this.first.root;
+    const own = { trust, model: model ?? flags.model, permissionMode: permissionMode ?? flags.permissionMode };
+    const place = await loadPlace({ root, paths, flags: { ...flags, ...own } });
+    if (typeof request.resume !== 'string') return this.start(place, request);
+    const { id } = place.store.findHere(request.resume);
+    const [handle] =
+      [...this.#benches].find(
+        ([key, bench]) => (bench.isOpen ? bench.conversation.journal.id : this.#opening.get(key)) === id,
+      ) ?? [];
+    return handle ?? this.start(place, { ...request, resume: id });
+  }
+
+  /** Without `onFailure`, a session that cannot be opened says why, and is closed. */
+  start(place: Place, { resume, plan, isUnattended }: OpenRequest, onFailure?: (error: unknown) => void): string {
+    if (this.#benches.size >= MAX_SESSIONS) {
+      throw new ExpectedError(`${MAX_SESSIONS} sessions are open, which is the limit. Close one first.`);
+    }
+    const handle = String(++this.#lastHandle);
+    const bench = new Workbench({
+      place,
+      isInteractive: !isUnattended,
+      commands: engineCommands,
+      clientCommands: this.clientCommands,
+      services: serviceLoaders,
+      setUpModel: isUnattended ? undefined : setUpModel,
+      onEvent: (event) => {
+        if (event.type === 'turn_end' && event.outcome === 'completed' && !isUnattended) titleAfterTurn(bench);
+        if (CHANGE_THE_LIST.has(event.type)) this.#tellWatchers();
+      },
+    });
+    this.#benches.set(handle, bench);
+    if (typeof resume === 'string') this.#opening.set(handle, resume);
+    async function open(): Promise<void> {
+      if (!isUnattended) await settleTrust(bench);
+      bench.open(resume === true ? await pickSession(bench) : resume);
+      if (plan) bench.conversation.setMode({ plan: true });
+      for (const warning of bench.place.settings.warnings) bench.notify('warning', warning);
+    }
+    const giveUp = (error: unknown): void => {
+      bench.notify('error', describeError(error));
+      this.#remove(handle);
+    };
+    bench.enqueue(() =>
+      open()
+        .catch(onFailure ?? giveUp)
+        .finally(() => this.#opening.delete(handle)),
+    );
+    return handle;
+  }
+
+  session(handle: string): Workbench {
+    const bench = this.#benches.get(handle);
+    if (!bench) throw new ExpectedError(`No session with the handle ${handle} is open.`);
+    return bench;
+  }
+
+  async list(): Promise<LiveSession[]> {
+    return this.#list();
+  }
+
+  changes(signal: AbortSignal): AsyncIterable<LiveSession[]> {
+    const watcher = new Channel<LiveSession[]>();
+    this.#watchers.add(watcher);
+    signal.addEventListener('abort', () => {
+      this.#watchers.delete(watcher);
+      watcher.close();
+    });
+    return watcher;
+  }
+
+  async close(handle: string): Promise<void> {
+    const bench = this.session(handle);
+    bench.send({ type: 'cancel' });
+    await new Promise<void>((resolve) => bench.enqueue(resolve));
+    const reading = new AbortController();
+    if (bench.audience.isInTurn) {
+      const events = bench.events(reading.signal);
+      // A prompt that was on its way may have started another.
+      bench.send({ type: 'cancel' });
+      for await (const _ of events) if (!bench.audience.isInTurn) break;
+    }
+    reading.abort();
+    this.#remove(handle);
+  }
+
+  /** Synchronous, since it also runs while the process exits. */
+  dispose(): void {
+    for (const bench of this.#benches.values()) bench.dispose();
+  }
+
+  #remove(handle: string): void {
+    this.#benches.get(handle)?.dispose();
+    this.#benches.delete(handle);
+    this.#tellWatchers();
+  }
+
+  #list(): LiveSession[] {
+    return [...this.#benches].map(([handle, bench]) => {
+      const { question, isInTurn, isUnseen } = bench.audience;
+      const state = question ? 'waiting' : isInTurn ? 'working' : 'idle';
+      return { handle, state, isUnseen, status: bench.isOpen ? bench.conversation.status() : undefined };
+    });
+  }
+
+  #tellWatchers(): void {
+    if (this.#watchers.size === 0) return;
+    const list = this.#list();
+    for (const watcher of this.#watchers) watcher.push(list);
+  }
+}

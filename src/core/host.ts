@@ -1,0 +1,39 @@
+import type { PermissionMode } from './permission.ts';
+import type { Session, Status } from './session.ts';
+
+/** What is left out is as the host was started. */
+export interface OpenRequest {
+  /** Absolute. */
+  cwd?: string;
+  /** A stored session's id, or `true` to let the user pick one. One that the host has open is not opened again. */
+  resume?: string | true;
+  model?: string;
+  permissionMode?: PermissionMode;
+  plan?: boolean;
+  /** Nobody will answer questions, so what would ask is denied. */
+  isUnattended?: boolean;
+}
+
+export interface LiveSession {
+  /** It stays the same when `/new` or `/resume` puts another session in this place. */
+  handle: string;
+  /** `waiting` is for an answer. */
+  state: 'idle' | 'working' | 'waiting';
+  /** A turn has ended, and no client has read its events since. */
+  isUnseen: boolean;
+  /** Missing until its `opened` event. */
+  status?: Status;
+}
+
+/** Sessions that run at once in one process, whether or not a client is reading them. */
+export interface Host {
+  /** Gives the handle. A question about trust, and then `opened`, come among the session's events. */
+  open(request?: OpenRequest): Promise<string>;
+  session(handle: string): Session;
+  /** Oldest first. */
+  list(): Promise<LiveSession[]>;
+  /** The list, each time that it changes. */
+  changes(signal: AbortSignal): AsyncIterable<LiveSession[]>;
+  /** Interrupts its turn, waits until that is logged, and ends its events. */
+  close(handle: string): Promise<void>;
+}
