@@ -68,6 +68,14 @@ test('the real cursor sits at the caret, in cells, and deletes take whole graphe
   expect(sent(model)).toBe('a日本!');
 });
 
+test('in a multiplexer the real cursor follows an input method in mid-reply too', async () => {
+  const { tty } = await repl({ steps: [{ text: ['Half said', gate().closed] }], env: { STY: 'test' } });
+  tty.send('task');
+  await tty.waitFor('Half said');
+  tty.type('한글');
+  await tty.waitUntil(() => tty.cursor().x === 6 && tty.cursor().row === '❯ 한글');
+});
+
 test('Up brings back earlier messages, after a restart too, and Down the draft', async () => {
   const world = await repl({ steps: [OK] });
   world.tty.send('remember me');
