@@ -155,6 +155,7 @@ export class Conversation {
 
   /** Takes up a changed system prompt or list of tools, at the cost of the server's cache. */
   async renewSetup(signal: AbortSignal): Promise<void> {
+    await this.#refreshFeatures();
     if (!this.journal.context.setup || !this.options.model()) return;
     const { budget } = (await this.load()).agent;
     budget.opening.adopt(budget.opening.fresh(await budget.settle(signal)));
@@ -196,6 +197,7 @@ export class Conversation {
       settings: this.options.settings,
     });
     features.unshift(...toolFeatures);
+    await this.#refreshFeatures();
     this.#runAsUser = runAsUser;
     this.agent = new Agent({
       root,
@@ -206,7 +208,8 @@ export class Conversation {
       leanTools: LEAN_TOOLS,
       outputDir: place.store.outputFolderOf(journal.id),
       maxSteps: place.settings.maxSteps,
-      isToolOff: (name) => this.options.settings().disabledTools.includes(name),
+      isToolOff: (name) =>
+        this.options.settings().disabledTools.includes(name) || features.some((feature) => feature.withholds?.(name)),
       ask,
       reviewer: place.settings.usesReviewer ? await this.#reviewer(notify) : undefined,
       emit: (event) => {
@@ -221,6 +224,10 @@ export class Conversation {
       onReply: (reply) => this.#count(reply),
     });
     return { agent: this.agent, policy };
+  }
+
+  async #refreshFeatures(): Promise<void> {
+    for (const feature of this.features) await feature.refresh?.();
   }
 
   async #reviewer(notify: Notify): Promise<Reviewer> {

@@ -4,8 +4,10 @@ import { loadSettings } from '../config/load.ts';
 import type { Flags, Settings } from '../config/settings.ts';
 import { isServerName } from '../config/usual-servers.ts';
 import { UsageError } from '../core/errors.ts';
+import type { MemoryFiles } from '../features/memories/store.ts';
 import { SessionStore } from '../history/store.ts';
 import { expandHome, type Paths, workspaceKey } from '../system/paths.ts';
+import { repositoryTop } from '../system/repository-top.ts';
 
 /** A workspace, with the settings and the sessions that belong to it. */
 export interface Place {
@@ -37,6 +39,15 @@ export async function loadPlace({ root, paths, flags }: Pick<Place, 'root' | 'pa
 /** A file that Oxbow keeps about a workspace, outside it. */
 export function workspaceFile({ paths, root }: Place, name: string): string {
   return path.join(paths.data, 'workspaces', workspaceKey(root), name);
+}
+
+/** A project's memories are its repository's, whichever folder of it is the workspace. */
+export function memoryFiles(place: Place): MemoryFiles {
+  const root = repositoryTop(place.root) ?? place.root;
+  return {
+    project: workspaceFile({ ...place, root }, 'memories.md'),
+    user: path.join(place.paths.config, 'memories.md'),
+  };
 }
 
 /** They hold keys, trust and sessions, so they are no part of a workspace that contains them. */

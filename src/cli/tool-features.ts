@@ -9,6 +9,7 @@ import { attachFeature } from '../features/attach/index.ts';
 import { filesFeature } from '../features/files/index.ts';
 import { foldersFeature } from '../features/folders/index.ts';
 import { gitFeature } from '../features/git/index.ts';
+import { memoriesFeature } from '../features/memories/index.ts';
 import { notesFeature } from '../features/notes/index.ts';
 import { type PlanOptions, planFeature } from '../features/plan/index.ts';
 import { projectFeature } from '../features/project/index.ts';
@@ -22,7 +23,7 @@ import { undoFeature } from '../features/undo/index.ts';
 import type { Journal } from '../history/journal.ts';
 import { createPolicy } from '../policy/policy.ts';
 import { workspaceKey } from '../system/paths.ts';
-import { ownFolders, type Place, pastedFolder, workspaceFile } from './place.ts';
+import { memoryFiles, ownFolders, type Place, pastedFolder, workspaceFile } from './place.ts';
 import { conversationView, undoPlace } from './undo-place.ts';
 
 export interface Equipment {
@@ -74,6 +75,11 @@ export async function equip(
   const hides = (file: string): boolean => policy.hides(file, session.mode());
   const files = filesFeature({ root, fact: journal.fact, hides });
   const attach = attachFeature({ root, pastedDir: pastedFolder(place), hides, prepareRead: files.read.prepare });
+  const memories = memoriesFeature({
+    ...session,
+    files: () => memoryFiles(place),
+    isOn: () => session.settings().usesMemories,
+  });
   const toolFeatures = [
     files,
     attach,
@@ -89,9 +95,10 @@ export async function equip(
       outputDir,
       entries: () => journal.entries(),
       inView: () => journal.context.messages,
-      instructions: session.instructions,
+      instructions: (facts) => [...session.instructions(facts), ...memories.texts()],
     }),
     planFeature(session),
+    memories,
     skillsFeature({
       root,
       library,

@@ -23,6 +23,7 @@ export const DEFAULTS = {
   terminal_colours: true,
   screen_reader: false,
   model_titles: true,
+  memories: false,
   permissions: { reviewer: false },
   shell: { timeout_s: 300, sandbox: true, pass_env: [] },
   web: { search_engine: 'bing' },

@@ -181,6 +181,7 @@ export async function loadSettings({ paths, root, env, flags }: LoadOptions): Pr
       setsTerminalColours: config.terminal_colours,
       usesScreenReader: config.screen_reader,
     },
+    usesMemories: config.memories,
     asksForTitles: config.model_titles,
     sessionsDir: config.sessions_dir,
     systemPrompt: config.system_prompt,

@@ -127,6 +127,7 @@ const profileKeys = {
   density: key(oneOf(DENSITIES), 'Whether empty rows part the blocks of a turn.'),
   terminal_colours: key(z.boolean('true or false'), "Whether a chosen theme sets the terminal's background too."),
   screen_reader: key(z.boolean('true or false'), 'Whether the REPL prints plain lines, and redraws nothing.'),
+  memories: key(z.boolean('true or false'), 'Whether the model gets your memories, and may propose new ones.'),
   model_titles: key(
     z.boolean('true or false'),
     'Whether a hosted `utility` model is asked for a title for each session.',

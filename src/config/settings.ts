@@ -43,6 +43,7 @@ export interface Settings {
   maxRetries: number;
   ignore: string[];
   preferences: Preferences;
+  usesMemories: boolean;
   asksForTitles: boolean;
   /** Absolute. Each workspace has a folder in it. */
   sessionsDir: string;

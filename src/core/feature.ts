@@ -49,6 +49,10 @@ export interface Feature {
   commands?: Command[];
   /** Appended to the system prompt, which is fixed until a compaction or another model. `window` is in tokens. */
   promptSections?(window: number): string[];
+  /** Whether one of its tools is not to be offered for now. */
+  withholds?(tool: string): boolean;
+  /** Awaited before the prompt is made, for a new session or anew. It reads what `promptSections` needs. */
+  refresh?(): Promise<void>;
   /** What it has left running, and the latest that have ended. */
   jobs?(): JobHandle[];
   /** The user has changed them, between two turns. */

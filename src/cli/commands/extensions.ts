@@ -17,6 +17,15 @@ function skillsCommand(bench: Workbench): Command {
   };
 }
 
+function memoriesCommand(bench: Workbench): Command {
+  return {
+    name: 'memories',
+    usage: '[on|off]',
+    description: 'See, edit and delete memories, or switch them on',
+    run: async (argument) => (await import('./memories.ts')).runMemories(bench, argument),
+  };
+}
+
 export function extensionCommands(bench: Workbench): Command[] {
-  return [skillsCommand(bench)];
+  return [skillsCommand(bench), memoriesCommand(bench)];
 }
