@@ -4,6 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import * as esbuild from 'esbuild';
 import { writeGrammars } from './grammars.mjs';
+import { ownZodPlugin } from './mcp-patches.mjs';
 import { writeNotices } from './notices.mjs';
 import { patchPlugin } from './patch-plugin.mjs';
 import { patches } from './patches.mjs';
@@ -54,7 +55,12 @@ export async function build(id, dist = 'dist', moreEntries = {}) {
   const results = await Promise.all([
     // The launcher loads the other chunks, so it shares none with them.
     esbuild.build({ ...common, entryPoints: { launch } }),
-    esbuild.build({ ...common, entryPoints: entries, splitting: true, plugins: [patchPlugin(patches, assets)] }),
+    esbuild.build({
+      ...common,
+      entryPoints: entries,
+      splitting: true,
+      plugins: [patchPlugin(patches, assets), ownZodPlugin],
+    }),
   ]);
 
   fs.rmSync(dist, { recursive: true, force: true });

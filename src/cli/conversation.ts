@@ -10,6 +10,7 @@ import type { Mode, PermissionMode, Policy } from '../core/permission.ts';
 import type { Ask, Notify } from '../core/question.ts';
 import type { SessionEvent, Status } from '../core/session.ts';
 import { type InstructionsFeature, instructionsFeature } from '../features/instructions/index.ts';
+import type { McpServers } from '../features/mcp/servers.ts';
 import { planCommands } from '../features/plan/commands.ts';
 import { Library } from '../features/skills/library.ts';
 import type { Journal } from '../history/journal.ts';
@@ -32,6 +33,7 @@ export interface ConversationOptions {
   isTaken(name: string): boolean;
   model(): ActiveModel | undefined;
   modelFor(role: Role): ActiveModel;
+  mcpServers(): Promise<McpServers | undefined>;
 }
 
 const LEAN_TOOLS = ['read', 'write', 'edit', 'bash', 'grep', 'glob'];
@@ -197,6 +199,8 @@ export class Conversation {
       settings: this.options.settings,
     });
     features.unshift(...toolFeatures);
+    const servers = await this.options.mcpServers();
+    if (servers) features.push((await import('../features/mcp/index.ts')).mcpFeature(servers, journal.fact));
     await this.#refreshFeatures();
     this.#runAsUser = runAsUser;
     this.agent = new Agent({

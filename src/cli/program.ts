@@ -119,6 +119,10 @@ export async function runProgram(argv: string[], launcher: Launcher): Promise<nu
     .description('run one task without questions, and print the answer; - reads the task from standard input')
     .action((words: string[]) => exec(words, program.opts()));
   addSessionCommands(program);
+  const addMcp = addGroup(program, 'mcp', 'add, list, remove and sign in to MCP servers', async (action) =>
+    (await import('./mcp-command.ts')).runMcp(action.name(), action.args, action.optsWithGlobals()),
+  );
+  if (argv.includes('mcp')) (await import('./mcp-options.ts')).addMcpActions(addMcp);
   addModelCommands(program, (code) => {
     exitCode = code;
   });
@@ -163,6 +167,7 @@ export async function runProgram(argv: string[], launcher: Launcher): Promise<nu
 
   await program.parseAsync(argv);
   const [command = ''] = program.args;
-  if (['sessions', 'config', 'device', 'models', 'undo', 'doctor'].includes(command)) launcher.saveCodeCache(command);
+  if (['sessions', 'config', 'device', 'models', 'undo', 'doctor', 'mcp'].includes(command))
+    launcher.saveCodeCache(command);
   return exitCode;
 }

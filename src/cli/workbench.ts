@@ -25,6 +25,7 @@ import { actionCommands } from './commands/run-actions.ts';
 import { Conversation } from './conversation.ts';
 import { loadPlace, type Place } from './place.ts';
 import { activate, RoleModels } from './role-models.ts';
+import { WorkspaceMcp } from './workspace-mcp.ts';
 
 /** `dispose` is synchronous, since it also runs while the process exits. */
 export type ServiceLoaders = { [Name in keyof Services]: () => Promise<Services[Name] & { dispose?(): void }> };
@@ -52,6 +53,7 @@ const infoOf = ({ name, description, aliases, usage }: Command): CommandInfo => 
 export class Workbench implements Session {
   place: Place;
   model?: ActiveModel;
+  mcp?: WorkspaceMcp;
   readonly audience = new Audience(() => {
     const { conversation } = this;
     return {
@@ -191,8 +193,17 @@ export class Workbench implements Session {
       isTaken: (name) => commandNamed(this.#ownCommands(), name) !== undefined,
       model: () => this.model,
       modelFor: this.modelFor,
+      mcpServers: async () => this.mcp?.servers(),
     });
-    if (!previous) this.#endServices();
+    if (!previous) {
+      this.#endServices();
+      this.mcp = new WorkspaceMcp(place.settings, {
+        notify,
+        ask,
+        onPromptsChanged: () => void this.announceCommands(),
+      });
+      if (this.options.isInteractive) this.mcp.startSoon();
+    }
     this.#conversation?.dispose();
     this.#conversation = conversation;
     const featureCommands = conversation.features.flatMap((feature) => feature.commands ?? []);
@@ -212,10 +223,11 @@ export class Workbench implements Session {
       setTimeout(() => this.enqueue(() => this.announceCommands()), LISTING_DELAY_MS).unref();
   }
 
-  /** Tells the client of the skills and Markdown commands too. */
+  /** Tells the client of the skills, Markdown commands and MCP prompts too. */
   async announceCommands(): Promise<void> {
     const written = await this.conversation.library.commands();
-    this.emit({ type: 'commands', commands: [...this.#commands.map(infoOf), ...written] });
+    const prompts = (await (await this.mcp?.servers())?.commands()) ?? [];
+    this.emit({ type: 'commands', commands: [...this.#commands.map(infoOf), ...written, ...prompts] });
   }
 
   async reloadSettings(): Promise<void> {
@@ -244,6 +256,7 @@ export class Workbench implements Session {
   }
 
   #endServices(): void {
+    this.mcp?.dispose();
     for (const end of this.#serviceEndings.splice(0)) end();
     this.#services = new Map();
   }
@@ -316,7 +329,7 @@ export class Workbench implements Session {
     const [, typed = '', argument = ''] = /^\/?(\S*)\s*(.*)$/s.exec(line.trim()) ?? [];
     const name = typed.toLowerCase();
     const command = commandNamed(this.#commands, name);
-    if (!command && (await this.conversation.library.find(name))) {
+    if (!command && ((await this.conversation.library.find(name)) || (await this.mcp?.servers())?.mayBePrompt(name))) {
       await this.announceCommands();
       return this.#submit({ kind: 'steer', text: line, typed: line.includes('\n') ? `/${name}` : line });
     }

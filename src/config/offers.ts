@@ -1,5 +1,6 @@
 // The files of a workspace, beside its settings and its `.env`, that do nothing until the user trusts them.
 import { hasSettings, WORKSPACE_ACTIONS } from './config-file.ts';
+import { mcpOffer as mcp } from './mcp-files.ts';
 
 export interface Offer {
   /** The files that it may be in, relative to the workspace. This runs on every start. */
@@ -19,5 +20,5 @@ const actions: Offer = {
   },
 };
 
-export const OFFERS = { actions } satisfies Record<string, Offer>;
+export const OFFERS = { actions, mcp } satisfies Record<string, Offer>;
 export type OfferKind = keyof typeof OFFERS;

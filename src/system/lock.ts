@@ -57,9 +57,9 @@ export function tryLock(file: string): Release | undefined {
 
 const LOCK_WAIT_MS = 10_000;
 
-/** Reads, changes and replaces a small file so that no concurrent change is lost. If `change` throws, it stays. */
-export async function updatePrivateFile(file: string, change: (text: string | undefined) => string): Promise<void> {
-  const deadline = Date.now() + LOCK_WAIT_MS;
+/** Waits for the lock on `file`, and holds it while `action` runs. */
+export async function withLock<T>(file: string, action: () => T | Promise<T>, waitMs = LOCK_WAIT_MS): Promise<T> {
+  const deadline = Date.now() + waitMs;
   let release = tryLock(file);
   while (!release) {
     if (Date.now() > deadline) {
@@ -69,8 +69,13 @@ export async function updatePrivateFile(file: string, change: (text: string | un
     release = tryLock(file);
   }
   try {
-    writePrivateFile(file, change(readTextIfExists(file)));
+    return await action();
   } finally {
     release();
   }
+}
+
+/** Reads, changes and replaces a small file so that no concurrent change is lost. If `change` throws, it stays. */
+export function updatePrivateFile(file: string, change: (text: string | undefined) => string): Promise<void> {
+  return withLock(file, () => writePrivateFile(file, change(readTextIfExists(file))));
 }

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import http from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { codeOf, ExpectedError } from '../core/errors.ts';
+import type { Ask } from '../core/question.ts';
 import { oneLine } from '../core/text.ts';
 
 export interface CallbackOptions {
@@ -96,4 +97,21 @@ export async function listenForCallback({ ports, path, state, signal }: Callback
     return { port: portOf(servers[0]), query, close };
   }
   throw new PortsInUseError(`Another program is using port ${ports.join(' and ')}, where the sign-in must return.`);
+}
+
+/** For a browser on another machine, where its return to localhost fails. Undefined when the user backs out. */
+export async function askForCallback(ask: Ask, state: string): Promise<URLSearchParams | undefined> {
+  let warning: string | undefined;
+  for (;;) {
+    const input = { prompt: 'Address, starting with localhost', secret: true };
+    const title = 'It ends on a page that does not load';
+    const answer = await ask({ title, warning, choices: [{ id: 'paste', label: 'Paste that page’s address', input }] });
+    if (!answer) return undefined;
+    const query = new URLSearchParams(/\?([^#\s]*)/.exec(answer.text ?? '')?.[1]);
+    if (query.get('state') === state && !query.has('code_challenge')) {
+      checkGranted(query);
+      return query;
+    }
+    warning = 'That is not the address at which this sign-in ended. Copy the whole of it.';
+  }
 }

@@ -33,6 +33,8 @@ export interface StoredSecret {
   peek(): string | undefined;
   /** Throws an `ExpectedError` when the store is locked, silent or without it. */
   fetch(signal?: AbortSignal): Promise<string>;
+  /** The same, for a secret that another process may have replaced since this run last fetched it. */
+  fetchAnew(signal?: AbortSignal): Promise<string>;
 }
 
 /** The system has a credential store, which did not do as asked. */
@@ -90,17 +92,23 @@ async function putItem(file: string, name: string, item: Item | undefined): Prom
   });
 }
 
+/** A sign-in is stored as JSON, and each of its tokens is a secret too. */
+function registerWithTokens(secret = ''): void {
+  registerSecret(secret);
+  for (const [, token] of secret.matchAll(/_token":"([^"]+)"/g)) registerSecret(token);
+}
+
 async function fetchFromKeyring(account: string, signal?: AbortSignal): Promise<string> {
   const reply = await ask({ action: 'get', account }, signal);
   if (reply.outcome !== 'done') throw failure(reply);
   if (reply.secret === undefined) throw new ExpectedError(`It is no longer in ${KEYRING_NAME}.`);
-  registerSecret(reply.secret);
+  registerWithTokens(reply.secret);
   fetched.set(account, reply.secret);
   return reply.secret;
 }
 
 function storedSecret({ audience, account = '', secret }: Item, file: string): StoredSecret {
-  registerSecret(secret);
+  registerWithTokens(secret);
   const peek = (): string | undefined => secret ?? fetched.get(account);
   return {
     audience,
@@ -108,6 +116,7 @@ function storedSecret({ audience, account = '', secret }: Item, file: string): S
     place: secret === undefined ? KEYRING_NAME : tildePath(file),
     peek,
     fetch: async (signal) => peek() ?? fetchFromKeyring(account, signal),
+    fetchAnew: async (signal) => secret ?? fetchFromKeyring(account, signal),
   };
 }
 

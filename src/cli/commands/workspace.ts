@@ -53,6 +53,16 @@ function jobsCommand(bench: Workbench): Command {
   };
 }
 
+function mcpCommand(bench: Workbench): Command {
+  return {
+    name: 'mcp',
+    usage: '[SERVER]',
+    description: 'Show the MCP servers and their tools, reconnect, or sign in',
+    duringTurn: true,
+    run: async (argument) => (await import('./mcp.ts')).runMcp(bench, argument),
+  };
+}
+
 function statusCommand(bench: Workbench): Command {
   return {
     name: 'status',
@@ -63,5 +73,5 @@ function statusCommand(bench: Workbench): Command {
 }
 
 export function workspaceCommands(bench: Workbench): Command[] {
-  return [cwdCommand(bench), addDirCommand(bench), jobsCommand(bench), statusCommand(bench)];
+  return [cwdCommand(bench), addDirCommand(bench), jobsCommand(bench), mcpCommand(bench), statusCommand(bench)];
 }

@@ -1,0 +1,38 @@
+// tests/real/mcp-conformance.test.ts holds the patched client to the protocol.
+import { replace } from './patch-plugin.mjs';
+
+const CLIENT = '@modelcontextprotocol/client/dist';
+
+export const mcpPatches = [
+  {
+    // It is for output schemas, and Oxbow gives the client none.
+    name: 'MCP client: no JSON Schema validator',
+    file: `${CLIENT}/shimsNode.mjs`,
+    apply: (source) =>
+      replace(source, /^import \{ n as AjvJsonSchemaValidator \}.*/gm, 'class AjvJsonSchemaValidator {}'),
+  },
+  {
+    // Its use is an option that Oxbow never sets.
+    name: 'MCP client: no OpenTelemetry',
+    file: new RegExp(`^${CLIENT}/src-[\\w-]+\\.mjs$`),
+    apply(source) {
+      const [line, names] = /^import \{(.*)\} from "@opentelemetry\/api";/m.exec(source) ?? ['@opentelemetry/api'];
+      return replace(source, line, `let ${names};`);
+    },
+  },
+];
+
+/** Gives the MCP client a zod of its own. A shared one would bring all that the client uses of it into every start. */
+export const ownZodPlugin = {
+  name: 'zod for the MCP client',
+  setup(build) {
+    build.onResolve({ filter: /^(zod\b|\.)/ }, async ({ path, importer, resolveDir, kind, pluginData }) => {
+      const isForClient = path.startsWith('zod')
+        ? importer.includes('@modelcontextprotocol')
+        : importer.endsWith('?mcp');
+      if (!isForClient || pluginData) return undefined;
+      const found = await build.resolve(path, { resolveDir, kind, pluginData: true });
+      return { path: found.path, sideEffects: found.sideEffects, suffix: '?mcp' };
+    });
+  },
+};

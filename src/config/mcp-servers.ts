@@ -1,0 +1,78 @@
+// The MCP servers in force in a workspace.
+import os from 'node:os';
+import { UsageError } from '../core/errors.ts';
+import type { McpServerSpec } from '../core/mcp-server.ts';
+import { tildePath } from '../system/paths.ts';
+import { registerSecret } from '../system/secrets.ts';
+import { valueIn } from './env-file.ts';
+import { namesKey, parseMcpFile } from './mcp-entries.ts';
+import { MCP_SCOPES, type McpScope, mcpFile, WORKSPACE_MCP } from './mcp-files.ts';
+import { readSettingsFile } from './read-file.ts';
+import type { Settings } from './settings.ts';
+import { trustedOffers } from './workspace.ts';
+
+export interface ConfiguredServer {
+  scope: McpScope;
+  /** As the file has it. */
+  written: McpServerSpec;
+  spec: McpServerSpec;
+}
+
+const VARIABLE = /\$\{(?:env:)?([\w:.-]+?)(?::-((?:[^{}]|\{[^{}]*\})*))?\}/g;
+
+/** Registering one that the environment holds would take it from `gh` and the like, which have it there anyway. */
+function registerKeys(values: Record<string, string | undefined>): void {
+  for (const [name, value = ''] of Object.entries(values)) {
+    const key = value.replace(/^(?:Bearer|Basic) /i, '');
+    if (namesKey(name) && !Object.values(process.env).includes(key)) registerSecret(key);
+  }
+}
+
+/** Fills in `${NAME}` and `${NAME:-default}`. `own` are more variables, such as a plugin's folder. */
+export function withVariables(
+  spec: McpServerSpec,
+  settings: Settings,
+  own: Record<string, string> = {},
+): McpServerSpec {
+  const { root, variables } = settings;
+  const places = { CLAUDE_PROJECT_DIR: root, workspaceFolder: root, userHome: os.homedir(), ...own };
+  const sources = [{ origin: '', values: places }, ...variables];
+  const missing = new Set<string>();
+  const fill = (text: string): string =>
+    text.replace(VARIABLE, (_, name: string, fallback?: string) => {
+      const setters = sources.filter(({ values }) => typeof (values as NodeJS.ProcessEnv)[name] === 'string');
+      const value = setters.map((source) => valueIn(source, name)).find(Boolean);
+      if (setters.length === 0 && fallback === undefined) missing.add(name);
+      return value ?? fill(fallback ?? '');
+    });
+  const link: McpServerSpec['link'] = JSON.parse(JSON.stringify(spec.link), (_, value) =>
+    typeof value === 'string' ? fill(value) : value,
+  );
+  if (link.type === 'none') return spec;
+  if (missing.size > 0) {
+    const why = `it needs ${[...missing].join(' and ')}, which is not set. Set it in the environment or in ${variables.at(-1)?.origin}.`;
+    return { ...spec, link: { type: 'none', why } };
+  }
+  registerKeys(link.type === 'stdio' ? link.env : { ...link.headers, secret: link.oauth?.clientSecret });
+  return { ...spec, link };
+}
+
+/** Of two with one name, that of the stronger scope. A file with a fault gives a warning, and no server. */
+export function configuredServers(settings: Settings): { servers: ConfiguredServer[]; warnings: string[] } {
+  const servers = new Map<string, ConfiguredServer>();
+  const warnings: string[] = [];
+  for (const scope of MCP_SCOPES) {
+    const file = mcpFile(settings, scope);
+    try {
+      const isShared = scope === 'project';
+      const content = isShared ? trustedOffers(settings.workspaceFiles, 'mcp')[0]?.content : readSettingsFile(file);
+      for (const written of parseMcpFile(content ?? '', isShared ? WORKSPACE_MCP : tildePath(file))) {
+        servers.set(written.name.toLowerCase(), { scope, written, spec: withVariables(written, settings) });
+      }
+    } catch (error) {
+      if (!(error instanceof UsageError)) throw error;
+      warnings.push(error.message);
+    }
+  }
+  return { servers: [...servers.values()], warnings };
+}

@@ -1,0 +1,104 @@
+// The client's own stdio transport ends only the first process, which is often just `npx`. This one ends them all.
+import { once } from 'node:events';
+import fs from 'node:fs';
+import type { Socket } from 'node:net';
+import path from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
+import { ReadBuffer, serializeMessage, type Transport } from '@modelcontextprotocol/client';
+import spawn from 'cross-spawn';
+import { codeOf, ExpectedError, messageOf } from '../../core/errors.ts';
+import type { McpProgram } from '../../core/mcp-server.ts';
+import { oneLine } from '../../core/text.ts';
+import { expandHome } from '../../system/paths.ts';
+import { type Exit, type ProcessGroup, superviseSession } from '../../system/process-group.ts';
+import { startWatchdog } from '../../system/process-watchdog.ts';
+import { FloodMeter, MAX_MESSAGE_BYTES } from './flood.ts';
+
+export interface ProgramPlace {
+  root: string;
+  env(): Record<string, string>;
+  /** What it prints beside its messages. */
+  onLog(text: string): void;
+  /** Told before the transport closes, unless Oxbow closed it. */
+  onLost(why: string): void;
+}
+
+const LOUD_LOG_BYTES = 16_000;
+const LOUD_LOG_PAUSE_MS = 20;
+
+function cannotStart({ command }: McpProgram, error: unknown): ExpectedError {
+  const advice = /\s/.test(command) ? 'Put its arguments in "args".' : 'Install it, or give its full path.';
+  if (codeOf(error) === 'ENOENT') return new ExpectedError(`there is no program ${oneLine(command, 100)}. ${advice}`);
+  return new ExpectedError(`${oneLine(command, 100)} cannot be run (${codeOf(error) ?? messageOf(error)}).`);
+}
+
+export function stdioTransport(program: McpProgram, { root, env, onLog, onLost }: ProgramPlace): Transport {
+  const buffer = new ReadBuffer({ maxBufferSize: MAX_MESSAGE_BYTES });
+  const meter = new FloodMeter().watch(true);
+  let group: ProcessGroup | undefined;
+  let input: Socket | undefined;
+  let isClosed = false;
+
+  function close(why?: string): void {
+    if (isClosed) return;
+    isClosed = true;
+    if (why) onLost(why);
+    input?.end();
+    void group?.stop();
+    transport.onclose?.();
+  }
+
+  function read(chunk: Buffer): void {
+    if (isClosed) return;
+    try {
+      meter(chunk);
+    } catch (error) {
+      close(messageOf(error));
+      return;
+    }
+    for (buffer.append(chunk); ; ) {
+      try {
+        const message = buffer.readMessage();
+        if (!message) return;
+        transport.onmessage?.(message);
+      } catch {
+        // Servers print logs among their messages, some of them as JSON.
+      }
+    }
+  }
+
+  const transport: Transport = {
+    async start() {
+      const cwd = path.resolve(root, expandHome(program.cwd ?? '.'));
+      if (!fs.statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {
+        throw new ExpectedError(`there is no folder ${cwd} to run it in.`);
+      }
+      startWatchdog();
+      const child = spawn(expandHome(program.command), program.args, {
+        cwd,
+        env: { ...env(), CLAUDE_PROJECT_DIR: root, ...program.env },
+        detached: process.platform !== 'win32',
+        windowsHide: true,
+      });
+      if (child.pid === undefined) throw cannotStart(program, (await once(child, 'error'))[0]);
+      const [stdin, stdout, stderr] = child.stdio as unknown as [Socket, Socket, Socket];
+      const exited = new Promise<Exit>((resolve) => child.once('exit', (code, signal) => resolve({ code, signal })));
+      child.on('error', (error) => close(cannotStart(program, error).message));
+      input = stdin.on('error', () => {});
+      stdout.on('data', read);
+      stderr.setEncoding('utf8').on('data', (text: string) => {
+        onLog(stripVTControlCharacters(text.slice(-LOUD_LOG_BYTES)));
+        if (text.length < LOUD_LOG_BYTES) return;
+        stderr.pause();
+        setTimeout(() => stderr.resume(), LOUD_LOG_PAUSE_MS);
+      });
+      group = superviseSession(child.pid, exited, [stdout, stderr]);
+      void Promise.all([exited, group.exited]).then(([{ code, signal }]) =>
+        close(signal ? `it was ended by ${signal}.` : `it exited with code ${code}.`),
+      );
+    },
+    send: async (message) => void input?.write(serializeMessage(message)),
+    close: async () => close(),
+  };
+  return transport;
+}
