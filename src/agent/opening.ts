@@ -44,6 +44,6 @@ export class Opening {
   }
 
   request(setup: Setup): Omit<ModelRequest, 'messages'> {
-    return { ...setup, unlistedTools: this.toolbox.unlisted(setup.tools) };
+    return { ...setup, unlistedTools: this.toolbox.unlisted(setup.tools), sessionId: this.options.journal.id };
   }
 }

@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { EFFORTS, TOOL_SETS } from '../core/model.ts';
+import { AUTH_STYLES, EFFORTS, TOOL_SETS, WIRES } from '../core/model.ts';
 import { PERMISSION_MODES, type Rule } from '../core/permission.ts';
 import { ruleFault } from '../core/rule.ts';
 import { DENSITIES } from '../core/theme-service.ts';
@@ -64,8 +64,8 @@ const provider = () =>
         matching(/^[A-Z_][A-Z0-9_]*$/, 'the name of a variable, in capitals, and never the key itself'),
         'The variable that holds the key. It wins over a key from `oxbow login`.',
       ),
-      wire: key(oneOf(['chat', 'anthropic']), 'The wire format, where the URL does not show it.'),
-      auth: key(oneOf(['bearer', 'x-api-key']), 'How the key is sent, where the URL does not show it.'),
+      wire: key(oneOf(WIRES), 'The wire format, where the URL does not show it.'),
+      auth: key(oneOf(AUTH_STYLES), 'How the key is sent, where the URL does not show it.'),
       headers: key(
         z.record(matching(/^[\w.-]+$/, "a header's name"), matching(/^[ -~]*$/, 'one line of ASCII text'), TABLE),
         'More HTTP headers for each request.',

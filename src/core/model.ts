@@ -28,16 +28,21 @@ interface ModelBase {
 
 export type ServerKind = 'vllm' | 'llama-server' | 'lm-studio' | 'ollama';
 
+export const WIRES = ['chat', 'responses', 'anthropic'] as const;
+export const AUTH_STYLES = ['bearer', 'x-api-key', 'api-key'] as const;
+
 export interface HttpModel extends ModelBase {
-  wire: 'chat' | 'anthropic';
+  wire: (typeof WIRES)[number];
   /** The server's id for the model. */
   id: string;
-  /** No trailing slash. `/chat/completions` (chat) or `/v1/messages` (anthropic) is appended to it. */
+  /** No trailing slash. The wire appends `/chat/completions`, `/responses` or `/v1/messages`. */
   baseUrl: string;
+  /** The `api-version` in the query of Azure's older URLs. */
+  apiVersion?: string;
   apiKey?: string;
   /** In the place of `apiKey`, for a key that has yet to be fetched from the system's credential store. */
   fetchKey?(signal: AbortSignal): Promise<string>;
-  auth: 'bearer' | 'x-api-key';
+  auth: (typeof AUTH_STYLES)[number];
   /** The most that the model can write, by the catalogue. */
   listedOutputTokens?: number;
   headers?: Record<string, string>;
@@ -66,6 +71,7 @@ export interface ModelRequest {
   /** Tools that are not sent to the model, but answer to their names all the same. */
   unlistedTools?: readonly ToolDefinition[];
   messages: readonly Message[];
+  sessionId?: string;
   /** About how many tokens the window has left after the prompt. No output limit or thinking budget may pass it. */
   replyRoom?: number;
   /** With the tools in the prompt: a GBNF grammar of the reply, for a server that takes one, and where it must end. */

@@ -20,11 +20,27 @@ const QUOTA = [
   '"code":\\s*"?(1308|1113)\\b',
   'insufficient.balance',
   'credit balance is too low',
-  'spend_limit_reached',
+  'spend_limit_(reached|exceeded)',
+  'credit_balance_exhausted',
 ];
-const RATE_LIMIT = ['rate.?limit', 'too many requests'];
+const PLAN_LIMIT = ['usage_limit_reached', 'usage_not_included'];
+/** Sending it again in another form would be an attempt to get round the refusal. */
+const POLICY = ['"(cyber_policy|bio_policy|misalignment_policy_violation)"'];
+const RATE_LIMIT = ['rate.?limit', 'too many requests', '"slow_down"'];
 const BAD_KEY = ['api key not valid', 'invalid_api_key', 'pass a valid api key'];
-const NO_MODEL = ['model_not_found', 'model not exist', 'not a valid model', 'unknown model'];
+const NO_MODEL = [
+  'model_not_found',
+  'model not exist',
+  'not a valid model',
+  'unknown model',
+  'model is not supported when using',
+];
+/** The first two come as a 404, and the codes inside a stream, with no status. */
+const BAD_ITEM = [
+  'support image input',
+  'item with id .{1,100} not found',
+  '"code":\\s*"(invalid_prompt|invalid_encrypted_content|(\\w+_)?image(_\\w+)?)"',
+];
 const NO_MEMORY = ['requires more system memory', 'insufficient system resources'];
 /** llama-server and Ollama answer these with 500, though no retry can help. */
 const BAD_CONTENT = [
@@ -78,10 +94,17 @@ function quote(model: HttpModel, words = ''): string {
   return line && ` It said: ${line}${/[.!?…。]$/.test(line) ? '' : '.'}`;
 }
 
-function retryAfterMs(headers: IncomingHttpHeaders): number | undefined {
+/** Inside a stream, only the words can name the wait. */
+function retryAfterMs(headers: IncomingHttpHeaders, words = ''): number | undefined {
+  const [, amount, unit] = /try again in (\d+(?:\.\d+)?) ?(ms|s|seconds?)\b/i.exec(words) ?? [];
   const after = headers['retry-after'] ?? '';
   const number = (text: unknown): number => (text ? Number(text) : Number.NaN);
-  const readings = [number(headers['retry-after-ms']), number(after) * 1000, Date.parse(after) - Date.now()];
+  const readings = [
+    number(headers['retry-after-ms']),
+    number(after) * 1000,
+    Date.parse(after) - Date.now(),
+    number(amount) * (unit === 'ms' ? 1 : 1000),
+  ];
   const ms = readings.find(Number.isFinite);
   return ms !== undefined && ms >= 0 ? Math.round(ms) : undefined;
 }
@@ -103,6 +126,12 @@ function diagnose(model: HttpModel, complaint: Complaint, status: number): [Prov
   const base = new URL(model.baseUrl);
   const location = complaint.headers?.location;
 
+  if (has(PLAN_LIMIT)) {
+    const resetsAt = Number(/"resets_at":\s*(\d{10})\b/.exec(complaint.body)?.[1]);
+    const wait = resetsAt ? `It resets at ${new Date(resetsAt * 1000).toLocaleString()}. ` : '';
+    return ['fatal', 'allows this plan no more use', `${wait}With an API key, use openai:${model.id}.`];
+  }
+  if (has(POLICY)) return ['fatal', 'blocked the request under its usage policy'];
   if (status === 402 || has(QUOTA)) {
     return ['fatal', 'has no quota or credit left for this account', 'Add credit there, or use another model.'];
   }
@@ -119,8 +148,7 @@ function diagnose(model: HttpModel, complaint: Complaint, status: number): [Prov
       : ['fatal', 'wants an API key, and none is set', 'Set API_KEY, or the key variable of this provider.'];
   }
   if (status === 403) return ['fatal', 'denied access', `Check the API key, and that it may use ${model.id}.`];
-  // OpenRouter's answer for a model that cannot see is a 404.
-  if (has(['support image input'])) return ['rejected', 'rejected the request'];
+  if (has(BAD_ITEM)) return ['rejected', 'rejected the request'];
   if (status === 404 || status === 405 || has(NO_MODEL)) {
     const advice = `Check the model's name, and the base URL ${shownUrl(base)}.`;
     return ['fatal', `does not know the model "${model.id}" or this address`, advice];
@@ -145,7 +173,7 @@ export function serverFailure(model: HttpModel, complaint: Complaint): ProviderE
   if (shouldRetry === 'false' && diagnosed === 'transient') failure = 'fatal';
   const status = complaint.status ? ` (HTTP ${complaint.status})` : '';
   const message = `${hostOf(model)} ${what}${status}.${quote(model, words)}${advice ? ` ${advice}` : ''}`;
-  const error = new ProviderError(failure, message, retryAfterMs(headers));
+  const error = new ProviderError(failure, message, retryAfterMs(headers, words));
   if (failure === 'overflow' && says(body, TOO_MANY_TOKENS)) error.sizes = overflowSizes(body);
   return error;
 }

@@ -17,6 +17,7 @@ async function adapterFor(model: HttpModel, report: ServerReport): Promise<Provi
   const { kind, baseUrl = model.baseUrl } = report;
   if (kind) return (await import('./servers/self-hosted.ts')).selfHostedProvider({ ...model, baseUrl }, kind, report);
   if (model.wire === 'chat') return (await import('./chat/provider.ts')).chatProvider(model);
+  if (model.wire === 'responses') return (await import('./responses/provider.ts')).responsesProvider(model);
   return (await import('./anthropic/provider.ts')).anthropicProvider(model);
 }
 

@@ -16,10 +16,10 @@ const STATED_CAP = [
   'supports at most # completion tokens',
   '> #, which is the maximum allowed number of output tokens',
   'range of max_tokens (?:is|should be) \\[1, ?#',
-  'max_(?:completion_)?tokens\\W+must be less than or equal to \\W?#',
+  'max_(?:completion_|output_)?tokens\\W+must be less than or equal to \\W?#',
 ];
-const TOO_LARGE = /max_(completion_)?tokens\W+is too large/i;
-const NAMES_OUTPUT = /max_(completion_)?tokens|output tokens/i;
+const TOO_LARGE = /max_(completion_|output_)?tokens\W+is too large/i;
+const NAMES_OUTPUT = /max_(completion_|output_)?tokens|output tokens/i;
 
 export function limitWithin(limit: number, { replyRoom = Number.POSITIVE_INFINITY }: Room): number {
   return Math.min(limit, Math.ceil(replyRoom * USABLE_SHARE));

@@ -26,10 +26,12 @@ import { serve } from './servers.ts';
 
 const textFrame = {
   chat: (text) => delta({ content: text }),
+  responses: (text) => event('response.output_text.delta', { output_index: 0, delta: text }),
   anthropic: (text) => event('content_block_delta', { index: 0, delta: { type: 'text_delta', text } }),
 };
 const lastFrames = {
   chat: `${delta({}, 'stop')}data: [DONE]\n\n`,
+  responses: event('response.completed', { response: {} }),
   anthropic: event('message_delta', { delta: { stop_reason: 'end_turn' } }) + event('message_stop'),
 };
 const wholeReply = {
@@ -46,6 +48,21 @@ const wholeReply = {
     ],
     usage: { prompt_tokens: 7, completion_tokens: 3 },
   },
+  responses: {
+    status: 'completed',
+    error: null,
+    output: [
+      { type: 'reasoning', summary: [{ text: 'Hm' }], encrypted_content: 's' },
+      { type: 'message', content: [{ type: 'output_text', text: 'Hello' }] },
+      ...['a', 'b'].map((path) => ({
+        type: 'function_call',
+        call_id: path,
+        name: 'read',
+        arguments: `{"path":"${path}"}`,
+      })),
+    ],
+    usage: { input_tokens: 7, output_tokens: 3 },
+  },
   anthropic: {
     content: [
       { type: 'thinking', thinking: 'Hm', signature: 's' },
@@ -56,6 +73,8 @@ const wholeReply = {
     usage: { input_tokens: 7, output_tokens: 3 },
   },
 };
+
+const ROUTES = { chat: '/v1/chat/completions', responses: '/v1/responses', anthropic: '/v1/messages' };
 
 describe.each(WIRES)('%s', (wire) => {
   test('streams thinking, text, calls and usage', async () => {
@@ -73,7 +92,7 @@ describe.each(WIRES)('%s', (wire) => {
     const inputTokens = Math.ceil(server.requests[0].raw.length / 4);
     const usage = { inputTokens, cachedTokens: 0, outputTokens: 20 };
     expect(events.at(-1)).toEqual({ type: 'finish', reason: 'stop', usage });
-    expect(server.requests[0].url).toBe(wire === 'chat' ? '/v1/chat/completions' : '/v1/messages');
+    expect(server.requests[0].url).toBe(ROUTES[wire]);
   });
 
   test('each request extends the one before it, on one connection', async () => {
@@ -96,17 +115,23 @@ describe.each(WIRES)('%s', (wire) => {
   test("another model's history loses its thinking, and gets acceptable ids and names", async () => {
     const { ask, server } = await connect(wire, [{ text: 'Ok' }]);
     const ids = ['functions.read:0', `call_${'x'.repeat(90)}|fc_1`];
-    const thinking = { type: 'thinking', text: 'FOREIGN', replay: { field: 'reasoning', signature: 'FOREIGN' } };
+    const outline = [{ type: 'reasoning', encrypted_content: 'FOREIGN' }];
+    const thinking = {
+      type: 'thinking',
+      text: 'FOREIGN',
+      replay: { field: 'reasoning', signature: 'FOREIGN', outline },
+    };
     const calls = ids.map((id) => call(id, { name: 'functions.read', replay: { signature: 'FOREIGN' } }));
     await ask([user('Hi'), assistant([thinking, ...calls], 'other'), ...ids.map((id) => result(id))]);
     const { raw: sent } = server.requests[0];
     expect(sent).not.toMatch(/FOREIGN|functions\./);
     const valuesOf = (pattern) => [...sent.matchAll(pattern)].map((match) => match[1]);
-    expect(new Set(valuesOf(/"id":"([a-zA-Z0-9]{9})"/g)).size).toBe(2);
-    expect(valuesOf(/"tool_(?:use|call)_id":"(.*?)"/g)).toEqual(valuesOf(/"id":"(.*?)"/g));
+    const [first, second, ...answered] = valuesOf(/"(?:\w+_)?id":"(.*?)"/g);
+    expect(`${first} ${second}`).toMatch(/^([a-zA-Z0-9]{9}) (?!\1)[a-zA-Z0-9]{9}$/);
+    expect(answered).toEqual([first, second]);
   });
 
-  test('thinking that the same model wrote over the other wire is dropped', async () => {
+  test('thinking that the same model wrote over another wire is dropped', async () => {
     const { ask, server } = await connect(wire, [{ text: 'Ok' }]);
     const replay = wire === 'chat' ? { signature: 's' } : { field: 'reasoning' };
     const parts = [
@@ -121,7 +146,11 @@ describe.each(WIRES)('%s', (wire) => {
     const plain = await connect(wire, [{ text: 'Ok' }]);
     await plain.ask();
     expect(plain.server.requests[0].raw).not.toMatch(/temperature|top_p|top_k|effort|thinking/);
-    const request = { temperature: 0.2, max_tokens: 77, chat_template_kwargs: { a: 1 } };
+    const request = {
+      temperature: 0.2,
+      [wire === 'responses' ? 'max_output_tokens' : 'max_tokens']: 77,
+      chat_template_kwargs: { a: 1 },
+    };
     const headers = { Authorization: 'Custom x', 'X-Team': 'blue' };
     const tuned = await connect(wire, [{ text: 'Ok' }], { request, headers, maxOutputTokens: 5 });
     await tuned.ask();
@@ -132,6 +161,7 @@ describe.each(WIRES)('%s', (wire) => {
   test.each([
     [{ auth: 'bearer' }, { authorization: `Bearer ${KEY}` }],
     [{ auth: 'x-api-key' }, { 'x-api-key': KEY }],
+    [{ auth: 'api-key' }, { 'api-key': KEY }],
     [{ apiKey: undefined }, {}],
   ])('with %j, no header comes from the environment or the SDK', async (settings, expected) => {
     onTestFinished(() => void vi.unstubAllEnvs());
@@ -158,7 +188,8 @@ describe.each(WIRES)('%s', (wire) => {
   });
 
   test.each(['stop', 'length'])('arguments that end early are cut off, with the reason %s', async (reason) => {
-    const finish = wire === 'chat' ? reason : { stop: 'tool_use', length: 'max_tokens' }[reason];
+    const finish =
+      reason === 'stop' ? undefined : { chat: 'length', responses: 'max_output_tokens', anthropic: 'max_tokens' }[wire];
     const calls = [
       ['read', { path: 'a' }],
       ['write', '{"content":"function f() {}'],

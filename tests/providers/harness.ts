@@ -2,17 +2,17 @@ import { createHttpProvider } from '../../src/providers/http-provider.ts';
 import { sse, startModel } from '../support/model-server.ts';
 
 export const KEY = 'sk-test-key-0123456789abcdef';
-export const WIRES = ['chat', 'anthropic'];
+export const WIRES = ['chat', 'responses', 'anthropic'];
 export const TOOLS = [{ name: 'read', description: 'Reads.', parameters: { type: 'object', properties: {} } }];
 
 export const user = (text) => ({ role: 'user', text });
 export const assistant = (parts, model = 'test') => ({ role: 'assistant', model, parts });
 export const call = (id, extra = {}) => ({ type: 'call', id, name: 'read', args: { path: 'a' }, ...extra });
 export const result = (callId, extra = {}) => ({ role: 'tool', callId, name: 'read', text: 'content', ...extra });
-export const requestOf = (messages = [user('Hi')]) => ({ system: 'Be brief.', tools: TOOLS, messages });
+export const requestOf = (messages = [user('Hi')]) => ({ system: 'Be brief.', tools: TOOLS, messages, sessionId: 'session-1' });
 
 export function modelAt(url, wire, extra = {}) {
-  const baseUrl = wire === 'chat' ? `${url}/v1` : url;
+  const baseUrl = wire === 'anthropic' ? url : `${url}/v1`;
   return { name: 'test', id: 'test-model', wire, baseUrl, apiKey: KEY, auth: 'bearer', ...extra };
 }
 

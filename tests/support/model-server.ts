@@ -1,4 +1,4 @@
-// A scripted model on loopback that speaks Chat Completions, Anthropic Messages and Ollama's API.
+// A scripted model on loopback that speaks Chat Completions, Responses, Anthropic Messages and Ollama's API.
 // Each request takes a step:
 //   { thinking, text, calls }   a reply; `calls` is [[name, arguments]], arguments an object or raw JSON text.
 //                               `text` may be a list of chunks, and of promises to wait for between them.
@@ -53,6 +53,39 @@ function* anthropicFrames({ thinking, text = [], calls = [], finish }, id, input
   yield event('message_stop');
 }
 
+function* responsesFrames({ thinking, text = [], calls = [], finish }, id, inputTokens) {
+  const event = (type, fields = {}) => sse({ type, ...fields }, type);
+  const output = [];
+  function* item(start, deltaType, deltas, rest) {
+    const at = { output_index: output.length };
+    yield event('response.output_item.added', { ...at, item: start });
+    for (const delta of deltas) {
+      yield isWait(delta) ? delta : event(`response.${deltaType}.delta`, { ...at, item_id: start.id, delta });
+    }
+    output.push({ ...start, ...rest });
+    yield event('response.output_item.done', { ...at, item: output.at(-1) });
+  }
+  yield event('response.created', { response: { status: 'in_progress', output: [], error: null } });
+  if (thinking) {
+    const rest = { summary: [{ type: 'summary_text', text: thinking }], encrypted_content: `sealed-${id}` };
+    yield* item({ type: 'reasoning', id: `rs_${id}`, summary: [] }, 'reasoning_summary_text', [thinking], rest);
+  }
+  const chunks = [text].flat();
+  if (chunks.length) {
+    const content = [{ type: 'output_text', text: chunks.filter((chunk) => !isWait(chunk)).join('') }];
+    yield* item({ type: 'message', id: `msg_${id}`, role: 'assistant' }, 'output_text', chunks, { content });
+  }
+  for (const [at, [name, args]] of calls.entries()) {
+    const call = { type: 'function_call', id: `fc_${id}x${at}`, call_id: `call_${id}x${at}`, name, arguments: '' };
+    yield* item(call, 'function_call_arguments', [jsonOf(args)], { arguments: jsonOf(args) });
+  }
+  const status = finish ? 'incomplete' : 'completed';
+  const usage = { input_tokens: inputTokens, output_tokens: 20 };
+  yield event(`response.${status}`, {
+    response: { status, output, usage, incomplete_details: finish && { reason: finish } },
+  });
+}
+
 function* ollamaFrames({ thinking, text = [], calls = [], finish = 'stop', promptTokens }, _id, inputTokens) {
   const line = (message, rest = { done: false }) =>
     `${JSON.stringify({ message: { role: 'assistant', content: '', ...message }, ...rest })}\n`;
@@ -94,7 +127,10 @@ export async function startModel(steps = [], routes = {}) {
     }
     const isOllama = request.url === '/api/chat';
     response.writeHead(200, { 'content-type': isOllama ? 'application/x-ndjson' : 'text/event-stream' });
-    const frames = isOllama ? ollamaFrames : request.url.includes('/messages') ? anthropicFrames : chatFrames;
+    const last = /\/(messages|responses)\b/.exec(request.url)?.[1];
+    const frames = isOllama
+      ? ollamaFrames
+      : ({ messages: anthropicFrames, responses: responsesFrames }[last] ?? chatFrames);
     for (const frame of frames(step, id, Math.ceil(raw.length / 4))) {
       if (isWait(frame)) await frame;
       else response.write(frame);

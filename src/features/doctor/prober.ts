@@ -93,7 +93,7 @@ export class Prober {
 
   async provider(probe: Partial<Probe> = {}, effort = this.subject.model.effort): Promise<Provider> {
     const { subject } = this;
-    const { max_tokens, max_completion_tokens, ...request } = subject.model.request ?? {};
+    const { max_tokens, max_completion_tokens, max_output_tokens, ...request } = subject.model.request ?? {};
     const limits = { maxOutputTokens: probe.maxTokens ?? MAX_TOKENS, thinkingBudget: THINKING_TOKENS };
     if (isHttp(subject)) {
       return subject.provider({ ...subject.model, ...limits, effort, request: { ...request, ...probe.fields } });

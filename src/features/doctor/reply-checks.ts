@@ -62,6 +62,9 @@ const SCHEMA: JsonObject = {
 function schemaFields({ subject, server }: Prober): JsonObject {
   if (subject.model.wire === 'anthropic') return { output_config: { format: { type: 'json_schema', schema: SCHEMA } } };
   if (server.kind === 'ollama') return { format: SCHEMA };
+  if (subject.model.wire === 'responses') {
+    return { text: { format: { type: 'json_schema', name: 'answer', strict: true, schema: SCHEMA } } };
+  }
   return { response_format: { type: 'json_schema', json_schema: { name: 'answer', strict: true, schema: SCHEMA } } };
 }
 

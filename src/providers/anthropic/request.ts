@@ -9,7 +9,7 @@ import {
   userContent,
 } from '../../core/message.ts';
 import type { Effort, HttpModel, ModelRequest } from '../../core/model.ts';
-import { portableId, portableName } from '../call-names.ts';
+import { portableName, safeId } from '../call-names.ts';
 import { bounded, limitWithin, thinkingWithin } from '../reply-limits.ts';
 
 interface Turn {
@@ -27,8 +27,6 @@ const isAnthropic = (model: HttpModel): boolean => new URL(model.baseUrl).hostna
 /** Claude from 4.6 on. Earlier models, and other makers', take a budget. */
 const thinksAdaptively = ({ id }: HttpModel): boolean => /claude-[a-z]+-(4[-.][6-9]\b|[5-9])/.test(id);
 
-const wireId = (id: string): string => (/^[\w-]{1,64}$/.test(id) ? id : portableId(id));
-
 /** The API refuses a blank text block. */
 function textBlocks(text: string): { type: 'text'; text: string }[] {
   return text.trim() ? [{ type: 'text', text: text.toWellFormed() }] : [];
@@ -37,7 +35,7 @@ function textBlocks(text: string): { type: 'text'; text: string }[] {
 function partBlocks(part: AssistantPart, isOwn: boolean): ContentBlockParam[] {
   if (part.type === 'text') return textBlocks(part.text);
   if (part.type === 'call') {
-    return [{ type: 'tool_use', id: wireId(part.id), name: portableName(part.name), input: part.args }];
+    return [{ type: 'tool_use', id: safeId(part.id), name: portableName(part.name), input: part.args }];
   }
   const { signature, redacted } = isOwn && isJsonObject(part.replay) ? part.replay : ({} as JsonObject);
   if (typeof redacted === 'string') return [{ type: 'redacted_thinking', data: redacted }];
@@ -53,7 +51,7 @@ function resultBlock({ callId, text, isError, images = [] }: ToolMessage): ToolR
   const pictures = images.map(imageBlock);
   return {
     type: 'tool_result',
-    tool_use_id: wireId(callId),
+    tool_use_id: safeId(callId),
     content: pictures.length > 0 ? [...textBlocks(text), ...pictures] : text.toWellFormed(),
     ...(isError && { is_error: true }),
   };

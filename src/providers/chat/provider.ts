@@ -1,8 +1,9 @@
 import { OpenAI } from 'openai/client';
-import { ProviderError } from '../../core/errors.ts';
 import type { HttpModel, Provider } from '../../core/model.ts';
+import { learning } from '../lessons.ts';
 import { loweringLimits } from '../reply-limits.ts';
 import { streamReply } from '../transport/exchange.ts';
+import { serviceHeaders } from '../transport/headers.ts';
 import { type ChatChunk, ChatDecoder } from './decoder.ts';
 import { type ChatQuirks, LESSONS, quirksOf } from './quirks.ts';
 import { chatBody, chatLimit } from './request.ts';
@@ -12,20 +13,16 @@ type Counter = (model: HttpModel, body: object, signal: AbortSignal) => Promise<
 
 export function chatProvider(model: HttpModel, serverQuirks?: Partial<ChatQuirks>, count?: Counter): Provider {
   const quirks = { ...quirksOf(model), ...serverQuirks };
-  const unlearned = new Set(LESSONS);
-
-  function learnFrom(error: unknown): boolean {
-    const isRefusal = error instanceof ProviderError && error.failure !== 'transient';
-    const lesson = isRefusal && [...unlearned].find(({ refusal }) => refusal.test(error.message));
-    if (!lesson) return false;
-    Object.assign(quirks, lesson.quirks);
-    return unlearned.delete(lesson);
-  }
+  const { apiVersion, baseUrl, id } = model;
+  // Azure's older URLs name the deployment.
+  const deployment = apiVersion && baseUrl.endsWith('/openai') ? `/deployments/${encodeURIComponent(id)}` : '';
+  const post = { body: {}, query: { 'api-version': apiVersion }, stream: true };
 
   const send: Provider['stream'] = (request, signal) => {
     return streamReply<ChatChunk>(model, signal, {
+      headers: serviceHeaders(model, request),
       body: chatBody(model, quirks, request),
-      open: (options) => new OpenAI(options).post('/chat/completions', { body: {}, stream: true }),
+      open: (options) => new OpenAI(options).post(`${deployment}/chat/completions`, post),
       decoder: (emit) => new ChatDecoder(model, quirks, emit),
     });
   };
@@ -33,19 +30,6 @@ export function chatProvider(model: HttpModel, serverQuirks?: Partial<ChatQuirks
 
   return {
     countTokens: count && ((request, signal) => count(model, chatBody(model, quirks, request), signal)),
-    async *stream(request, signal) {
-      for (;;) {
-        let hasBegun = false;
-        try {
-          for await (const event of sendWithinLimits(request, signal)) {
-            hasBegun = true;
-            yield event;
-          }
-          return;
-        } catch (error) {
-          if (hasBegun || !learnFrom(error)) throw error;
-        }
-      }
-    },
+    stream: learning(sendWithinLimits, quirks, LESSONS),
   };
 }

@@ -1,6 +1,7 @@
 // How Chat Completions servers differ. Rows that match add up, the later winning.
 import type { JsonObject } from '../../core/json.ts';
 import type { Effort, HttpModel } from '../../core/model.ts';
+import type { Lesson } from '../lessons.ts';
 
 export interface ChatQuirks {
   limitField: 'max_tokens' | 'max_completion_tokens';
@@ -88,8 +89,7 @@ export function quirksOf(model: HttpModel): ChatQuirks {
   return Object.assign({}, DEFAULTS, ...rows.map((row) => row.quirks));
 }
 
-/** Quirks that no address gives away. A refusal that says one of these is answered by a request that heeds it. */
-export const LESSONS: { refusal: RegExp; quirks: Partial<ChatQuirks> }[] = [
+export const LESSONS: Lesson<ChatQuirks>[] = [
   { refusal: /roles must alternate|role 'user' after role 'tool'/i, quirks: { strictRoles: true } },
   { refusal: /use 'max_completion_tokens' instead/i, quirks: { limitField: 'max_completion_tokens' } },
   { refusal: /stream_options/, quirks: { asksForUsage: false } },

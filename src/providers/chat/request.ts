@@ -15,7 +15,7 @@ import {
   userContent,
 } from '../../core/message.ts';
 import { type HttpModel, type ModelRequest, thinkingBudgetOf } from '../../core/model.ts';
-import { portableId, portableName } from '../call-names.ts';
+import { argumentsText, portableId, portableName } from '../call-names.ts';
 import { bounded, limitWithin, thinkingWithin } from '../reply-limits.ts';
 import type { ChatQuirks } from './quirks.ts';
 
@@ -23,14 +23,6 @@ import type { ChatQuirks } from './quirks.ts';
 const BRIDGE = 'I have the tool results.';
 const MAX_ID_LENGTH = 40;
 const LIMIT_FIELDS = ['max_tokens', 'max_completion_tokens'];
-
-const argumentsTexts = new WeakMap<JsonObject, string>();
-
-function argumentsText(args: JsonObject): string {
-  const text = argumentsTexts.get(args) ?? JSON.stringify(args);
-  argumentsTexts.set(args, text);
-  return text;
-}
 
 /** The model's own reasoning, under the names that it arrived with. */
 function reasoningOf({ parts }: AssistantMessage): JsonObject {

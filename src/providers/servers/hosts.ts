@@ -4,7 +4,7 @@ const HOSTED_DOMAINS = `
   anthropic.com openai.com openai.azure.com googleapis.com openrouter.ai opencode.ai deepseek.com z.ai
   bigmodel.cn minimax.io minimaxi.com minimax.chat moonshot.ai moonshot.cn kimi.com mistral.ai x.ai groq.com cerebras.ai
   together.xyz together.ai fireworks.ai deepinfra.com aliyuncs.com ollama.com router.huggingface.co api.nvidia.com
-  cognitiveservices.azure.com services.ai.azure.com`
+  cognitiveservices.azure.com services.ai.azure.com chatgpt.com`
   .trim()
   .split(/\s+/);
 

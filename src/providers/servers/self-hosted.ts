@@ -20,6 +20,7 @@ const CHARS_PER_TOKEN: Record<ServerKind, number> = { ollama: 4, 'lm-studio': 4,
 async function adapterFor(model: HttpModel, kind: ServerKind, report: ServerReport): Promise<Provider> {
   if (kind === 'ollama') return (await import('../ollama/provider.ts')).ollamaProvider(model, report);
   if (model.wire === 'anthropic') return (await import('../anthropic/provider.ts')).anthropicProvider(model);
+  if (model.wire === 'responses') return (await import('../responses/provider.ts')).responsesProvider(model);
   return (await import('./dialect.ts')).selfHostedChat(model, kind, report.model?.id);
 }
 
