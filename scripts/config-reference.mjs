@@ -52,10 +52,12 @@ const providers = Object.entries(JSON.parse(fs.readFileSync('config/providers.js
 const tables = {
   keys: table([['Key', 'Value', 'Default', 'Meaning'], ...keyRows(schema, '', DEFAULTS)]),
   providers: table([
-    ['Provider', 'Key variable', 'URL', 'Default model'],
-    ...providers.map(([name, { api_key_env, base_url, models }]) =>
-      [name, api_key_env, base_url, Object.keys(models)[0]].map(code),
-    ),
+    ['Provider', 'Key variables', 'URL', 'Default model'],
+    ...providers.map(([name, { bearer_env, api_key_env, other_key_envs = [], base_url, models }]) => [
+      code(name),
+      [bearer_env, api_key_env, ...other_key_envs].filter(Boolean).map(code).join(', ') || 'A sign-in',
+      ...[base_url, Object.keys(models)[0]].map((text) => (text ? code(text) : 'Your own')),
+    ]),
   ]),
 };
 

@@ -9,7 +9,7 @@ const PACKAGE = '@earendil-works/pi-ai';
 const VERSION = process.argv[2] ?? '1.11.0';
 const TARGET = new URL('../config/model-catalogue.tsv', import.meta.url);
 /** Services whose sign-in Oxbow does not speak. */
-const LEFT_OUT = /^(amazon-bedrock|github-copilot|google-ai-ultra|openai-codex|radius)$/;
+const LEFT_OUT = /^(amazon-bedrock|github-copilot|google-ai-ultra|radius)$/;
 
 const MIT_TERMS = `Permission is hereby granted, free of charge, to any person obtaining a copy of this software and associated
 documentation files (the "Software"), to deal in the Software without restriction, including without limitation the
@@ -61,8 +61,8 @@ for (const model of models) {
   const id = model.id.toLowerCase();
   const bareId = id.replace(/^.*\//, '').replaceAll('.', '-');
   windowsById.set(bareId, [...(windowsById.get(bareId) ?? []), window]);
-  if (!baseUrl || baseUrl.includes('{')) continue;
-  const key = `${new URL(baseUrl).hostname}\t${id}`;
+  if (provider !== 'azure' && (!baseUrl || baseUrl.includes('{'))) continue;
+  const key = `${provider === 'azure' ? provider : new URL(baseUrl).hostname}\t${id}`;
   if (!rows.has(key)) rows.set(key, [window, maxTokens, Number(model.input.includes('image')), ...pricesOf(model)]);
 }
 for (const [id, windows] of windowsById) rows.set(`*\t${id}`, [windows.sort((a, b) => a - b)[windows.length >> 1]]);
@@ -70,7 +70,7 @@ if (rows.size < 1000) throw new Error(`Only ${rows.size} rows were found. The la
 
 const header = `Written by scripts/model-catalogue.mjs. Columns: host, id, window, output limit, 1 if it takes images, and US dollars for
 a million tokens of input, output, cache reads and cache writes.
-The host * has the median window of an id over all hosts.
+The host * has the median window of an id over all hosts, and the host azure stands for every Azure resource.
 
 From ${PACKAGE} ${version}, data of ${generatedAt.slice(0, 10)}. MIT License. Copyright (c) ${author}.
 ${MIT_TERMS}`;

@@ -1,15 +1,15 @@
 import { loadSettings } from '../config/load.ts';
 import {
-  askForProviderKey,
   type KeyStatus,
+  keepKey,
   keyStatuses,
-  type Login,
+  logIn,
   logOut,
   pastedKey,
   providerNamed,
   providerOfKey,
-  storeKey,
 } from '../config/login.ts';
+import type { Login } from '../config/login-scope.ts';
 import type { Settings } from '../config/settings.ts';
 import { UsageError } from '../core/errors.ts';
 import type { Ask } from '../core/question.ts';
@@ -21,7 +21,7 @@ import { readStdin } from './stdin.ts';
 
 const MAX_STDIN_BYTES = 100_000;
 const USAGE =
-  'Usage: oxbow login [PROVIDER] [--list | --remove]. A key is never an argument, since other programs and your ' +
+  'Usage: oxbow login [PROVIDER] [--list | --remove | --device-code]. A key is never an argument, since other programs and your ' +
   'shell’s history would see it: type it at the prompt, or pipe it in.';
 
 const askInPlainLines: Ask = async (question) =>
@@ -48,17 +48,21 @@ async function pipedKey(settings: Settings, named: string | undefined): Promise<
 }
 
 /** What `--json` prints, or undefined when the user backs out. */
-async function logIn(login: Login, named: string | undefined): Promise<object | undefined> {
-  const { settings, ask } = login;
-  const given = ask ? await askForProviderKey(settings, ask, named) : await pipedKey(settings, named);
-  const stored = given && (await storeKey(login, given.name, given.key));
-  return stored && { provider: given.name, stored };
+async function store(login: Login, typed: string | undefined): Promise<object | undefined> {
+  const { settings, ask, usesDeviceCode } = login;
+  const signIns = [...settings.providers].flatMap(([name, { sign_in }]) => (sign_in ? name : []));
+  const named = typed ?? (usesDeviceCode ? signIns[0] : undefined);
+  const isSignIn = signIns.includes(named ?? '');
+  if (usesDeviceCode && !isSignIn) throw new UsageError(`--device-code is only for ${signIns.join(', ')}.`);
+  if (ask || isSignIn) return logIn(login, named);
+  const { name, key } = await pipedKey(settings, named);
+  return { provider: name, stored: await keepKey(login, name, key) };
 }
 
 /** `oxbow login`. Returns the exit code. */
 export async function runLogin(
   args: string[],
-  options: Options & { list?: boolean; remove?: boolean },
+  options: Options & { list?: boolean; remove?: boolean; deviceCode?: boolean },
 ): Promise<number> {
   const [typed] = args;
   if (args.length > 1 || typed?.startsWith('-')) throw new UsageError(USAGE);
@@ -69,6 +73,7 @@ export async function runLogin(
   const ask = wantsPlainLines(settings.preferences) ? askInPlainLines : askOnTerminal;
   const login: Login = {
     settings,
+    usesDeviceCode: options.deviceCode,
     ask: process.stdin.isTTY ? ask : undefined,
     notify: (level, text) => process[level === 'info' && !options.json ? 'stdout' : 'stderr'].write(`${inert(text)}\n`),
   };
@@ -80,7 +85,7 @@ export async function runLogin(
     return EXIT.completed;
   }
   const removed = options.remove ? await logOut(login, typed) : undefined;
-  const result = options.remove ? removed && { removed } : await logIn(login, named);
+  const result = options.remove ? removed && { removed } : await store(login, named);
   if (!result) return EXIT.cancelled;
   print(result);
   return EXIT.completed;

@@ -1,14 +1,21 @@
 // What `/login` and `/logout` do, loaded when one of them is used.
-import { askForProviderKey, type Login, logOut, providerNamed, storeKey } from '../config/login.ts';
+import { logIn, logOut, providerNamed } from '../config/login.ts';
+import type { Login } from '../config/login-scope.ts';
 import { resolveModel } from '../config/models.ts';
 import { UsageError } from '../core/errors.ts';
 import type { ModelSpec } from '../core/model.ts';
 import type { Workbench } from './workbench.ts';
 
+export function loginOf(bench: Workbench): Login {
+  const { ask, notify, signal } = bench;
+  const onWait = (label?: string): void => bench.emit({ type: 'progress', progress: label ? { label } : undefined });
+  return { settings: bench.place.settings, ask, notify, signal, onWait };
+}
+
 /** Another Oxbow may have stored or removed a key meanwhile. */
-async function loginOf(bench: Workbench): Promise<Login> {
+async function freshLogin(bench: Workbench): Promise<Login> {
   await bench.reloadSettings();
-  return { settings: bench.place.settings, ask: bench.ask, notify: bench.notify, signal: bench.signal };
+  return loginOf(bench);
 }
 
 /** The model in use takes its new key, or goes with the one that was removed. */
@@ -19,6 +26,9 @@ export async function refreshModel(bench: Workbench): Promise<void> {
   let spec: ModelSpec | undefined;
   try {
     spec = { ...resolveModel(bench.place.settings, old.name), effort: old.effort };
+    if (old.signIn && spec.wire !== 'embedded' && !spec.signIn) {
+      bench.notify('warning', `${spec.name} now uses your API key, which is paid by the token.`);
+    }
   } catch (error) {
     if (!(error instanceof UsageError)) throw error;
     bench.notify('warning', `${old.name} has no key now. /login stores one, and /model chooses another model.`);
@@ -28,16 +38,17 @@ export async function refreshModel(bench: Workbench): Promise<void> {
 
 export async function logInSession(bench: Workbench, argument: string): Promise<undefined> {
   if (/\s/.test(argument)) throw new UsageError('Usage: /login [PROVIDER]. It then asks for the key, and hides it.');
-  const login = await loginOf(bench);
+  const login = await freshLogin(bench);
   const { settings } = login;
-  const given = await askForProviderKey(settings, bench.ask, argument ? providerNamed(settings, argument) : undefined);
-  if (!given || !(await storeKey(login, given.name, given.key))) return;
+  const name = (await logIn(login, argument ? providerNamed(settings, argument) : undefined))?.provider;
+  if (!name) return;
   await refreshModel(bench);
-  if (bench.model?.spec.name.startsWith(`${given.name}:`)) return;
-  const hasDefault = settings.providers.get(given.name)?.models;
-  bench.notify('info', hasDefault ? `/model ${given.name} switches to it.` : '/model lists its models.');
+  if (bench.model?.spec.name.startsWith(`${name}:`)) return;
+  const { models } = settings.providers.get(name) ?? {};
+  const typed = models && (Object.keys(models)[0] ? name : `${name}:DEPLOYMENT`);
+  bench.notify('info', typed ? `/model ${typed} switches to it.` : '/model lists its models.');
 }
 
 export async function logOutSession(bench: Workbench, argument: string): Promise<undefined> {
-  if (await logOut(await loginOf(bench), argument)) await refreshModel(bench);
+  if (await logOut(await freshLogin(bench), argument)) await refreshModel(bench);
 }

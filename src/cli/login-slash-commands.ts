@@ -6,13 +6,13 @@ export function loginCommands(bench: Workbench): Command[] {
     {
       name: 'login',
       usage: '[PROVIDER]',
-      description: 'Store a provider’s API key',
+      description: 'Store a provider’s API key, or sign in with ChatGPT',
       run: async (argument) => (await import('./login-session.ts')).logInSession(bench, argument),
     },
     {
       name: 'logout',
       usage: '[PROVIDER]',
-      description: 'Remove a stored key',
+      description: 'Remove a stored key, or sign out',
       run: async (argument) => (await import('./login-session.ts')).logOutSession(bench, argument),
     },
   ];

@@ -147,9 +147,10 @@ export async function runProgram(argv: string[], launcher: Launcher): Promise<nu
     });
   program
     .command('login [PROVIDER]')
-    .description('store a provider’s API key, from a hidden prompt or standard input')
+    .description('store a provider’s API key, from a hidden prompt or standard input, or sign in with ChatGPT')
     .addOption(new Option('--list', 'show where each provider’s key comes from').conflicts('remove'))
-    .option('--remove', 'remove a stored key')
+    .option('--remove', 'remove a stored key, or sign out')
+    .option('--device-code', 'sign in with a code, where there is no browser')
     // commander's own errors would print a key that was given as an argument.
     .allowExcessArguments()
     .allowUnknownOption()

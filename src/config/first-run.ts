@@ -4,9 +4,10 @@ import { formatBytes } from '../core/text.ts';
 import { describeError } from '../system/log.ts';
 import { urlOf } from './endpoint.ts';
 import { localModels } from './local-models.ts';
-import { type Login, pastedKey, providerOfKey, storeKey } from './login.ts';
+import { keepKey, logIn, pastedKey, providerOfKey, storeKey } from './login.ts';
+import type { Login } from './login-scope.ts';
 import { type ModelEntry, modelsWithKeys, rememberModel, resolveModel } from './models.ts';
-import { endpointOf, type Server } from './servers.ts';
+import { endpointOf, keyOrigin, modelIdsOf, providerUrl, type Server } from './servers.ts';
 
 export interface FirstRun extends Login {
   ask: Ask;
@@ -18,9 +19,11 @@ export interface FirstRun extends Login {
   prepareLocal(model: EmbeddedModel): Promise<void>;
 }
 
-/** These two are no model's name, which every other choice is. */
+/** These are no model's name, which every other choice is. The last two go before a provider's. */
 const PASTE_KEY = 'paste-key';
 const OWN_SERVER = 'own-server';
+const SIGN_IN = 'sign-in ';
+const NAME_MODEL = 'name-model ';
 /** So that the other ways stay in view. `/model` lists them all. */
 const MAX_SERVED = 5;
 
@@ -29,8 +32,23 @@ function waysToStart({ settings, served }: FirstRun): Choice[] {
   const found = modelsWithKeys(settings).map(({ provider, origin, names: [name = ''] }) => ({
     id: name,
     label: provider.label ?? name,
-    detail: `${name.slice(name.indexOf(':') + 1)}, with your key from ${origin}`,
+    detail: `${name.slice(name.indexOf(':') + 1)}, with your ${provider.sign_in ? 'plan' : `key from ${origin}`}`,
   }));
+  const providers = [...settings.providers].map(([name, provider]) => ({
+    ...provider,
+    name,
+    origin: keyOrigin(settings, name),
+  }));
+  const unnamed = providers
+    .filter((each) => each.origin && each.models && providerUrl(settings, each) && !modelIdsOf(settings, each)[0])
+    .map(({ name, label = name, origin }) => ({
+      id: NAME_MODEL + name,
+      label,
+      detail: `with your key from ${origin}`,
+    }));
+  const signIns = providers
+    .filter(({ sign_in, origin }) => sign_in && !origin)
+    .map(({ name, label }) => ({ id: SIGN_IN + name, label: `Sign in with ${label}`, detail: 'uses your plan' }));
   const local = localModels(settings.paths).map(({ name, label, bytes, isDownloaded }) => ({
     id: name,
     label: `${label}, on this machine`,
@@ -38,21 +56,35 @@ function waysToStart({ settings, served }: FirstRun): Choice[] {
   }));
   return [
     ...found,
+    ...unnamed,
     ...served.slice(0, MAX_SERVED).map(({ name, detail }) => ({ id: name, label: name, detail })),
     ...local,
+    ...signIns,
     { id: PASTE_KEY, label: 'Paste an API key', input: { prompt: 'API key', secret: true } },
     { id: OWN_SERVER, label: 'Use a server of your own', input: { prompt: 'Its URL, such as localhost:11434' } },
   ];
 }
 
+/** The provider's default model. Where the user names the models, as on Azure, it asks. */
+async function modelOfProvider({ settings, ask }: FirstRun, name: string): Promise<string | undefined> {
+  const provider = settings.providers.get(name);
+  const input = { prompt: 'The deployment’s name' };
+  const id =
+    (provider && modelIdsOf(settings, provider)[0]) ??
+    (
+      await ask({ title: 'Which deployment?', choices: [{ id: 'typed', label: 'Type its name', input }] })
+    )?.text?.trim();
+  return id && `${name}:${id}`;
+}
+
 async function withPastedKey(run: FirstRun, key: string): Promise<string | undefined> {
   const { settings, ask } = run;
-  const choices = [...settings.providers].flatMap(([id, { label = id, base_url, models }]) =>
-    models ? { id, label, detail: base_url } : [],
+  const choices = [...settings.providers].flatMap(([id, { label = id, base_url, models, sign_in }]) =>
+    models && !sign_in ? { id, label, detail: base_url } : [],
   );
-  const name = providerOfKey(settings, key) ?? (await ask({ title: 'Whose key is it?', choices }))?.choice;
-  if (!name || !(await storeKey(run, name, key))) return undefined;
-  return `${name}:${Object.keys(settings.providers.get(name)?.models ?? {})[0]}`;
+  const name =
+    providerOfKey(settings, key) ?? (await ask({ title: 'Whose key is it?', choices, searchable: true }))?.choice;
+  return name && (await keepKey(run, name, key)) && modelOfProvider(run, name);
 }
 
 /** The one model that the server lists needs no question. */
@@ -101,6 +133,11 @@ async function withOwnServer(run: FirstRun, pasted: string): Promise<string | un
 async function follow(run: FirstRun, answer: Answer): Promise<string | undefined> {
   if (answer.choice === PASTE_KEY) return withPastedKey(run, pastedKey(answer.text));
   if (answer.choice === OWN_SERVER) return withOwnServer(run, answer.text ?? '');
+  if (answer.choice.startsWith(NAME_MODEL)) return modelOfProvider(run, answer.choice.slice(NAME_MODEL.length));
+  if (answer.choice.startsWith(SIGN_IN)) {
+    const done = await logIn(run, answer.choice.slice(SIGN_IN.length));
+    return done && modelOfProvider(run, done.provider);
+  }
   const model = resolveModel(run.settings, answer.choice);
   if (model.wire === 'embedded') await run.prepareLocal(model);
   return model.name;

@@ -15,7 +15,7 @@ import { parseUrl } from './endpoint.ts';
 import { readUserVariables, type Variables, valueIn } from './env-file.ts';
 import { anchorPaths, DEFAULTS, type Layer, mergeLayers } from './layers.ts';
 import { defaultPrompt, ownPrompt, ownPromptFile } from './prompts.ts';
-import { builtInProviders, isSecretHeader, type ProviderSettings } from './providers.ts';
+import { builtInProviders, isSecretHeader, keyEnvsOf, overlaid, type ProviderSettings } from './providers.ts';
 import { partialWarning, QUICK_START_KEY_NAMES, quickStartIn } from './quick-start.ts';
 import { readSettingsFile } from './read-file.ts';
 import type { Config } from './schema.ts';
@@ -65,9 +65,8 @@ async function profileLayers(files: FileLayer[], flag: string | undefined): Prom
 async function allProviders(files: FileLayer[]): Promise<Map<string, ProviderSettings>> {
   const providers = new Map(builtInProviders());
   for (const [name, own] of Object.entries(mergeLayers(files).providers ?? {})) {
-    // A URL in the file wins over one in a variable.
-    const { base_url, ...rest } = { ...providers.get(name), ...(own.base_url && { base_url_env: undefined }), ...own };
-    if (!base_url) {
+    const { base_url, ...rest } = overlaid(providers.get(name), own);
+    if (base_url === undefined) {
       const text = `providers.${name} needs a base_url.`;
       throw await faultAt(files, ['providers', name], (file) => file.providers?.[name], text);
     }
@@ -90,9 +89,9 @@ function rulesOf({ origin, config }: Layer): Rule[] {
 /** Returns the names of the variables that can hold one. */
 function registerKeys(providers: Map<string, ProviderSettings>, sources: Variables[]): string[] {
   const names = new Set([...QUICK_START_KEY_NAMES, 'HF_TOKEN']);
-  for (const { api_key_env, headers = {} } of [...builtInProviders().values(), ...providers.values()]) {
-    if (api_key_env) names.add(api_key_env);
-    for (const [name, value] of Object.entries(headers)) {
+  for (const provider of [...builtInProviders().values(), ...providers.values()]) {
+    for (const name of keyEnvsOf(provider)) names.add(name);
+    for (const [name, value] of Object.entries(provider.headers ?? {})) {
       if (isSecretHeader(name)) registerSecret(value.replace(/^(?:Bearer|Basic) /, ''));
     }
   }

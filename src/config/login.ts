@@ -1,31 +1,25 @@
 // Storing and removing providers' keys, for `oxbow login`, `/login` and the first run.
 import { ExpectedError, UsageError } from '../core/errors.ts';
-import type { Ask, Choice, Notify } from '../core/question.ts';
+import type { Choice } from '../core/question.ts';
 import { registerSecret } from '../system/secrets.ts';
-import { KeyringError, removeSecret, type StoredSecret, saveSecret } from '../system/secrets-store.ts';
+import { KeyringError, removeSecret, saveSecret } from '../system/secrets-store.ts';
 import { WORKSPACE_CONFIG } from './config-file.ts';
+import { urlOf } from './endpoint.ts';
 import { mergeLayers } from './layers.ts';
-import { builtInProviders } from './providers.ts';
-import { checkedKey, keyName, keyOrigin, keyVariables, originOf } from './servers.ts';
+import type { Login, SavedKey } from './login-scope.ts';
+import { builtInProviders, keyName } from './providers.ts';
+import { checkedKey, endpointOf, keyOrigin, keyVariable, originOf } from './servers.ts';
 import type { Settings } from './settings.ts';
 import { suggestion } from './suggest.ts';
 
 /** HTTP servers take no longer header. */
 const MAX_KEY_CHARS = 8000;
 
-export interface Login {
-  settings: Settings;
-  /** Absent when there is nobody to ask. */
-  ask?: Ask;
-  notify: Notify;
-  signal?: AbortSignal;
-}
-
 export interface KeyStatus {
   provider: string;
   /** Where the key in force comes from. */
   origin?: string;
-  stored?: Pick<StoredSecret, 'store' | 'place'> & { host: string };
+  stored?: SavedKey;
 }
 
 /** People paste the whole line of a shell or a `.env` file too. */
@@ -76,8 +70,10 @@ export async function storeKey(
   name: string,
   key: string,
   url: string = ownUrl(settings, name),
-): Promise<KeyStatus['stored']> {
+): Promise<SavedKey | undefined> {
   const host = originOf(url);
+  const provider = settings.providers.get(name);
+  const what = provider?.sign_in ? 'sign-in' : 'key';
   const save = (inFile: boolean): ReturnType<typeof saveSecret> =>
     saveSecret(settings.paths, keyName(name), { audience: host, secret: key, inFile }, signal);
   const saved = await save(false).catch(async (error: unknown) => {
@@ -88,7 +84,7 @@ export async function storeKey(
       { id: 'yes', label: 'Yes', key: 'y', detail: 'it is not encrypted' },
     ];
     const answer = await ask({
-      title: 'Keep the key in a file that only you can read?',
+      title: `Keep the ${what} in a file that only you can read?`,
       warning: error.message,
       choices,
     });
@@ -98,11 +94,10 @@ export async function storeKey(
   const { store, place, hasNoKeyring } = saved;
   const why = hasNoKeyring ? 'There is no system credential store here. ' : '';
   const how = store === 'file' ? ', which only you can read but is not encrypted' : '';
-  notify('info', `${why}Saved the key for ${name} (${new URL(host).host}) in ${place}${how}.`);
-  const provider = settings.providers.get(name);
-  const stronger = provider && keyVariables(settings, provider);
+  notify('info', `${why}Saved the ${what} for ${name} (${new URL(host).host}) in ${place}${how}.`);
+  const stronger = provider && keyVariable(settings, provider);
   if (stronger) {
-    notify('warning', `${provider.api_key_env} is set in ${stronger.origin}, which wins. Remove it to use this key.`);
+    notify('warning', `${stronger.name} is set in ${stronger.source.origin}, which wins. Remove it to use this key.`);
   }
   return { store, place, host };
 }
@@ -120,28 +115,50 @@ export function keyStatuses(settings: Settings): KeyStatus[] {
   });
 }
 
-/** Asks for a key, and for its provider unless that is `named`. Undefined when the user backs out. */
-export async function askForProviderKey(
-  settings: Settings,
-  ask: Ask,
-  named?: string,
-): Promise<{ name: string; key: string } | undefined> {
-  const choices = (named ? [named] : [...settings.providers.keys()]).map((name): Choice => {
-    const { host } = new URL(originOf(ownUrl(settings, name)));
-    const origin = keyOrigin(settings, name);
-    return {
-      id: name,
-      label: settings.providers.get(name)?.label ?? name,
-      detail: origin ? `${host}, has a key from ${origin}` : host,
-      input: { prompt: `API key for ${host}`, secret: true },
-    };
-  });
-  const answer = await ask({ title: 'Store an API key', choices });
-  return answer && { name: answer.choice, key: pastedKey(answer.text) };
+/** Stores `key`, and first asks for the provider's address where each user has their own. */
+export async function keepKey(login: Login, name: string, key: string): Promise<SavedKey | undefined> {
+  const { settings, ask } = login;
+  if (ownUrl(settings, name)) return storeKey(login, name, key);
+  if (!ask) throw new UsageError(`First give its address: oxbow config set providers.${name}.base_url URL`);
+  const input = { prompt: 'Its endpoint, such as https://NAME.openai.azure.com' };
+  const answer = await ask({ title: 'Where is it?', choices: [{ id: 'url', label: 'Paste the address', input }] });
+  if (!answer) return undefined;
+  const url = urlOf(endpointOf(answer.text ?? '', 'The address'));
+  const saved = await storeKey(login, name, key, url);
+  const { editConfig } = await import('./edit.ts');
+  if (saved) await editConfig(settings.paths, { keys: ['providers', name, 'base_url'], value: url });
+  return saved;
+}
+
+function providerChoice(settings: Settings, name: string): Choice {
+  const { label = name, sign_in } = settings.providers.get(name) ?? {};
+  const url = originOf(ownUrl(settings, name));
+  const host = url ? new URL(url).host : 'your own address';
+  const origin = keyOrigin(settings, name);
+  if (sign_in) return { id: name, label, detail: origin ? 'signed in' : 'sign in with your plan' };
+  const input = { prompt: `API key for ${url ? host : label}`, secret: true };
+  return { id: name, label, detail: origin ? `${host}, has a key from ${origin}` : host, input };
+}
+
+/** Gets a key or a sign-in from the user, for the provider `named` or one that they pick. Undefined when they back out. */
+export async function logIn(login: Login, named?: string): Promise<{ provider: string; stored: SavedKey } | undefined> {
+  const { settings, ask } = login;
+  const choices = (named ? [named] : [...settings.providers.keys()]).map((name) => providerChoice(settings, name));
+  const question = { title: named ? 'Store an API key' : 'Store an API key, or sign in', choices, searchable: !named };
+  const answer = named && !choices[0]?.input ? { choice: named, text: undefined } : await ask?.(question);
+  if (!answer) return undefined;
+  const provider = answer.choice;
+  const { sign_in, fallback, label = provider } = settings.providers.get(provider) ?? {};
+  const store = (secret: string): Promise<SavedKey | undefined> => keepKey(login, provider, secret);
+  const stored = sign_in
+    ? await (await import('./sign-in.ts')).signIn(login, { ...sign_in, label }, store)
+    : await store(pastedKey(answer.text));
+  return stored === 'key' ? logIn(login, fallback) : stored && { provider, stored };
 }
 
 /** Removes the stored key of the provider `typed`, or of one that the user picks. Returns its name. */
-export async function logOut({ settings, ask, notify, signal }: Login, typed?: string): Promise<string | undefined> {
+export async function logOut(login: Login, typed?: string): Promise<string | undefined> {
+  const { settings, ask, notify, signal } = login;
   const statuses = keyStatuses(settings);
   const choices = statuses.flatMap(({ provider, stored }) =>
     stored ? { id: provider, label: provider, detail: `in ${stored.place}` } : [],
@@ -152,11 +169,13 @@ export async function logOut({ settings, ask, notify, signal }: Login, typed?: s
   const picked = typed || (await ask?.({ title: 'Remove a stored key', choices }))?.choice;
   if (!picked) return undefined;
   const provider = settings.providers.get(picked.toLowerCase());
-  const variables = provider && keyVariables(settings, provider);
-  const other = variables ? `${provider.api_key_env} is set in ${variables.origin}, and stays in use.` : '';
+  const variable = provider && keyVariable(settings, provider);
+  const other = variable ? `${variable.name} is set in ${variable.source.origin}, and stays in use.` : '';
   const name = oneOf(names, picked, `That provider has no stored key.{} ${other || listed}`);
-  const warning = await removeSecret(settings.paths, keyName(name), signal);
-  notify('info', `Removed the stored key for ${name}.`);
+  const remove = (): Promise<string | undefined> => removeSecret(settings.paths, keyName(name), signal);
+  const isSignIn = settings.providers.get(name)?.sign_in;
+  const warning = await (isSignIn ? (await import('./sign-in.ts')).signOut(login, name, remove) : remove());
+  notify('info', isSignIn ? `Signed out of ${name}.` : `Removed the stored key for ${name}.`);
   for (const text of [warning, other]) if (text) notify('warning', text);
   return name;
 }

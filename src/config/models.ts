@@ -6,13 +6,22 @@ import type { HttpModel, ModelSpec } from '../core/model.ts';
 import { formatBytes, inert } from '../core/text.ts';
 import { expandHome } from '../system/paths.ts';
 import { WORKSPACE_CONFIG } from './config-file.ts';
-import { urlOf } from './endpoint.ts';
+import { endpointAt, urlOf } from './endpoint.ts';
 import { isModelFile, mergeLayers } from './layers.ts';
 import { localModels, localSource } from './local-models.ts';
-import { builtInAt, builtInProviders, type ProviderSettings } from './providers.ts';
+import { builtInAt, builtInProviders, keyName, type ProviderSettings } from './providers.ts';
 import { isRole, type Role } from './roles.ts';
 import type { NamedModel } from './schema.ts';
-import { endpointOf, keyOrigin, providerServer, quickStartServer, type Server, serverAt } from './servers.ts';
+import {
+  endpointOf,
+  keyOrigin,
+  modelIdsOf,
+  providerServer,
+  providerUrl,
+  quickStartServer,
+  type Server,
+  serverAt,
+} from './servers.ts';
 import type { Settings } from './settings.ts';
 import { suggestion } from './suggest.ts';
 import { USUAL_SERVERS, usualServer } from './usual-servers.ts';
@@ -40,8 +49,22 @@ function withOptions<T extends ModelSpec>(spec: T, options: NamedModel | undefin
   };
 }
 
-function hosted(name: string, id: string, server: Server, provider = builtInAt(new URL(server.baseUrl))): HttpModel {
-  return withOptions({ name, id, ...server }, provider?.models?.[id]);
+/** Moves a model to the wire of its family, unless the user has chosen one. */
+function routed(server: Server, id: string, { wire, wires = {} }: ProviderSettings): Server {
+  const matches = (pattern?: string): boolean => Boolean(pattern && new RegExp(pattern, 'i').test(id));
+  if (wire || server.wire !== 'chat') return server;
+  if (!matches(wires.anthropic)) return matches(wires.responses) ? { ...server, wire: 'responses' } : server;
+  return { ...server, ...endpointAt(new URL(server.baseUrl.replace(/\/openai\/v1$/, '/anthropic')), 'anthropic') };
+}
+
+function hosted(name: string, id: string, server: Server, named?: ProviderSettings): HttpModel {
+  const provider = named ?? builtInAt(new URL(server.baseUrl));
+  // A URL that spells out another wire than its provider's own is the user's choice.
+  const isRouted = named || (provider?.base_url === server.baseUrl && urlOf(server) === server.baseUrl);
+  return withOptions(
+    { name, id, ...(provider && isRouted ? routed(server, id, provider) : server) },
+    provider?.models?.[id],
+  );
 }
 
 function atUrl(settings: Settings, id: string, url: string, what: string): HttpModel {
@@ -50,9 +73,15 @@ function atUrl(settings: Settings, id: string, url: string, what: string): HttpM
 }
 
 function ofProvider(settings: Settings, name: string, provider: ProviderSettings, id: string | undefined): HttpModel {
-  const modelId = id || Object.keys(provider.models ?? {})[0];
+  const { fallback = '' } = provider;
+  const standIn = settings.providers.get(fallback);
+  if (standIn && !settings.secrets.has(keyName(name)) && keyOrigin(settings, fallback)) {
+    return ofProvider(settings, fallback, standIn, id);
+  }
+  const server = providerServer(settings, name, provider);
+  const modelId = id || modelIdsOf(settings, provider)[0];
   if (!modelId) throw new UsageError(`Name a model of the provider ${name}, as in ${name}:MODEL-ID.`);
-  return hosted(`${name}:${modelId}`, modelId, providerServer(settings, name, provider), provider);
+  return hosted(`${name}:${modelId}`, modelId, server, provider);
 }
 
 function ofUsualServer(settings: Settings, name: string, id: string): HttpModel {
@@ -95,7 +124,7 @@ function ofBareId(settings: Settings, id: string): ModelSpec {
   const served = flags.baseUrl ? atUrl(settings, id, flags.baseUrl, '--base-url') : ofQuickStart(settings, id);
   if (served) return served;
   const listing = [...providers].filter(([, { models = {} }]) => Object.hasOwn(models, id));
-  const found = listing.find(([name]) => keyOrigin(settings, name)) ?? listing[0];
+  const found = listing.find(([name]) => keyOrigin(settings, name)) ?? listing.find(([, { sign_in }]) => !sign_in);
   if (found) return ofProvider(settings, ...found, id);
   const prefixes = [...new Set([...providers.keys(), ...USUAL_SERVERS.keys()])];
   const known = [...listModels(settings).map((model) => model.name), ...prefixes];
@@ -174,8 +203,8 @@ export function defaultModel(settings: Settings): ModelSpec | undefined {
 /** The current models of each provider whose key is present. */
 export function modelsWithKeys(settings: Settings): { provider: ProviderSettings; origin: string; names: string[] }[] {
   return [...settings.providers].flatMap(([name, provider]) => {
-    const origin = keyOrigin(settings, name);
-    const names = Object.keys(provider.models ?? {}).map((id) => `${name}:${id}`);
+    const origin = providerUrl(settings, provider) && keyOrigin(settings, name);
+    const names = (origin ? modelIdsOf(settings, provider) : []).map((id) => `${name}:${id}`);
     return origin && names.length > 0 ? { provider, origin, names } : [];
   });
 }

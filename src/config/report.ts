@@ -4,7 +4,7 @@ import { parseUrl } from './endpoint.ts';
 import { dottedKey, type Layer, leavesOf } from './layers.ts';
 import { isSecretHeader } from './providers.ts';
 import type { QuickStart } from './quick-start.ts';
-import { keyVariables, storedKey } from './servers.ts';
+import { keyVariable, storedKey } from './servers.ts';
 import type { Settings } from './settings.ts';
 
 const HIDDEN = '(hidden)';
@@ -43,8 +43,9 @@ export function quickStartEntries({ origin, baseUrl, model }: QuickStart): Entry
 export function reportOf(settings: Settings): Entry[] {
   const variables = new Map<string, Entry>();
   for (const [name, provider] of settings.providers) {
-    const origin = keyVariables(settings, provider)?.origin ?? storedKey(settings, name)?.place;
-    const key = provider.api_key_env ?? `the key of ${name}`;
+    const variable = keyVariable(settings, provider);
+    const origin = variable?.source.origin ?? storedKey(settings, name)?.place;
+    const key = variable?.name ?? provider.api_key_env ?? `the key of ${name}`;
     if (origin) variables.set(key, { key, value: HIDDEN, origin });
   }
   return [

@@ -2,14 +2,20 @@ import { ExpectedError, UsageError } from '../core/errors.ts';
 import type { HttpModel } from '../core/model.ts';
 import { tildePath } from '../system/paths.ts';
 import type { StoredSecret } from '../system/secrets-store.ts';
-import { type Endpoint, endpointAt, isSameEndpoint, parseUrl } from './endpoint.ts';
+import { deploymentIn, type Endpoint, endpointAt, isSameApi, parseUrl } from './endpoint.ts';
 import { userEnvFile, type Variables, valueIn } from './env-file.ts';
-import { builtInAt, type ProviderSettings } from './providers.ts';
+import { builtInAt, keyEnvsOf, keyName, type ProviderSettings } from './providers.ts';
 import type { QuickStart } from './quick-start.ts';
 import type { Settings } from './settings.ts';
 
 /** An endpoint with the key that is meant for it. This file alone pairs the two. */
-export type Server = Endpoint & Pick<HttpModel, 'apiKey' | 'fetchKey' | 'headers' | 'server'>;
+export type Server = Endpoint & Pick<HttpModel, 'apiKey' | 'fetchKey' | 'signIn' | 'headers' | 'server'>;
+
+interface Variable {
+  name: string;
+  value: string;
+  source: Variables;
+}
 
 /** The bare host of a built-in provider stands for its API. */
 function endpointOrNone(pasted: string, wire?: Endpoint['wire']): Endpoint | undefined {
@@ -32,13 +38,17 @@ export function checkedKey(key: string, what: string): string {
   throw new UsageError(`${what} holds a space or a character that no key has. Paste the key alone.`);
 }
 
-/** The strongest source whose variables hold the provider's key. */
-export function keyVariables({ variables }: Settings, { api_key_env }: ProviderSettings): Variables | undefined {
-  return api_key_env ? variables.find((source) => valueIn(source, api_key_env)) : undefined;
+/** The first of `names` that `source` sets. */
+function firstIn(source: Variables | undefined, names: string[] = []): Variable | undefined {
+  return (
+    source && names.map((name) => ({ name, source, value: valueIn(source, name) ?? '' })).find(({ value }) => value)
+  );
 }
 
-/** The name of a provider's key among the stored secrets. */
-export const keyName = (provider: string): string => `provider:${provider}`;
+/** The variable that holds the provider's key, in the strongest source that has one. */
+export function keyVariable({ variables }: Settings, provider: ProviderSettings): Variable | undefined {
+  return variables.map((source) => firstIn(source, keyEnvsOf(provider))).find(Boolean);
+}
 
 /** The scheme, host and port to which a stored key is tied. */
 export const originOf = (url: string): string => parseUrl(url)?.origin ?? '';
@@ -52,23 +62,49 @@ export function storedKey({ secrets, providers }: Settings, name: string): Store
 /** Where the key of the provider `name` comes from, for the user. Undefined when it has none. */
 export function keyOrigin(settings: Settings, name: string): string | undefined {
   const provider = settings.providers.get(name);
-  const source = provider && keyVariables(settings, provider);
-  return source ? `${provider.api_key_env} in ${source.origin}` : storedKey(settings, name)?.place;
+  const variable = provider && keyVariable(settings, provider);
+  return variable ? `${variable.name} in ${variable.source.origin}` : storedKey(settings, name)?.place;
 }
 
-function providerUrl(provider: ProviderSettings, source: Variables | undefined): string {
-  return (source && provider.base_url_env && valueIn(source, provider.base_url_env)) || provider.base_url;
+const urlVariable = (settings: Settings, provider: ProviderSettings): Variable | undefined =>
+  firstIn(keyVariable(settings, provider)?.source, provider.base_url_env);
+
+/** Empty when the provider needs an address, and has none yet. */
+export const providerUrl = (settings: Settings, provider: ProviderSettings): string =>
+  urlVariable(settings, provider)?.value ?? provider.base_url;
+
+/** The ids of the provider's current models. The first is the default. */
+export function modelIdsOf(settings: Settings, provider: ProviderSettings): string[] {
+  const named = firstIn(urlVariable(settings, provider)?.source, provider.model_env)?.value;
+  const own = deploymentIn(providerUrl(settings, provider)) ?? named;
+  return own ? [own] : Object.keys(provider.models ?? {});
 }
 
 function missingKey({ secrets, paths }: Settings, name: string, provider: ProviderSettings): UsageError {
+  const { label = name, api_key_env, base_url, base_url_env, sign_in } = provider;
   const audience = secrets.get(keyName(name))?.audience;
-  const byVariable = `set ${provider.api_key_env} in the environment or in ${tildePath(userEnvFile(paths))}`;
-  if (!audience)
-    return new UsageError(`${provider.label ?? name} needs a key: run oxbow login ${name}, or ${byVariable}.`);
+  const variables = base_url ? api_key_env : `${api_key_env} and ${base_url_env?.at(-1)}`;
+  const byVariable = `set ${variables} in the environment or in ${tildePath(userEnvFile(paths))}`;
+  const wanted = base_url ? 'a key' : 'a key and an address';
+  if (!audience || !base_url) {
+    return new UsageError(
+      sign_in
+        ? `${label} needs a sign-in: run oxbow login ${name}.`
+        : `${label} needs ${wanted}: run oxbow login ${name}, or ${byVariable}.`,
+    );
+  }
   return new UsageError(
-    `The stored key of ${name} is for ${audience}, so it is not sent to ${originOf(provider.base_url)}. ` +
-      `If your own config.toml names that address, run oxbow login ${name} again; otherwise ${byVariable}.`,
+    `The stored key of ${name} is for ${audience}, so it is not sent to ${originOf(base_url)}. ` +
+      `If your own config.toml names that address, run oxbow login ${name} again${sign_in ? '' : `; otherwise ${byVariable}`}.`,
   );
+}
+
+function tokenFrom({ paths }: Settings, { audience }: StoredSecret, name: string): Pick<Server, 'fetchKey' | 'signIn'> {
+  return {
+    signIn: name,
+    fetchKey: async (signal, refused) =>
+      (await import('./sign-in-tokens.ts')).signInOf(paths, name, audience).accessToken(signal, refused),
+  };
 }
 
 function keyFrom(stored: StoredSecret, name: string): Pick<Server, 'apiKey' | 'fetchKey'> {
@@ -82,14 +118,19 @@ function keyFrom(stored: StoredSecret, name: string): Pick<Server, 'apiKey' | 'f
 }
 
 export function providerServer(settings: Settings, name: string, provider: ProviderSettings): Server {
-  const { api_key_env, base_url_env, wire, auth, headers } = provider;
-  const source = keyVariables(settings, provider);
-  const stored = source ? undefined : storedKey(settings, name);
-  if (api_key_env && !source && !stored) throw missingKey(settings, name, provider);
-  const endpoint = endpointOf(providerUrl(provider, source), base_url_env ?? `providers.${name}.base_url`, wire);
-  const key = source && api_key_env && valueIn(source, api_key_env);
-  const apiKey = key && checkedKey(key, `${api_key_env} in ${source.origin}`);
-  return { ...endpoint, auth: auth ?? endpoint.auth, apiKey, ...(stored && keyFrom(stored, name)), headers };
+  const { api_key_env, bearer_env, sign_in, wire, headers } = provider;
+  const key = keyVariable(settings, provider);
+  const stored = key ? undefined : storedKey(settings, name);
+  const url = providerUrl(settings, provider);
+  if (!url || ((api_key_env || sign_in) && !key && !stored)) throw missingKey(settings, name, provider);
+  const endpoint = endpointOf(url, urlVariable(settings, provider)?.name ?? `providers.${name}.base_url`, wire);
+  return {
+    ...endpoint,
+    auth: provider.auth ?? (key && key.name === bearer_env ? 'bearer' : endpoint.auth),
+    apiKey: key && checkedKey(key.value, `${key.name} in ${key.source.origin}`),
+    ...(stored && (sign_in ? tokenFrom(settings, stored, name) : keyFrom(stored, name))),
+    headers,
+  };
 }
 
 /** `server` with its key in hand, which may take a question to the system's credential store. */
@@ -106,20 +147,21 @@ export function quickStartServer({ baseUrl, apiKey, origin }: QuickStart): Serve
 export function serverAt(settings: Settings, endpoint: Endpoint): Server {
   const isHere = (url: string | undefined, wire?: Endpoint['wire']): boolean => {
     const other = url && endpointOrNone(url, wire);
-    return Boolean(other && isSameEndpoint(endpoint, other));
+    return Boolean(other && isSameApi(endpoint, other));
   };
+  const route = { wire: endpoint.wire, apiVersion: endpoint.apiVersion };
   const { quickStart, providers, variables, flags } = settings;
-  if (quickStart && isHere(quickStart.baseUrl)) return quickStartServer(quickStart);
+  if (quickStart && isHere(quickStart.baseUrl)) return { ...quickStartServer(quickStart), ...route };
   const [environment] = variables;
   const key = environment && valueIn(environment, 'OXBOW_API_KEY');
   if (key && isHere(valueIn(environment, 'OXBOW_BASE_URL') ?? valueIn(environment, 'BASE_URL') ?? flags.baseUrl)) {
     return { ...endpoint, apiKey: checkedKey(key, 'OXBOW_API_KEY') };
   }
   for (const [name, provider] of providers) {
-    const source = keyVariables(settings, provider);
-    const isUsable = source || storedKey(settings, name) || !provider.api_key_env;
-    if (isUsable && isHere(providerUrl(provider, source), provider.wire))
-      return providerServer(settings, name, provider);
+    const isUsable = keyOrigin(settings, name) || !(provider.api_key_env || provider.sign_in);
+    if (isUsable && isHere(providerUrl(settings, provider), provider.wire)) {
+      return { ...providerServer(settings, name, provider), ...route };
+    }
   }
   return endpoint;
 }

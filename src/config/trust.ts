@@ -4,6 +4,7 @@ import { inert } from '../core/text.ts';
 import { isExpected } from '../system/log.ts';
 import { parseConfig } from './config-file.ts';
 import { OFFERS, type OfferKind } from './offers.ts';
+import { keyEnvsOf, overlaid } from './providers.ts';
 import { type Entry, entriesOf, quickStartEntries } from './report.ts';
 import type { Config } from './schema.ts';
 import type { Settings } from './settings.ts';
@@ -18,8 +19,9 @@ function lineOf({ key, value }: Entry): string {
 /** A file can change one half of a provider and inherit the other, so the pair is spelled out. */
 function keyRoutes({ providers }: Settings, config: Config): string[] {
   return Object.entries(config.providers ?? {}).flatMap(([name, own]) => {
-    const { api_key_env, base_url } = { ...providers.get(name), ...own };
-    return api_key_env && base_url ? `It can send your ${api_key_env} to ${base_url}` : [];
+    const provider = overlaid(providers.get(name), own);
+    const keys = keyEnvsOf(provider).join(' or ');
+    return keys && provider.base_url ? `It can send your ${keys} to ${provider.base_url}` : [];
   });
 }
 

@@ -23,6 +23,8 @@ export interface OverflowSizes {
 export class ProviderError extends ExpectedError {
   /** Present for an overflow of tokens, and absent for one of bytes. */
   sizes?: OverflowSizes;
+  /** The HTTP status. Absent for a failure inside a reply. */
+  status?: number;
 
   constructor(
     readonly failure: ProviderFailure,

@@ -41,7 +41,9 @@ export interface HttpModel extends ModelBase {
   apiVersion?: string;
   apiKey?: string;
   /** In the place of `apiKey`, for a key that has yet to be fetched from the system's credential store. */
-  fetchKey?(signal: AbortSignal): Promise<string>;
+  fetchKey?(signal: AbortSignal, refused?: string): Promise<string>;
+  /** The provider that the user has signed in to. The key is then a token, which `fetchKey` renews when it is old or `refused`. */
+  signIn?: string;
   auth: (typeof AUTH_STYLES)[number];
   /** The most that the model can write, by the catalogue. */
   listedOutputTokens?: number;

@@ -11,7 +11,7 @@ export interface Listing {
 }
 
 /** A plan with a monthly fee, on the same host as the metered API. */
-const SUBSCRIPTION_PATH = /\/(coding|go)(\/|$)/;
+const SUBSCRIPTION_PATH = /\/(coding|go|codex)(\/|$)/;
 
 function row(host: string, id: string): Listing | undefined {
   const table = fs.readFileSync(packagePath('config', 'model-catalogue.tsv'));
@@ -34,7 +34,7 @@ function row(host: string, id: string): Listing | undefined {
 /** The row of this model at this very host. */
 export function listingOf({ baseUrl, id }: Pick<HttpModel, 'baseUrl' | 'id'>): Listing | undefined {
   const { hostname, pathname } = new URL(baseUrl);
-  const listing = row(hostname, id.toLowerCase());
+  const listing = row(/\.azure\.(com|us|cn)$/.test(hostname) ? 'azure' : hostname, id.toLowerCase());
   return listing && SUBSCRIPTION_PATH.test(pathname) ? { ...listing, price: undefined } : listing;
 }
 

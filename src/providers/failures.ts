@@ -142,6 +142,7 @@ function diagnose(model: HttpModel, complaint: Complaint, status: number): [Prov
   if (has(NO_MEMORY)) {
     return ['fatal', `has too little memory for ${model.id}`, 'Use a smaller model, or a smaller context_window.'];
   }
+  if (status === 401 && model.signIn) return ['fatal', 'refused the sign-in', `Run oxbow login ${model.signIn}.`];
   if (status === 401 || has(BAD_KEY)) {
     return model.apiKey
       ? ['fatal', 'refused the API key', 'Check that the key is whole, current and meant for this host.']
@@ -174,6 +175,7 @@ export function serverFailure(model: HttpModel, complaint: Complaint): ProviderE
   const status = complaint.status ? ` (HTTP ${complaint.status})` : '';
   const message = `${hostOf(model)} ${what}${status}.${quote(model, words)}${advice ? ` ${advice}` : ''}`;
   const error = new ProviderError(failure, message, retryAfterMs(headers, words));
+  error.status = complaint.status;
   if (failure === 'overflow' && says(body, TOO_MANY_TOKENS)) error.sizes = overflowSizes(body);
   return error;
 }

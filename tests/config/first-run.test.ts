@@ -31,7 +31,14 @@ test('Enter takes a key that is in the environment, and the choice is remembered
   const { name, next, questions, prepared, home } = await firstRun(['enter'], { env: { DEEPSEEK_API_KEY: 'hunter2' } });
   expect(name).toBe('deepseek:deepseek-v4-pro');
   expect(next).toMatchObject({ name, apiKey: 'hunter2' });
-  expect(questions[0].choices.map(({ id }) => id)).toEqual([name, 'local', 'local-tiny', 'paste-key', 'own-server']);
+  expect(questions[0].choices.map(({ id }) => id)).toEqual([
+    name,
+    'local',
+    'local-tiny',
+    'sign-in chatgpt',
+    'paste-key',
+    'own-server',
+  ]);
   expect(prepared).toEqual([]);
   expect(JSON.stringify([questions, readTree(home)])).not.toContain('hunter2');
 });
@@ -98,4 +105,14 @@ test('a choice that cannot be remembered still starts', async () => {
   const { name, notices } = await firstRun(['enter'], { homeFiles: { 'config.toml/in-the-way': '' } });
   expect(name).toBe('local');
   expect(notices).toEqual([expect.stringMatching(/^warning: .*cannot be remembered/)]);
+});
+
+test('an Azure key is asked its address and its deployment, and one in the environment only the deployment', async () => {
+  const url = 'https://a.openai.azure.com/';
+  const deployment = { choice: 'typed', text: ' prod ' };
+  const expected = { name: 'azure:prod', wire: 'responses', baseUrl: `${url}openai/v1`, apiKey: 'made-up' };
+  const pasted = await firstRun([paste('made-up'), { choice: 'azure' }, { choice: 'url', text: url }, deployment]);
+  expect(pasted.next).toMatchObject(expected);
+  const env = { AZURE_OPENAI_API_KEY: 'made-up', AZURE_OPENAI_ENDPOINT: url };
+  expect((await firstRun(['enter', deployment], { env })).next).toMatchObject(expected);
 });

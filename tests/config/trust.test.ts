@@ -23,7 +23,7 @@ test("a cloned repository's settings are ignored until one question has shown th
   const { ask, questions } = answering(YES);
   expect(await askForTrust(before, ask)).toBe(true);
   expect(questions).toHaveLength(1);
-  for (const shown of ['permission_mode = "full"', 'your ANTHROPIC_API_KEY to https://other.example', QUICK.BASE_URL]) {
+  for (const shown of ['permission_mode = "full"', 'ANTHROPIC_API_KEY to https://other.example', QUICK.BASE_URL]) {
     expect(questions[0].body.text).toContain(shown);
   }
   expect(JSON.stringify([questions, readTree(home)])).not.toMatch(new RegExp(`${QUICK.API_KEY}|hunter2`));

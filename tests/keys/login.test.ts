@@ -126,8 +126,10 @@ test('on a terminal it offers the providers and hides the key; Ctrl+C stores not
   expect((await left.exited()).exitCode).toBe(130);
 
   const tty = open();
-  await tty.waitFor('DeepSeek');
-  tty.type('8');
+  await tty.waitFor('ChatGPT');
+  tty.type('office');
+  await tty.waitFor('127.0.0.1');
+  tty.type(KEYS.enter);
   await tty.waitFor('API key for 127.0.0.1');
   tty.type(`${STORED}${KEYS.enter}`);
   expect((await tty.exited()).exitCode).toBe(0);

@@ -1,5 +1,6 @@
 import { setUp } from '../support/cli.ts';
 import { writeFiles } from '../support/folders.ts';
+import { startIssuer } from './issuer.ts';
 
 export const STORED = 'made-up-stored-key-0123456789';
 const NO_QUICK_START = { API_KEY: undefined, BASE_URL: undefined, MODEL: undefined };
@@ -20,4 +21,18 @@ export async function office({ env = {}, ...options } = {}) {
       return world.model.requests.at(-1).headers.authorization?.replace('Bearer ', '');
     },
   };
+}
+
+/** A world that has signed in to `chatgpt`, whose issuer and model are scripted. */
+export async function signedIn({ lives = [], env = {}, ...options } = {}) {
+  const issuer = await startIssuer(lives);
+  const world = await setUp({ ...options, env: { ...NO_QUICK_START, OXBOW_SIGN_IN_URL: issuer.url, ...env } });
+  writeFiles(world.home, { 'config.toml': `[providers.chatgpt]\nbase_url = "${world.model.url}/backend-api/codex"\n` });
+  const login = await world.run(['login', '--device-code']);
+  /** For each request to the model, the number of the access token that it had. */
+  const tokensSent = () =>
+    world.model.requests.map(({ headers }) =>
+      issuer.issued.findIndex(({ access_token }) => headers.authorization === `Bearer ${access_token}`),
+    );
+  return { ...world, issuer, login, tokensSent };
 }

@@ -20,12 +20,14 @@ async function connectAs(url, wire, id, routes = {}) {
   return { server, provider, traits: await provider.traits(never) };
 }
 
-test('every model of a built-in provider is listed with a window and a price', () => {
-  for (const { base_url, models } of builtInProviders().values()) {
+test('every model of a built-in provider is listed with a window, and a price unless it is on a plan', () => {
+  const azure = { base_url: 'https://a.openai.azure.com/openai/v1', models: { 'gpt-6.2-sol': {} } };
+  for (const { base_url, models } of [...builtInProviders().values(), azure]) {
     for (const id of Object.keys(models)) {
       const { window, price } = listingOf({ baseUrl: base_url, id });
       expect(window).toBeGreaterThan(100_000);
-      expect(price.output).toBeGreaterThan(0);
+      if (/\/(coding|go|codex)\b/.test(base_url)) expect(price).toBeUndefined();
+      else expect(price.output).toBeGreaterThan(0);
     }
   }
 });

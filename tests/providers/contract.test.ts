@@ -1,7 +1,6 @@
 // What every adapter promises, whatever its wire.
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { ProviderError } from '../../src/core/errors.ts';
-import { createHttpProvider } from '../../src/providers/http-provider.ts';
 import { gate } from '../support/model-server.ts';
 import { until } from '../support/until.ts';
 import {
@@ -15,6 +14,7 @@ import {
   KEY,
   messageOf,
   modelAt,
+  providerOf,
   raw,
   requestOf,
   result,
@@ -27,11 +27,13 @@ import { serve } from './servers.ts';
 const textFrame = {
   chat: (text) => delta({ content: text }),
   responses: (text) => event('response.output_text.delta', { output_index: 0, delta: text }),
+  ollama: (text) => `${JSON.stringify({ message: { content: text } })}\n`,
   anthropic: (text) => event('content_block_delta', { index: 0, delta: { type: 'text_delta', text } }),
 };
 const lastFrames = {
   chat: `${delta({}, 'stop')}data: [DONE]\n\n`,
   responses: event('response.completed', { response: {} }),
+  ollama: '{"done":true}\n',
   anthropic: event('message_delta', { delta: { stop_reason: 'end_turn' } }) + event('message_stop'),
 };
 const wholeReply = {
@@ -74,9 +76,14 @@ const wholeReply = {
   },
 };
 
-const ROUTES = { chat: '/v1/chat/completions', responses: '/v1/responses', anthropic: '/v1/messages' };
+const ROUTES = {
+  chat: '/v1/chat/completions',
+  responses: '/v1/responses',
+  anthropic: '/v1/messages',
+  ollama: '/api/chat',
+};
 
-describe.each(WIRES)('%s', (wire) => {
+describe.each([...WIRES, 'ollama'])('%s', (wire) => {
   test('streams thinking, text, calls and usage', async () => {
     const calls = [
       ['read', { path: 'a' }],
@@ -133,7 +140,7 @@ describe.each(WIRES)('%s', (wire) => {
 
   test('thinking that the same model wrote over another wire is dropped', async () => {
     const { ask, server } = await connect(wire, [{ text: 'Ok' }]);
-    const replay = wire === 'chat' ? { signature: 's' } : { field: 'reasoning' };
+    const replay = ['chat', 'ollama'].includes(wire) ? { signature: 's' } : { field: 'reasoning' };
     const parts = [
       { type: 'thinking', text: 'FOREIGN', replay },
       { type: 'text', text: 'Hello' },
@@ -142,6 +149,78 @@ describe.each(WIRES)('%s', (wire) => {
     expect(server.requests[0].raw).not.toContain('FOREIGN');
   });
 
+  test('a stream that is empty, closes, breaks or is garbled before its finish is a transient failure', async () => {
+    const breaks = (_request, response) => void response.write(textFrame[wire]('Hel'), () => response.destroy());
+    const garbled = `${wire === 'ollama' ? '' : 'event: message_delta\ndata: '}{"cho\n\n`;
+    const steps = [raw(''), raw(textFrame[wire]('Hel')), breaks, raw(garbled)];
+    const { fail, server } = await connect(wire, steps);
+    for (const message of [
+      /before the reply was finished/,
+      /before the reply was finished/,
+      /broke/,
+      /not valid JSON/,
+    ]) {
+      expect(await fail()).toMatchObject({ failure: 'transient', message: expect.stringMatching(message) });
+    }
+    expect(server.requests).toHaveLength(4);
+  });
+
+  test('a reply ends at its last event, though the server keeps the response open', async () => {
+    const { ask } = await connect(wire, [
+      (_, response) => void response.write(textFrame[wire]('Hi') + lastFrames[wire]),
+    ]);
+    expect((await ask()).at(-1).type).toBe('finish');
+  });
+
+  test('the SDK neither retries nor gives up on a silent server', async () => {
+    const [prefill, pause] = [gate(), gate()];
+    const slow = () => prefill.closed.then(() => ({ text: ['Hel', pause.closed, 'lo'] }));
+    const { fail, stream, server } = await connect(wire, [{ status: 500 }, slow]);
+    expect((await fail()).failure).toBe('transient');
+    expect(server.requests).toHaveLength(1);
+
+    vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
+    onTestFinished(() => void vi.useRealTimers());
+    const events = [];
+    const done = (async () => {
+      for await (const item of stream()) events.push(item);
+    })();
+    await until(() => server.requests.length === 2);
+    vi.advanceTimersByTime(3_600_000);
+    prefill.open();
+    await until(() => events.length);
+    vi.advanceTimersByTime(3_600_000);
+    pause.open();
+    await done;
+    expect(textOf(events)).toBe('Hello');
+  });
+
+  test.each(['abort', 'break'])('on %s the connection closes, so that the server stops', async (how) => {
+    const { url, sockets } = await serve((_request, response) => response.write(textFrame[wire]('Hel')));
+    const provider = await providerOf(modelAt(url, wire));
+    const controller = new AbortController();
+    const seen = [];
+    for await (const item of provider.stream(requestOf(), controller.signal)) {
+      seen.push(item.type);
+      if (how === 'break') break;
+      setImmediate(() => controller.abort());
+    }
+    expect(seen).toEqual(['text']);
+    await until(() => sockets[0].destroyed);
+  });
+
+  test('an unreachable server is a ProviderError', async () => {
+    const { url, close } = await serve(() => {});
+    await close();
+    const provider = await providerOf(modelAt(url, wire));
+    const error = await collect(provider.stream(requestOf(), new AbortController().signal)).catch((caught) => caught);
+    expect(error).toBeInstanceOf(ProviderError);
+    expect(error.message).toMatch(/connection was refused/);
+  });
+});
+
+// Ollama's API has no SDK, no server-sent events and no partial calls, and names its settings otherwise.
+describe.each(WIRES)('%s', (wire) => {
   test("no sampling is sent unless configured, and the user's fields and headers win", async () => {
     const plain = await connect(wire, [{ text: 'Ok' }]);
     await plain.ask();
@@ -199,21 +278,6 @@ describe.each(WIRES)('%s', (wire) => {
     expect(events.at(-1).reason).toBe(reason);
   });
 
-  test('a stream that is empty, closes, breaks or is garbled before its finish is a transient failure', async () => {
-    const breaks = (_request, response) => void response.write(textFrame[wire]('Hel'), () => response.destroy());
-    const steps = [raw(''), raw(textFrame[wire]('Hel')), breaks, raw('event: message_delta\ndata: {"cho\n\n')];
-    const { fail, server } = await connect(wire, steps);
-    for (const message of [
-      /before the reply was finished/,
-      /before the reply was finished/,
-      /broke/,
-      /not valid JSON/,
-    ]) {
-      expect(await fail()).toMatchObject({ failure: 'transient', message: expect.stringMatching(message) });
-    }
-    expect(server.requests).toHaveLength(4);
-  });
-
   test('a reply that arrives byte by byte, with comments, CRLF and the wrong label, is read whole', async () => {
     const bytes = Buffer.from(`: hello\n\n${textFrame[wire]('né 🙂')}${lastFrames[wire]}`.replaceAll('\n', '\r\n'));
     const drip = async (_request, response) => {
@@ -223,13 +287,6 @@ describe.each(WIRES)('%s', (wire) => {
       response.end();
     };
     expect(textOf(await (await connect(wire, [drip])).ask())).toBe('né 🙂');
-  });
-
-  test('a reply ends at its last event, though the server keeps the response open', async () => {
-    const { ask } = await connect(wire, [
-      (_, response) => void response.write(textFrame[wire]('Hi') + lastFrames[wire]),
-    ]);
-    expect((await ask()).at(-1).type).toBe('finish');
   });
 
   test.each(['application/json', 'text/event-stream'])('a reply in one piece, labelled %s, is read', async (type) => {
@@ -250,51 +307,5 @@ describe.each(WIRES)('%s', (wire) => {
       failure: 'fatal',
       message: expect.stringMatching(/not a model's reply\. Check/),
     });
-  });
-
-  test('the SDK neither retries nor gives up on a silent server', async () => {
-    const [prefill, pause] = [gate(), gate()];
-    const slow = () => prefill.closed.then(() => ({ text: ['Hel', pause.closed, 'lo'] }));
-    const { fail, stream, server } = await connect(wire, [{ status: 500 }, slow]);
-    expect((await fail()).failure).toBe('transient');
-    expect(server.requests).toHaveLength(1);
-
-    vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
-    onTestFinished(() => void vi.useRealTimers());
-    const events = [];
-    const done = (async () => {
-      for await (const item of stream()) events.push(item);
-    })();
-    await until(() => server.requests.length === 2);
-    vi.advanceTimersByTime(3_600_000);
-    prefill.open();
-    await until(() => events.length);
-    vi.advanceTimersByTime(3_600_000);
-    pause.open();
-    await done;
-    expect(textOf(events)).toBe('Hello');
-  });
-
-  test.each(['abort', 'break'])('on %s the connection closes, so that the server stops', async (how) => {
-    const { url, sockets } = await serve((_request, response) => response.write(textFrame[wire]('Hel')));
-    const provider = await createHttpProvider(modelAt(url, wire));
-    const controller = new AbortController();
-    const seen = [];
-    for await (const item of provider.stream(requestOf(), controller.signal)) {
-      seen.push(item.type);
-      if (how === 'break') break;
-      setImmediate(() => controller.abort());
-    }
-    expect(seen).toEqual(['text']);
-    await until(() => sockets[0].destroyed);
-  });
-
-  test('an unreachable server is a ProviderError', async () => {
-    const { url, close } = await serve(() => {});
-    await close();
-    const provider = await createHttpProvider(modelAt(url, wire));
-    const error = await collect(provider.stream(requestOf(), new AbortController().signal)).catch((caught) => caught);
-    expect(error).toBeInstanceOf(ProviderError);
-    expect(error.message).toMatch(/connection was refused/);
   });
 });

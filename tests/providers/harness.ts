@@ -1,4 +1,5 @@
 import { createHttpProvider } from '../../src/providers/http-provider.ts';
+import { ollamaProvider } from '../../src/providers/ollama/provider.ts';
 import { sse, startModel } from '../support/model-server.ts';
 
 export const KEY = 'sk-test-key-0123456789abcdef';
@@ -9,11 +10,22 @@ export const user = (text) => ({ role: 'user', text });
 export const assistant = (parts, model = 'test') => ({ role: 'assistant', model, parts });
 export const call = (id, extra = {}) => ({ type: 'call', id, name: 'read', args: { path: 'a' }, ...extra });
 export const result = (callId, extra = {}) => ({ role: 'tool', callId, name: 'read', text: 'content', ...extra });
-export const requestOf = (messages = [user('Hi')]) => ({ system: 'Be brief.', tools: TOOLS, messages, sessionId: 'session-1' });
+export const requestOf = (messages = [user('Hi')]) => ({
+  system: 'Be brief.',
+  tools: TOOLS,
+  messages,
+  sessionId: 'session-1',
+});
 
 export function modelAt(url, wire, extra = {}) {
   const baseUrl = wire === 'anthropic' ? url : `${url}/v1`;
   return { name: 'test', id: 'test-model', wire, baseUrl, apiKey: KEY, auth: 'bearer', ...extra };
+}
+
+/** The wire `ollama` stands for its own API, whose adapter is otherwise chosen by asking the server. */
+export async function providerOf(model) {
+  if (model.wire !== 'ollama') return createHttpProvider(model);
+  return ollamaProvider({ ...model, wire: 'chat' }, { models: [], model: { id: model.id, contextWindow: 8000 } });
 }
 
 export async function collect(stream) {
@@ -23,7 +35,7 @@ export async function collect(stream) {
 }
 
 /** A provider in front of a scripted server. `ask` gives a reply's events, `fail` the error that it ends in. */
-export async function connect(wire, steps, extra = {}, create = createHttpProvider) {
+export async function connect(wire, steps, extra = {}, create = providerOf) {
   const server = await startModel(steps);
   const provider = await create(modelAt(server.url, wire, extra));
   const stream = (messages, signal = new AbortController().signal) => provider.stream(requestOf(messages), signal);

@@ -5,19 +5,19 @@ import { collect, connect, modelAt, requestOf, WIRES } from './harness.ts';
 
 const askWithRoom = (provider, replyRoom) => collect(provider.stream({ ...requestOf(), replyRoom }, never));
 const refusal = (message) => ({ status: 400, body: { error: { message } } });
-const limitsSent = (server) => server.requests.map(({ body }) => body.max_tokens);
+const limitsSent = (server) => server.requests.map(({ body }) => body.max_tokens ?? body.max_output_tokens);
 const OK = { text: 'ok' };
 const MAXIMUM = "This model's maximum context length is 16000 tokens";
 
 describe.each(WIRES)('%s', (wire) => {
-  test.each([{ maxOutputTokens: 8000 }, { request: { max_tokens: 8000 } }])(
-    'the limit of %j holds until the room is smaller',
-    async (settings) => {
-      const { provider, server } = await connect(wire, [OK, OK, OK], settings);
-      for (const room of [90_000, 9000, 1000]) await askWithRoom(provider, room);
-      expect(limitsSent(server)).toEqual([8000, 8000, 950]);
-    },
-  );
+  test.each([
+    { maxOutputTokens: 8000 },
+    { request: { [wire === 'responses' ? 'max_output_tokens' : 'max_tokens']: 8000 } },
+  ])('the limit of %j holds until the room is smaller', async (settings) => {
+    const { provider, server } = await connect(wire, [OK, OK, OK], settings);
+    for (const room of [90_000, 9000, 1000]) await askWithRoom(provider, room);
+    expect(limitsSent(server)).toEqual([8000, 8000, 950]);
+  });
 
   test.each([
     'max_tokens is too large: 8000. This model supports at most 4000 completion tokens, whereas you provided 8000.',

@@ -10,7 +10,7 @@ import { KEYS, startRepl } from '../support/terminal.ts';
 import { until } from '../support/until.ts';
 import { MODEL } from './support/model.ts';
 import { startRegistry } from './support/registry.ts';
-import { startLlamaServer, startOllama } from './support/servers.ts';
+import { startLlamaServer, startOllama, templateFile } from './support/servers.ts';
 
 const QUESTION = 'What is the capital of France?';
 const TOO_LONG = 'one two three four '.repeat(1500);
@@ -28,18 +28,6 @@ const ofType = (events, type) => events.filter((event) => event.type === type);
 const usages = (events) => ofType(events, 'step_end').map(({ usage }) => usage);
 const windowIn = (events) => ofType(events, 'status').at(-1).status.contextWindow;
 const getJson = async (url) => (await fetch(url)).json();
-
-function templateFile(opening = '') {
-  const call =
-    '<tool_call>\n{"name": "{{ c.function.name }}", "arguments": {{ c.function.arguments | tojson }}}\n</tool_call>';
-  const source =
-    '{% if tools %}<|im_start|>system\n{{ tools | tojson }}<|im_end|>\n{% endif %}' +
-    "{% for m in messages %}<|im_start|>{{ m.role + '\\n' }}" +
-    '{% if m.reasoning_content %}<think>\n{{ m.reasoning_content }}</think>{% endif %}' +
-    `{{ m.content }}{% for c in m.tool_calls or [] %}${call}{% endfor %}<|im_end|>\n{% endfor %}` +
-    `{% if add_generation_prompt %}<|im_start|>assistant\n${opening}{% endif %}`;
-  return ['--chat-template-file', path.join(tempFolder({ 't.jinja': source }), 't.jinja')];
-}
 
 describe('llama-server', () => {
   test('a model without a projector is known not to see, and still answers', async () => {

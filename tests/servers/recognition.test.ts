@@ -37,7 +37,9 @@ test('any other server gets one GET, on the connection that the requests reuse, 
 
 test('no built-in provider is ever probed, and no look-alike of its address is taken for it', async () => {
   const providers = Object.values(JSON.parse(fs.readFileSync(packagePath('config/providers.json'), 'utf8')));
-  for (const { base_url } of providers) expect(isHostedService({ baseUrl: base_url }), base_url).toBe(true);
+  for (const { base_url } of providers) {
+    expect(isHostedService({ baseUrl: base_url || 'https://a.openai.azure.com' }), base_url).toBe(true);
+  }
   expect(isHostedService({ baseUrl: 'http://myopenai.com/v1' })).toBe(false);
 });
 

@@ -8,6 +8,7 @@ import type { ModelSpec, Progress } from '../../core/model.ts';
 import type { Choice } from '../../core/question.ts';
 import { inspectServer } from '../../providers/servers/inspect.ts';
 import { describeError } from '../../system/log.ts';
+import { loginOf } from '../login-session.ts';
 import { bestModelOf, findServedModels, modelsOfServer } from '../served-models.ts';
 import type { Workbench } from '../workbench.ts';
 
@@ -46,10 +47,8 @@ async function servedModels(bench: Workbench): Promise<ModelEntry[]> {
 
 export async function setUp(bench: Workbench): Promise<void> {
   const name = await chooseFirstModel({
-    settings: bench.place.settings,
+    ...loginOf(bench),
     ask: bench.ask,
-    notify: bench.notify,
-    signal: bench.signal,
     served: await servedModels(bench),
     modelsOf: modelsOfServer,
     prepareLocal: (model) => prepare(bench, model),

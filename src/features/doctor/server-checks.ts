@@ -116,7 +116,9 @@ export class ServerChecks {
       await this.prober.greet(signal);
       return accepted;
     } catch (error) {
-      return /refused the API key|wants an API key/.test(messageOf(error)) ? refused : skip('no reply came to show it');
+      return /refused the (API key|sign-in)|wants an API key/.test(messageOf(error))
+        ? refused
+        : skip('no reply came to show it');
     }
   }
 

@@ -89,6 +89,8 @@ export class AnthropicDecoder implements Decoder<RawMessageStreamEvent> {
   }
 
   #startBlock(index: number, block: ContentBlock): void {
+    // llama-server stops all its blocks at the end, which would part the thinking from its signature.
+    if (this.#open.get(index - 1)?.type === 'thinking') this.#stopBlock(index - 1);
     this.#open.set(index, block);
     if (block.type === 'text' && block.text) this.#emit({ type: 'text', text: block.text });
     if (block.type === 'thinking' && block.thinking) this.#emit({ type: 'thinking', text: block.thinking });
@@ -112,6 +114,7 @@ export class AnthropicDecoder implements Decoder<RawMessageStreamEvent> {
 
   #stopBlock(index: number): void {
     const block = this.#open.get(index);
+    this.#open.delete(index);
     if (block?.type === 'thinking') {
       this.#emit({ type: 'thinking', text: '', replay: { signature: block.signature ?? '' } });
     }

@@ -88,6 +88,7 @@ export class ResponsesDecoder implements Decoder<ResponsesEvent> {
   constructor(
     private readonly model: HttpModel,
     private readonly emit: (event: ModelEvent) => void,
+    private readonly outputLimit = Number.POSITIVE_INFINITY,
   ) {
     this.#calls = new CallAssembler(emit);
   }
@@ -176,7 +177,9 @@ export class ResponsesDecoder implements Decoder<ResponsesEvent> {
       if (draft && !draft.isDone) this.#close(draft, item);
       if (draft && item.encrypted_content) draft.item.encrypted_content ||= item.encrypted_content;
     }
-    const isWhole = type === 'response.completed' && status !== 'incomplete';
+    // llama-server calls a reply completed though the limit has cut it.
+    const isAtLimit = (usage?.output_tokens ?? 0) >= this.outputLimit;
+    const isWhole = type === 'response.completed' && status !== 'incomplete' && !isAtLimit;
     this.#reason = isWhole ? 'stop' : incomplete_details?.reason === 'content_filter' ? 'refusal' : 'length';
     if (!usage?.input_tokens) return;
     this.#usage = {

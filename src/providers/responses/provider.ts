@@ -16,7 +16,7 @@ export function responsesProvider(model: HttpModel): Provider {
       headers: serviceHeaders(model, request),
       body: responsesBody(model, quirks, request),
       open: (options) => new OpenAI(options).post('/responses', { body: {}, query, stream: true }),
-      decoder: (emit) => new ResponsesDecoder(model, emit),
+      decoder: (emit) => new ResponsesDecoder(model, emit, responsesLimit(model, quirks, request)),
     });
   const sendWithinLimits = loweringLimits(send, (request) => responsesLimit(model, quirks, request));
   return { stream: learning(sendWithinLimits, quirks, LESSONS) };

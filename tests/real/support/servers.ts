@@ -92,3 +92,16 @@ export async function startOllama({ env: extra = {} } = {}) {
   }
   return { url, home: env.HOME, create, ...(await startServer(program, ['serve'], env, `${url}/api/tags`)) };
 }
+
+/** llama-server's arguments for a chat template with tools and thinking. A reply starts with `opening`. */
+export function templateFile(opening = '') {
+  const call =
+    '<tool_call>\n{"name": "{{ c.function.name }}", "arguments": {{ c.function.arguments | tojson }}}\n</tool_call>';
+  const source =
+    '{% if tools %}<|im_start|>system\n{{ tools | tojson }}<|im_end|>\n{% endif %}' +
+    "{% for m in messages %}<|im_start|>{{ m.role + '\\n' }}" +
+    '{% if m.reasoning_content %}<think>\n{{ m.reasoning_content }}</think>{% endif %}' +
+    `{{ m.content }}{% for c in m.tool_calls or [] %}${call}{% endfor %}<|im_end|>\n{% endfor %}` +
+    `{% if add_generation_prompt %}<|im_start|>assistant\n${opening}{% endif %}`;
+  return ['--chat-template-file', path.join(tempFolder({ 't.jinja': source }), 't.jinja')];
+}
