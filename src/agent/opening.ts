@@ -1,3 +1,4 @@
+import path from 'node:path';
 import type { Feature } from '../core/feature.ts';
 import type { ModelRequest } from '../core/model.ts';
 import type { Journal } from '../history/journal.ts';
@@ -29,7 +30,8 @@ export class Opening {
   /** The one that suits `model` now. */
   fresh(model: ActiveModel, sections = this.sections(model)): Setup {
     const { promptTemplate, root, leanTools } = this.options;
-    const tools = this.toolbox.definitions(model.toolSet === 'lean' ? leanTools : undefined);
+    const id = model.spec.wire === 'embedded' ? path.basename(model.spec.source) : model.spec.id;
+    const tools = this.toolbox.definitions(model.toolSet === 'lean' ? leanTools : undefined, id);
     return {
       system: systemPrompt(templateFor(model.toolSet, promptTemplate()), root, tools, sections),
       tools,

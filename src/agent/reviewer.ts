@@ -1,4 +1,5 @@
 // A model that answers approvals. It reads the user's words and the call, but no tool output, which could steer it.
+import { isAbridged } from '../core/display.ts';
 import type { Usage } from '../core/model.ts';
 import type { Notify } from '../core/question.ts';
 import { keepEnds, oneLine } from '../core/text.ts';
@@ -27,8 +28,7 @@ const VERDICT = /^\W*(ALLOW|DENY)\b\W*(.*)$/s;
 export function createReviewer({ root, model, prompt, usersWords, notify, charge }: ReviewerOptions): Reviewer {
   return async ({ name, call: { subject, effects, preview }, warning }, signal) => {
     const call = { tool: name, subject, workspace: root, effects, preview, warning };
-    const isCut = preview?.kind === 'diff' && preview.omitted;
-    if (isCut || JSON.stringify(call).length > MAX_CALL_CHARS) return undefined;
+    if (isAbridged(preview) || JSON.stringify(call).length > MAX_CALL_CHARS) return undefined;
     const user_messages = usersWords()
       .slice(-MAX_USER_MESSAGES)
       .map((words) => keepEnds(words, MAX_MESSAGE_CHARS));

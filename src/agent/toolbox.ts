@@ -45,8 +45,13 @@ export class Toolbox {
     );
   }
 
-  get #tools(): Tool[] {
-    return this.all.filter(({ name }) => !this.isOff(name));
+  /** Those that a model is told of. */
+  #toolsFor(modelId = ''): Tool[] {
+    const on = this.all.filter(({ name }) => !this.isOff(name));
+    const standIns = on.filter(({ standsIn }) => standsIn?.forModels.test(modelId));
+    return on.flatMap((tool) =>
+      tool.standsIn ? [] : (standIns.find(({ standsIn }) => standsIn?.tool === tool.name) ?? tool),
+    );
   }
 
   get #lateTools(): Tool[] {
@@ -54,9 +59,10 @@ export class Toolbox {
   }
 
   /** What the model is sent: the tools in `names`, or the common ones, and the gateway if that leaves any out. */
-  definitions(names?: readonly string[]): ToolDefinition[] {
-    const listed = this.#tools.filter(({ name, onDemand }) => names?.includes(name) ?? !onDemand);
-    const rest = [...this.#tools.filter((tool) => !listed.includes(tool)).map(({ name }) => name), ...this.#patterns()];
+  definitions(names?: readonly string[], modelId?: string): ToolDefinition[] {
+    const tools = this.#toolsFor(modelId);
+    const listed = tools.filter(({ name, onDemand, standsIn }) => names?.includes(standsIn?.tool ?? name) ?? !onDemand);
+    const rest = [...tools.filter((tool) => !listed.includes(tool)).map(({ name }) => name), ...this.#patterns()];
     return [...listed.map((tool) => this.#definitionOf(tool)), ...(rest.length > 0 ? [gatewayDefinition(rest)] : [])];
   }
 
@@ -69,7 +75,7 @@ export class Toolbox {
   /** The call that is meant: under its tool's own name, and out of the gateway unless it only asks for help. */
   unwrap({ name, args }: NamedCall): NamedCall {
     const own = this.find(name)?.name ?? name;
-    if (own !== GATEWAY) return { name: own, args };
+    if (own !== GATEWAY) return this.#claimed(own, args);
     const inner = innerCall(args);
     const tool = this.find(inner.name);
     // The model cannot know whether a tool that it has never seen needs arguments, so asking about one never runs it.
@@ -106,11 +112,20 @@ export class Toolbox {
   resolve(name: string, args: JsonObject, absences: string[] = []): { tool: Tool; input: unknown; ignored: string[] } {
     const tool = this.find(name);
     if (!tool) {
-      const names = [...this.#tools.map((known) => known.name), ...this.#patterns()].join(', ');
+      const names = [...this.#toolsFor().map((known) => known.name), ...this.#patterns()].join(', ');
       throw new ExpectedError([`There is no tool "${name}". The tools are: ${names}.`, ...absences].join('\n'));
     }
-    if (this.isOff(tool.name)) throw new ExpectedError(`The user has switched ${tool.name} off. Go on without it.`);
+    const off = [tool.name, tool.standsIn?.tool].find((each) => each && this.isOff(each));
+    if (off) throw new ExpectedError(`The user has switched ${off} off. Go on without it.`);
     return { tool, ...inputOf(tool, this.#definitionOf(tool), args) };
+  }
+
+  #claimed(name: string, args: JsonObject): NamedCall {
+    for (const tool of this.all) {
+      const own = tool.standsIn?.claim?.(name, args);
+      if (own) return { name: tool.name, args: own };
+    }
+    return { name, args };
   }
 
   #patterns(): string[] {
@@ -124,11 +139,12 @@ export class Toolbox {
     };
     const known = named();
     if (known) return known;
-    if (this.sources.length === 0) return this.unlisted([]).map(describeTool).join('\n');
+    const offered = (): ToolDefinition[] => this.unlisted([]).filter(({ name }) => !this.find(name)?.standsIn);
+    if (this.sources.length === 0) return offered().map(describeTool).join('\n');
     const notes = (await Promise.all(this.sources.map((source) => source.reach(wanted, signal)))).flat();
     const { searchTools } = await import('./tool-search.ts');
     const room = maxChars - notes.join('\n').length;
-    return named() ?? [searchTools(this.unlisted([]), wanted, room), ...notes].join('\n');
+    return named() ?? [searchTools(offered(), wanted, room), ...notes].join('\n');
   }
 
   #definitionOf(tool: Tool): ToolDefinition {

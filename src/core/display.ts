@@ -28,6 +28,19 @@ export interface RestoreRow extends FileChange {
   diff?: DiffDisplay;
 }
 
+export interface PatchedFile extends FileChange {
+  movedFrom?: string;
+  diff?: DiffDisplay;
+}
+
+/** One change to several files. */
+export interface PatchDisplay {
+  kind: 'patch';
+  files: PatchedFile[];
+  /** Files left out of `files` to keep it small. */
+  omitted: number;
+}
+
 export interface LeftFile {
   path: string;
   why: string;
@@ -66,4 +79,15 @@ export type Display =
   | { kind: 'divider'; title: string; text: string }
   | ContextDisplay
   | RestoreDisplay
+  | PatchDisplay
   | DiffDisplay;
+
+export function diffsIn(display: Display | undefined): DiffDisplay[] {
+  if (display?.kind === 'restore' || display?.kind === 'patch') return display.files.flatMap(({ diff }) => diff ?? []);
+  return display?.kind === 'diff' ? [display] : [];
+}
+
+/** Whether lines or files of a change were left out. */
+export function isAbridged(display: Display | undefined): boolean {
+  return (display?.kind === 'patch' && display.omitted > 0) || diffsIn(display).some(({ omitted }) => omitted);
+}

@@ -73,6 +73,13 @@ export interface Tool<In = unknown> {
   readOnly?: boolean;
   /** Few tasks need it, so even the full tool set sends only its name. */
   onDemand?: boolean;
+  /** Some models get it in the place of another tool. The others are not told of it, but it answers to its name. */
+  standsIn?: {
+    tool: string;
+    forModels: RegExp;
+    /** Its own arguments, where a call of the tool `name` is meant for it. */
+    claim?(name: string, args: JsonObject): JsonObject | undefined;
+  };
   /** Changes nothing, and reveals nothing from outside the workspace: the policy has not decided yet. */
   prepare(input: In): Promise<PreparedCall>;
 }

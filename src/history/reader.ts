@@ -1,3 +1,4 @@
+import { diffsIn } from '../core/display.ts';
 import { type CallPart, callsOf } from '../core/message.ts';
 import { searchPattern } from '../core/search.ts';
 import type { SessionEvent } from '../core/session.ts';
@@ -22,7 +23,7 @@ function textsOf(event: SessionEvent): unknown[] {
     case 'call_start':
       return Object.values(event.args).filter((value) => typeof value === 'string' && value.includes('\n'));
     case 'call_end': {
-      const lines = event.display?.kind === 'diff' ? event.display.hunks.flatMap((hunk) => hunk.lines) : [];
+      const lines = diffsIn(event.display).flatMap(({ hunks }) => hunks.flatMap((hunk) => hunk.lines));
       return [
         `${event.name} ${event.subject}`,
         event.summary,

@@ -1,5 +1,5 @@
 // A session as Markdown, and the way back. Markdown keeps what was said and shown, as text; JSON keeps everything.
-import type { DiffDisplay } from '../core/display.ts';
+import { type DiffDisplay, diffsIn } from '../core/display.ts';
 import type { Message } from '../core/message.ts';
 import type { Entry, MessageEntry } from './record.ts';
 import { withLostResults } from './replay.ts';
@@ -37,7 +37,9 @@ function blocksOf({ message, report, attached = [] }: MessageEntry): string[] {
       const outcome = report && report.outcome !== 'ok' ? ` (${report.outcome})` : '';
       const heading = `**${report?.name ?? message.name}** ${report?.subject ?? ''}`.trimEnd() + outcome;
       const display = report?.display;
-      return [heading, display?.kind === 'diff' ? fenced(patchOf(display), 'diff') : fenced(message.text, 'text')];
+      if (display?.kind === 'diff') return [heading, fenced(patchOf(display), 'diff')];
+      const diffs = diffsIn(display).map((diff) => fenced(`+++ ${diff.path}\n${patchOf(diff)}`, 'diff'));
+      return [heading, fenced(message.text, 'text'), ...diffs];
     }
   }
 }

@@ -2,9 +2,14 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { codeOf } from '../core/errors.ts';
 
+/** A new name in the folder of `file`. */
+export function draftBeside(file: string): string {
+  return path.join(path.dirname(file), `.oxbow-${process.pid}-${Math.random().toString(36).slice(2)}.tmp`);
+}
+
 /** Writes a draft beside `file` and renames it into place, so that a crash leaves the old file or the new. */
 function replaceByRename(file: string, bytes: Buffer, stats: fs.Stats | undefined): void {
-  const draft = path.join(path.dirname(file), `.oxbow-${process.pid}-${Math.random().toString(36).slice(2)}.tmp`);
+  const draft = draftBeside(file);
   const descriptor = fs.openSync(draft, 'wx', stats ? 0o600 : 0o666);
   try {
     try {

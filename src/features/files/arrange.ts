@@ -19,7 +19,7 @@ interface Named {
   shown: string;
 }
 
-function named(root: string, input: string): Named {
+export function named(root: string, input: string): Named {
   if (!input.trim()) throw new ExpectedError('The path is empty.');
   const name = path.basename(input);
   const isPlain = input !== '~' && !['', '.', '..'].includes(name) && !name.includes('\0');

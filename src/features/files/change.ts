@@ -26,7 +26,7 @@ export interface Change {
 /** `content` is undefined when there is no file. `seen`, if there is one, is of that very content. */
 export type Planner = (target: CallPath, content: Content | undefined, seen: Seen | undefined) => Change;
 
-function load(target: CallPath): { bytes: Buffer; stats: fs.Stats } | undefined {
+export function load(target: CallPath): { bytes: Buffer; stats: fs.Stats } | undefined {
   const stats = target.inspect();
   if (!stats) return undefined;
   if (stats.isDirectory()) throw new ExpectedError(`${target.shown} is a folder. Give the path of a file.`);
@@ -37,15 +37,32 @@ function load(target: CallPath): { bytes: Buffer; stats: fs.Stats } | undefined 
   return { bytes: fs.readFileSync(target.file), stats };
 }
 
-function prepare({ fact }: Workspace, target: CallPath, plan: Planner, isSecret: boolean): PreparedCall {
-  const { file, shown } = target;
-  const before = load(target)?.bytes;
-  if (before && isBinary(before)) throw new ExpectedError(`${shown} is binary or UTF-16. Change it with bash.`);
-  const seen = before && seenOf(fact, file);
-  if (before && seen && seen.version !== versionOf(before)) {
-    throw new ExpectedError(`${shown} has changed since you read it. Read it again first.`);
+/** Refuses a file that has changed since the model read it. */
+export function loadFresh({ fact }: Workspace, target: CallPath): { bytes?: Buffer; seen?: Seen } {
+  const bytes = load(target)?.bytes;
+  const seen = bytes && seenOf(fact, target.file);
+  if (bytes && seen && seen.version !== versionOf(bytes)) {
+    throw new ExpectedError(`${target.shown} has changed since you read it. Read it again first.`);
   }
-  const content = before && { bytes: before.toString('latin1'), isUtf8: isUtf8(before), isSecret };
+  return { bytes, seen };
+}
+
+export function contentOf(shown: string, bytes: Buffer, isSecret: boolean): Content {
+  if (isBinary(bytes)) throw new ExpectedError(`${shown} is binary or UTF-16. Change it with bash.`);
+  return { bytes: bytes.toString('latin1'), isUtf8: isUtf8(bytes), isSecret };
+}
+
+export function changedMeanwhile(before: Buffer | undefined, now: Buffer | undefined): boolean {
+  return now && before ? !now.equals(before) : now !== before;
+}
+
+export const isSecretIn = ({ hides }: Workspace, file: string): boolean =>
+  isSecretsFile(file) || Boolean(hides?.(file));
+
+function prepare(workspace: Workspace, target: CallPath, plan: Planner, isSecret: boolean): PreparedCall {
+  const { file, shown } = target;
+  const { bytes: before, seen } = loadFresh(workspace, target);
+  const content = before && contentOf(shown, before, isSecret);
   const { splices, report, isWhole } = plan(target, content, seen);
   const after = Buffer.from(applySplices(content?.bytes ?? '', splices), 'latin1');
   const diff = diffOf(shown, content?.bytes ?? '', splices);
@@ -57,7 +74,7 @@ function prepare({ fact }: Workspace, target: CallPath, plan: Planner, isSecret:
       const isSame = before?.equals(after);
       try {
         const now = load(target);
-        if (now && before ? !now.bytes.equals(before) : now || before) {
+        if (changedMeanwhile(before, now?.bytes)) {
           throw new ExpectedError(`${shown} changed while this call waited, so it was not written. Read it again.`);
         }
         if (!isSame) saveFile(file, after, now);
@@ -98,7 +115,7 @@ export function prepareChange(workspace: Workspace, { path, oldText, newText }: 
   if (/[\\/]$/.test(path)) throw new ExpectedError(`${path} names a folder. Give the path of a file.`);
   const target = callPath(workspace.root, path);
   const { file } = target;
-  const isSecret = isSecretsFile(file) || Boolean(workspace.hides?.(file));
+  const isSecret = isSecretIn(workspace, file);
   const call = prepareOrFail(workspace, target, plan, isSecret);
   if (!isSecret) return call;
   const action = oldText ? `replaces\n${oldText}\nwith` : 'writes';

@@ -1,10 +1,24 @@
 import * as z from 'zod/mini';
 import type { Feature } from '../../core/feature.ts';
+import type { JsonObject } from '../../core/json.ts';
 import { defineTool, type Tool } from '../../core/tool.ts';
 import type { Workspace } from './seen.ts';
 
 const PATH_ALIASES = ['file_path', 'file', 'filename', 'absolute_path', 'target_file', 'relative_path'];
 const FOLDER_ALIASES = [...PATH_ALIASES, 'dir_path', 'directory', 'dir', 'folder', 'target_directory'];
+
+const TRAINED_ON_PATCHES = /(^|[^a-z0-9])(gpt-?(4\.1|[5-9]|oss)|codex|o[34](?![a-z0-9]))/i;
+const PATCH_COMMAND = /^\s*(cd [^\n&;|]+&&\s*)?apply_?patch\s*<</;
+
+/** Codex's models also run `apply_patch` as a program: with a here-document, or as a list of arguments. */
+function patchSentToShell(tool: string, { command, cmd, workdir }: JsonObject): JsonObject | undefined {
+  if (tool !== 'bash') return undefined;
+  const sent = command ?? cmd;
+  const text = Array.isArray(sent) ? sent.at(-1) : sent;
+  const isArgument = Array.isArray(sent) && sent.length === 2 && sent[0] === 'apply_patch';
+  if (typeof text !== 'string' || !(isArgument || PATCH_COMMAND.test(text))) return undefined;
+  return workdir ? { input: text, workdir } : { input: text };
+}
 
 export function filesFeature(workspace: Workspace): Feature & { read: Tool<{ path: string }> } {
   const read = defineTool({
@@ -57,6 +71,16 @@ export function filesFeature(workspace: Workspace): Feature & { read: Tool<{ pat
     },
     prepare: async (input) => (await import('./edit.ts')).prepareEdit(workspace, input),
   });
+  const applyPatch = defineTool({
+    name: 'apply_patch',
+    description:
+      'Edit files with a patch between "*** Begin Patch" and "*** End Patch": "*** Add File: PATH", "*** Delete File: PATH" ' +
+      'or "*** Update File: PATH" with @@ hunks of " ", "-" and "+" lines.',
+    schema: z.object({ input: z.string() }),
+    argumentAliases: { input: ['patch', 'patch_text', 'diff', 'command', 'content'] },
+    standsIn: { tool: 'edit', forModels: TRAINED_ON_PATCHES, claim: patchSentToShell },
+    prepare: async (input) => (await import('./patch/prepare.ts')).preparePatch(workspace, input),
+  });
   const remove = defineTool({
     name: 'delete',
     description: 'Delete one file or empty folder.',
@@ -84,5 +108,5 @@ export function filesFeature(workspace: Workspace): Feature & { read: Tool<{ pat
     argumentAliases: { path: FOLDER_ALIASES },
     prepare: async (input) => (await import('./arrange.ts')).prepareMkdir(workspace, input),
   });
-  return { tools: [read, write, edit, remove, move, mkdir], read };
+  return { tools: [read, write, edit, applyPatch, remove, move, mkdir], read };
 }

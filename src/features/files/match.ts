@@ -81,3 +81,9 @@ export function findTolerant(source: ByteString, text: ByteString, isUtf8: boole
   const fits = (before: string, after: string): boolean => meets(lead, before) && meets(trail, after);
   return find(source, needle, fold, { max, overlapping: true }, fits);
 }
+
+/** One line in the form that `findTolerant` compares, without the white space around it. */
+export function tolerantForm(line: ByteString, isUtf8: boolean): ByteString {
+  const { pattern, to } = isUtf8 ? PUNCTUATION : WHITE_SPACE;
+  return line.replace(pattern, to).replace(/^ | $/g, '');
+}

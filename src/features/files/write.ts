@@ -6,7 +6,7 @@ import { type Change, prepareChange } from './change.ts';
 import { checkEncodable, checkNothingLeftOut } from './content-checks.ts';
 import type { Content } from './edit-engine.ts';
 import { fileLinesOf, rewriter } from './rewrite.ts';
-import type { Workspace } from './seen.ts';
+import type { Seen, Workspace } from './seen.ts';
 
 /** `text` with the BOM and line endings of `old`. Where those are mixed, each line that stays keeps its own. */
 function inStyleOf(old: ByteString, text: ByteString): ByteString {
@@ -31,16 +31,25 @@ export function replaceWhole(shown: string, content: Content | undefined, text: 
   };
 }
 
+/** Refuses to replace what the model has not read. `editor` is how it can change a part. */
+export function checkReadWhole(
+  shown: string,
+  content: Content | undefined,
+  seen: Seen | undefined,
+  editor = 'edit',
+): void {
+  if (!content || isBlank(content.bytes)) return;
+  if (!seen) throw new ExpectedError(`${shown} exists. Read it before you overwrite it, or use ${editor}.`);
+  if (seen.unreadFrom !== undefined) {
+    throw new ExpectedError(
+      `You have read only a part of ${shown}, and the rest would be lost. Use ${editor}, or read on from offset=${seen.unreadFrom}.`,
+    );
+  }
+}
+
 export function prepareWrite(workspace: Workspace, input: { path: string; content: string }): PreparedCall {
   return prepareChange(workspace, { path: input.path, newText: input.content }, ({ shown }, content, seen) => {
-    if (content && !isBlank(content.bytes)) {
-      if (!seen) throw new ExpectedError(`${shown} exists. Read it before you overwrite it, or use edit.`);
-      if (seen.unreadFrom !== undefined) {
-        throw new ExpectedError(
-          `You have read only a part of ${shown}, and the rest would be lost. Use edit, or read on from offset=${seen.unreadFrom}.`,
-        );
-      }
-    }
+    checkReadWhole(shown, content, seen);
     return replaceWhole(shown, content, input.content);
   });
 }

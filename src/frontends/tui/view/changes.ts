@@ -1,6 +1,6 @@
 // Changed files: the line that ends a turn, and the list of a restore.
 import type { FileChange, TurnChanges } from '../../../core/changes.ts';
-import type { DiffDisplay, RestoreDisplay } from '../../../core/display.ts';
+import type { DiffDisplay, PatchDisplay, RestoreDisplay } from '../../../core/display.ts';
 import { plural } from '../../../core/text.ts';
 import { hang, printable, truncate, widthOf } from '../terminal/layout.ts';
 import { theme } from '../terminal/theme.ts';
@@ -60,6 +60,20 @@ export function turnChangesRows({ files, count, uncovered }: TurnChanges, width:
     rows.push(...hang('', theme.warning(warning), room));
   }
   return rows.map((row, at) => `${at === 0 ? theme.accent('±') : ' '} ${row}`);
+}
+
+export function patchRows(
+  { files, omitted }: PatchDisplay,
+  width: number,
+  diffRows: (diff: DiffDisplay, width: number) => string[],
+): string[] {
+  return [
+    ...files.flatMap((file) => [
+      withNote(file.movedFrom ? `${file.movedFrom} → ${file.path}` : file.path, noteOf(file), width),
+      ...(file.diff ? diffRows(file.diff, width - 2).map((row) => `  ${row}`) : []),
+    ]),
+    ...(omitted > 0 ? [theme.faint(`… and ${plural(omitted, 'more file')}`)] : []),
+  ];
 }
 
 /** What is planned, what was done, and its colour. */

@@ -2,7 +2,7 @@ import type { DiffDisplay, Display } from '../../../core/display.ts';
 import { fitColumns, layOutRow } from '../terminal/columns.ts';
 import { hang, hangLines, printable, rule } from '../terminal/layout.ts';
 import { theme } from '../terminal/theme.ts';
-import { restoreRows } from './changes.ts';
+import { patchRows, restoreRows } from './changes.ts';
 import { commandRows, outputRows } from './code-rows.ts';
 import { contextRows } from './context.ts';
 
@@ -24,6 +24,8 @@ export function displayRows(
       return display.text.trim() ? outputRows(display.text.trimEnd(), width) : [];
     case 'diff':
       return diffRows(display, width);
+    case 'patch':
+      return patchRows(display, width, diffRows);
     case 'restore':
       return restoreRows(display, width, diffRows);
     case 'context':

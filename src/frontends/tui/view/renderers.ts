@@ -1,4 +1,4 @@
-import type { DiffDisplay, Display } from '../../../core/display.ts';
+import { type DiffDisplay, type Display, diffsIn } from '../../../core/display.ts';
 import type { Highlighter } from '../markdown/highlighter.ts';
 import type { MarkdownStream } from '../markdown/stream.ts';
 import { hasColour } from '../terminal/theme.ts';
@@ -8,11 +8,6 @@ import type { Scrollback } from './scrollback.ts';
 
 /** A longer diff that is drawn whole would keep the highlighter busy for seconds. */
 const MAX_COLOURED_LINES = 1000;
-
-function diffsIn(display: Display): DiffDisplay[] {
-  if (display.kind === 'restore') return display.files.flatMap(({ diff }) => diff ?? []);
-  return display.kind === 'diff' ? [display] : [];
-}
 
 /** Draws any display. What Markdown and diffs need loads with the first of each. */
 export class Renderers {
@@ -27,7 +22,9 @@ export class Renderers {
   /** A promise to wait for before such a display is drawn, unless all is loaded. */
   prepare(kind: Display['kind'] | undefined): Promise<void> | undefined {
     if (kind === 'markdown' && !this.#markdown) return this.#loadMarkdown();
-    return (kind === 'diff' || kind === 'restore') && !this.#diffRows ? this.#loadDiffs() : undefined;
+    return (kind === 'diff' || kind === 'patch' || kind === 'restore') && !this.#diffRows
+      ? this.#loadDiffs()
+      : undefined;
   }
 
   async highlighter(): Promise<Highlighter | undefined> {

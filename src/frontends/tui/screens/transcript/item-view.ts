@@ -1,6 +1,6 @@
 // One item of the log, with nothing left out.
 import { describeReduction } from '../../../../core/context-use.ts';
-import type { DiffDisplay, Display } from '../../../../core/display.ts';
+import { type DiffDisplay, type Display, isAbridged } from '../../../../core/display.ts';
 import type { JsonObject } from '../../../../core/json.ts';
 import type { SessionEvent } from '../../../../core/session.ts';
 import type { TranscriptItem } from '../../../../core/transcript-service.ts';
@@ -101,7 +101,7 @@ export class ItemView {
     const { text, subject, outcome } = call;
     // An excerpt gives way to the whole.
     const display = call.display?.kind === 'output' ? undefined : call.display;
-    const isShownWhole = display && !(display.kind === 'diff' && display.omitted);
+    const isShownWhole = display && !isAbridged(display);
     const heading = finishedCallRow(call, width);
     const args = this.events.find((event) => event.type === 'call_start')?.args ?? {};
     const unseen = Object.fromEntries(Object.entries(args).filter(([, value]) => !heading.includes(String(value))));
