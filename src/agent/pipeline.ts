@@ -4,11 +4,12 @@ import { type CallPart, MAX_SUBJECT_CHARS, subjectOf } from '../core/message.ts'
 import type { Effect, Permit } from '../core/permission.ts';
 import type { CallReport, SessionEvent } from '../core/session.ts';
 import { keepEnds, oneLine } from '../core/text.ts';
-import type { Facts, PreparedCall, RunContext, ToolOutput } from '../core/tool.ts';
+import type { Action, CallContext, Facts, PreparedCall, ToolOutput } from '../core/tool.ts';
 import { debug, describeError } from '../system/log.ts';
 import { redact } from '../system/secrets.ts';
-import type { ApprovalScope, Approvals } from './approval.ts';
+import type { ApprovalScope, Approvals, Refusal } from './approval.ts';
 import { capResult } from './cap.ts';
+import { permitFor, Refused } from './further.ts';
 import type { Toolbox } from './toolbox.ts';
 
 export interface Call {
@@ -79,6 +80,8 @@ export class Pipeline {
     };
     const failed = (text: string): CallResult =>
       result({ text, isError: true, display: { kind: 'output', text: keepEnds(text, 1000) } }, { outcome: 'error' });
+    const denied = ({ neededApproval, neededRules, ...output }: Refusal): CallResult =>
+      result({ ...output, isError: true }, { outcome: 'denied', neededApproval, neededRules });
     const cancelled = (): CallResult =>
       result({ text: 'Not run: the user interrupted.', isError: true }, { outcome: 'cancelled' });
 
@@ -91,21 +94,22 @@ export class Pipeline {
       subject = oneLine(prepared.subject, MAX_SUBJECT_CHARS);
       const ruling = await this.approvals.check(name, prepared, scope);
       if (signal.aborted) return cancelled();
-      if ('refusal' in ruling) {
-        const { neededApproval, neededRules, ...output } = ruling.refusal;
-        return result({ ...output, isError: true }, { outcome: 'denied', neededApproval, neededRules });
-      }
+      if ('refusal' in ruling) return denied(ruling.refusal);
       const { call, permit } = ruling;
       subject = oneLine(call.subject, MAX_SUBJECT_CHARS);
       emit({ type: 'call_start', id, name, subject, args });
       const onOutput = (text: string): void => emit({ type: 'call_output', id, text: redact(text) });
-      const output = await this.#runGuarded(call, permit, { signal, maxChars, onOutput });
+      const further: CallContext['further'] = async (action) =>
+        this.#runGuarded(action, await permitFor(name, action, this.approvals, scope), context);
+      const context = { signal, maxChars, onOutput, further };
+      const output = await this.#runGuarded(call, permit, context);
       if (call !== prepared) output.text = `The user changed the call to: ${call.subject}\n${output.text}`;
       if (ignored.length > 0) output.text += `\n[Ignored, as ${name} has no such argument: ${ignored.join(', ')}]`;
       const outcome = !output.isError ? 'ok' : signal.aborted ? 'cancelled' : 'error';
       return { ...result(output, { outcome }), effects: call.effects };
     } catch (error) {
-      return signal.aborted ? cancelled() : failed(describeError(error));
+      if (signal.aborted) return cancelled();
+      return error instanceof Refused ? denied(error.refusal) : failed(describeError(error));
     }
   }
 
@@ -130,7 +134,7 @@ export class Pipeline {
     return { prepared: await tool.prepare(input), ignored };
   }
 
-  async #runGuarded(call: PreparedCall, permit: Permit, context: RunContext): Promise<ToolOutput> {
+  async #runGuarded<Result>(call: Action<Result>, permit: Permit, context: CallContext): Promise<Result> {
     const endings: (() => void)[] = [];
     try {
       for (const feature of permit.mayChangeFiles && call.effects.length > 0 ? this.features : []) {

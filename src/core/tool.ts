@@ -48,15 +48,26 @@ export interface RunContext {
   confinement?: Confinement;
 }
 
-export interface PreparedCall {
+export interface CallContext extends RunContext {
+  /**
+   * Puts what only turns out in mid-run, such as a redirect, to the pipeline: it is decided on, checkpointed and run.
+   * A refusal is thrown, and unless it is caught the whole call counts as denied.
+   */
+  further<Result>(action: Action<Result>): Promise<Result>;
+}
+
+export interface Action<Result> {
   /** The path, pattern or command that the call is about, as the user would write it. */
   subject: string;
   effects: Effect[];
   /** Shown when the call needs approval. */
   preview?: Display;
+  run(context: CallContext): Promise<Result>;
+}
+
+export interface PreparedCall extends Action<ToolOutput> {
   /** The same call with the subject as the user has edited it. */
   revise?(subject: string): Promise<PreparedCall>;
-  run(context: RunContext): Promise<ToolOutput>;
 }
 
 /** `prepare` and `run` report a failure by throwing an `ExpectedError` that says what to try. */

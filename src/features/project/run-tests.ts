@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { PrepareCommand } from '../../core/command.ts';
 import { ExpectedError } from '../../core/errors.ts';
-import type { PreparedCall, RunContext, ToolOutput } from '../../core/tool.ts';
+import type { CallContext, PreparedCall, ToolOutput } from '../../core/tool.ts';
 import { callPath } from '../../system/call-path.ts';
 import { isInside } from '../../system/paths.ts';
 import { after, operand, quote } from './command-line.ts';
@@ -85,7 +85,7 @@ function planRuns(root: string, target: Target | undefined, filter: string | und
 }
 
 /** Failures come first. A project without tests does not fail the others. */
-async function runAll(calls: PreparedCall[], context: RunContext): Promise<ToolOutput> {
+async function runAll(calls: PreparedCall[], context: CallContext): Promise<ToolOutput> {
   const maxChars = Math.floor(context.maxChars / calls.length) - 2;
   const outputs: ToolOutput[] = [];
   for (const call of calls) outputs.push(await call.run({ ...context, maxChars }));
