@@ -21,6 +21,7 @@ export class Audience {
   #pending?: Event<'pending'>;
   #progress?: Event<'progress'>;
   #missed: SessionEvent[] = [];
+  #turnStartedAt = 0;
   #isClosed = false;
 
   constructor(private readonly present: () => Pick<Event<'opened'>, 'status' | 'history'>) {}
@@ -56,7 +57,8 @@ export class Audience {
   }
 
   #catchUp(): SessionEvent[] {
-    const turn = this.isInTurn ? [{ type: 'turn_start' } as const, ...this.#reply] : [];
+    const elapsedMs = Date.now() - this.#turnStartedAt;
+    const turn = this.isInTurn ? [{ type: 'turn_start', elapsedMs } as const, ...this.#reply] : [];
     const open = [...this.#calls.values(), this.#pending, this.#progress, this.question];
     const opened = this.#opened ? [{ ...this.#opened, ...this.present() }] : [];
     return [...opened, ...this.#missed.splice(0), ...turn, ...open.filter((event) => event !== undefined)];
@@ -79,6 +81,7 @@ export class Audience {
       case 'turn_start':
       case 'turn_end':
         this.isInTurn = event.type === 'turn_start';
+        this.#turnStartedAt = Date.now();
         this.#reply = [];
         break;
       case 'step_end':

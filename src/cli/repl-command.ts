@@ -4,12 +4,11 @@ import { OWN_COMMANDS } from '../frontends/tui/own-commands.ts';
 import { wantsPlainLines } from '../frontends/tui/plain/wanted.ts';
 import { HELP, QUIT } from '../frontends/tui/repl.ts';
 import { runTui } from '../frontends/tui/run.tsx';
-import { PromptHistoryFile } from '../history/prompt-history.ts';
 import { setUpModel } from './commands/model.ts';
 import { fail, onNextInterrupt } from './exit.ts';
 import { LocalHost } from './host.ts';
 import { locate, type Options, sessionToResume } from './options.ts';
-import { loadPlace, workspaceFile } from './place.ts';
+import { loadPlace } from './place.ts';
 
 export async function runRepl(prompt: string, options: Options): Promise<void> {
   if (options.json) throw new UsageError('--json goes with exec or another subcommand, not with the REPL.');
@@ -23,12 +22,11 @@ export async function runRepl(prompt: string, options: Options): Promise<void> {
 
   const host = new LocalHost(place, [HELP, QUIT, ...OWN_COMMANDS]);
   process.on('exit', () => host.dispose());
-  const bench = host.session(
-    host.start(place, { resume: options.resume === true || resumed, plan: options.plan }, fail),
-  );
+  const handle = host.start(place, { resume: options.resume === true || resumed, plan: options.plan }, fail);
+  const bench = host.session(handle);
   if (prompt) bench.send({ type: 'prompt', text: prompt, typed: prompt });
   else bench.enqueue(() => (bench.model ? undefined : setUpModel(bench)));
   if (wantsPlainLines(place.settings.preferences))
     await (await import('../frontends/tui/plain/run.ts')).runPlain(bench, onNextInterrupt);
-  else await runTui(bench, new PromptHistoryFile(workspaceFile(place, 'prompts.jsonl')));
+  else await runTui(host, handle);
 }

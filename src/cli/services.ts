@@ -1,4 +1,4 @@
-import { pastedFolder } from './place.ts';
+import { pastedFolder, workspaceFile } from './place.ts';
 import type { ServiceLoaders, Workbench } from './workbench.ts';
 
 /** Each loads when a client first asks for it. */
@@ -9,6 +9,10 @@ export const serviceLoaders = (bench: Workbench): ServiceLoaders => ({
   files: async () => (await import('./files-service.ts')).openFilesService(bench),
   git: async () => (await import('./git-service.ts')).openGitService(bench),
   preferences: async () => ({ get: async () => bench.place.settings.preferences }),
+  async prompts() {
+    const { PromptHistoryFile } = await import('../history/prompt-history.ts');
+    return new PromptHistoryFile(workspaceFile(bench.place, 'prompts.jsonl'));
+  },
   themes: async () => (await import('./theme-service.ts')).themeService(bench),
   transcript: async () => new (await import('../history/reader.ts')).LogReader(() => bench.conversation.journal),
   async terminal() {

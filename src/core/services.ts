@@ -3,6 +3,7 @@ import type { FilesService } from './files-service.ts';
 import type { FinderService, SessionsService } from './finder-service.ts';
 import type { GitService } from './git-service.ts';
 import type { PreferencesService } from './preferences-service.ts';
+import type { PromptsService } from './prompts-service.ts';
 import type { TerminalService } from './terminal-service.ts';
 import type { ThemeService } from './theme-service.ts';
 
@@ -15,6 +16,7 @@ export interface Services {
   finder: FinderService;
   files: FilesService;
   git: GitService;
+  prompts: PromptsService;
   sessions: SessionsService;
   terminal: TerminalService;
   themes: ThemeService;

@@ -98,7 +98,8 @@ export type SessionEvent =
   | { type: 'status'; status: Status }
   /** All of them anew: some are found only after the session has opened. */
   | { type: 'commands'; commands: CommandInfo[] }
-  | { type: 'turn_start' }
+  /** `elapsedMs` is for a reader that comes late. */
+  | { type: 'turn_start'; elapsedMs?: number }
   | { type: 'user'; text: string }
   /** It came with the last `user` message. A replayed one has no `images`. */
   | ({ type: 'attached'; text: string; images?: Image[] } & CallReport)

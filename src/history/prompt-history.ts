@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { parseJson } from '../core/json.ts';
+import { mayHoldKey, type PromptsService } from '../core/prompts-service.ts';
 import { debug } from '../system/log.ts';
 import { makePrivateFolder, readTextIfExists, writePrivateFile } from '../system/private-file.ts';
 import { redact } from '../system/secrets.ts';
@@ -9,22 +10,15 @@ const MAX_FILE_BYTES = 2_000_000;
 const MAX_STORED_CHARS = 20_000;
 
 /** What the user typed in one workspace, for the Up key: one JSON string a line. Losing it harms nothing. */
-export class PromptHistoryFile {
-  #texts?: string[];
-
+export class PromptHistoryFile implements PromptsService {
   constructor(private readonly file: string) {}
 
-  load(): string[] {
-    this.#texts ??= this.#tolerate(() => this.#read()) ?? [];
-    return this.#texts;
+  async list(): Promise<string[]> {
+    return this.#tolerate(() => this.#read()) ?? [];
   }
 
-  add(text: string): void {
-    const texts = this.load();
-    // What follows /login may be a key.
-    if (texts.at(-1) === text || /^\s*\/login\s+\S/i.test(text)) return;
-    texts.push(text);
-    if (text.length > MAX_STORED_CHARS) return;
+  async add(text: string): Promise<void> {
+    if (text.length > MAX_STORED_CHARS || mayHoldKey(text)) return;
     this.#tolerate(() => {
       makePrivateFolder(path.dirname(this.file));
       fs.appendFileSync(this.file, `${redact(JSON.stringify(text))}\n`, { mode: 0o600 });

@@ -34,7 +34,7 @@ test('the first reader gets every event, and a later one what it takes to show t
   expect(await read(audience)).toEqual([
     { ...OPENED, ...PRESENT },
     { type: 'returned', texts: ['unsent'] },
-    { type: 'turn_start' },
+    { type: 'turn_start', elapsedMs: expect.any(Number) },
     { type: 'text', text: 'under way' },
     { type: 'call_start', id: 'b' },
     question,

@@ -1,3 +1,4 @@
+import type { Host, LiveSession } from '../../core/host.ts';
 import type { Ask, Notify } from '../../core/question.ts';
 import type { CommandInfo, Session, Status } from '../../core/session.ts';
 import type { Composer } from './input/composer.ts';
@@ -23,9 +24,22 @@ export interface Screen {
   dispose?(): void;
 }
 
+/** The sessions that run side by side. */
+export interface OpenSessions {
+  host: Host;
+  /** They go on when the user quits. */
+  isRemote: boolean;
+  list: LiveSession[];
+  /** Of the one in view. */
+  handle: string;
+  /** Brings one into view. It has a `Client` of its own. */
+  show(handle: string): void;
+}
+
 /** What the REPL's own commands and screens may do. */
 export interface Client {
   session: Session;
+  sessions: OpenSessions;
   appearance: Appearance;
   status(): Status | undefined;
   commands(): CommandInfo[];

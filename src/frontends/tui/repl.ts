@@ -2,29 +2,27 @@ import { messageOf } from '../../core/errors.ts';
 import type { NoticeLevel, Question } from '../../core/question.ts';
 import type { CommandInfo, Session, SessionEvent, Status } from '../../core/session.ts';
 import { oneLine } from '../../core/text.ts';
-import type { Client, Page } from './client.ts';
+import type { Client, OpenSessions, Page } from './client.ts';
 import { Controls } from './controls.ts';
 import { Asking, type OpenQuestion } from './input/asking.ts';
-import { Composer, type Panel } from './input/composer.ts';
-import type { PromptHistory } from './input/draft.ts';
+import type { Composer, Panel } from './input/composer.ts';
 import { KeyQueue } from './input/key-queue.ts';
-import { PasteDetector, type Press } from './input/keys.ts';
+import type { Press } from './input/keys.ts';
+import type { SentPrompts } from './input/sent-prompts.ts';
 import { OWN_COMMANDS } from './own-commands.ts';
 import { ScreenStack } from './screens/stack.ts';
-import { Appearance } from './terminal/appearance.ts';
-import { Attention } from './terminal/attention.ts';
+import type { Appearance } from './terminal/appearance.ts';
+import type { Attention } from './terminal/attention.ts';
 import { printable, truncate } from './terminal/layout.ts';
 import { isMultiplexed } from './terminal/output.ts';
 import { theme } from './terminal/theme.ts';
 import { Activity, spinner } from './view/activity.ts';
 import { bannerRows, footerRows } from './view/chrome.ts';
-import { farewellRows } from './view/farewell.ts';
-import { Scrollback } from './view/scrollback.ts';
-import { Transcript } from './view/transcript.ts';
+import type { Scrollback } from './view/scrollback.ts';
+import type { Transcript } from './view/transcript.ts';
 
 export interface ReplHost {
   terminal: { columns: number; rows: number };
-  history: PromptHistory;
   /** Asks for a frame: at once, or with `soon` at the pace of a stream. */
   redraw(when?: 'soon'): void;
   clearScreen(): void;
@@ -32,6 +30,24 @@ export interface ReplHost {
   handOver: Client['handOver'];
   signal: Client['signal'];
   quit(): void;
+  crash(error: unknown): void;
+}
+
+/** What a session keeps while another is in view. */
+export interface Seat {
+  session: Session;
+  composer: Composer;
+  history: SentPrompts;
+}
+
+/** What stays when another session comes into view. */
+export interface Shared {
+  scrollback: Scrollback;
+  transcript: Transcript;
+  attention: Attention;
+  appearance: Appearance;
+  sessions: OpenSessions;
+  repl: Pick<Repl, 'press'>;
 }
 
 /** The live region. From `inputRow` on, it is the composer or a question. */
@@ -59,37 +75,34 @@ const TAIL_ROWS = 8;
 const COMPOSED_TEXT = /[\u1100-\u11ff\u2e80-\ud7ff]/;
 const WAITING_HINT = ' Oxbow needs an answer. Close this view to give it.';
 
-/** The REPL's state: it turns keys into ops, and events into lines and frames. */
+/** One session while it is in view: it turns keys into ops, and events into lines and frames. */
 export class Repl {
-  readonly scrollback: Scrollback;
-  readonly keys = new PasteDetector((press) => this.press(press));
-  readonly attention: Attention;
-  readonly appearance: Appearance;
   status?: Status;
+  readonly client: Client;
   readonly #transcript: Transcript;
   readonly #activity = new Activity();
   readonly #composer: Composer;
   readonly #screens = new ScreenStack();
   readonly #asking = new Asking(() => this.host.redraw());
-  readonly #client: Client;
   readonly #controls: Controls;
   readonly #queue = new KeyQueue(
     (press) => this.#route(press),
     (press) => ('name' in press && !this.#open && !this.#screens.top ? this.#composer.readyFor(press.name) : undefined),
   );
+  readonly #leaving = new AbortController();
   #usesInputMethod = false;
 
   constructor(
-    private readonly session: Session,
+    private readonly seat: Seat,
+    private readonly shared: Shared,
     private readonly host: ReplHost,
+    private readonly isFirst: boolean,
   ) {
-    this.scrollback = new Scrollback(host.terminal, () => host.redraw('soon'));
-    this.#transcript = new Transcript(this.scrollback);
-    this.#composer = new Composer(host.history, session, () => host.redraw());
-    this.appearance = new Appearance(session, () => this.#client);
-    this.#client = this.#createClient();
+    this.#transcript = shared.transcript;
+    this.#composer = seat.composer;
+    this.client = this.#createClient();
     this.#controls = new Controls({
-      client: this.#client,
+      client: this.client,
       transcript: this.#transcript,
       activity: this.#activity,
       holdKeys: (until) => this.#queue.holdUntil(until ?? new Promise(setImmediate)),
@@ -98,7 +111,6 @@ export class Repl {
       },
       quit: () => host.quit(),
     });
-    this.attention = new Attention(this.#client);
   }
 
   /** A turn's question does not take the keys from an open screen. */
@@ -109,7 +121,7 @@ export class Repl {
 
   /** False when the bytes are to be read as keys. */
   takeRaw(bytes: string): boolean {
-    this.attention.touchedAt = Date.now();
+    this.shared.attention.touchedAt = Date.now();
     const screen = this.#open ? undefined : this.#screens.top;
     if (!screen?.takeRaw) return false;
     this.#screens.note = undefined;
@@ -122,13 +134,25 @@ export class Repl {
     return this.#activity.isBusy && !this.#open && !this.#screens.top;
   }
 
+  /** Until `leave`, or until the session is closed. */
   async follow(): Promise<void> {
-    for await (const event of this.session.events()) {
+    const { signal } = this.#leaving;
+    for await (const event of this.seat.session.events(signal)) {
       const loading = event.type === 'opened' ? this.#onOpened(event) : this.#transcript.prepare(event);
       if (loading) await loading;
+      if (event.type === 'returned') this.#composer.draft.restore(event.texts);
+      if (signal.aborted) continue;
       this.#apply(event);
       this.host.redraw(STREAMING_EVENTS.has(event.type) ? 'soon' : undefined);
     }
+  }
+
+  /** The session goes on, and its question stays open. */
+  leave(): void {
+    this.#leaving.abort();
+    this.#asking.dismissOwn();
+    this.#composer.overlay = undefined;
+    for (let screen = this.#screens.top; screen; screen = this.#screens.top) this.#screens.close(screen);
   }
 
   press(press: Press): void {
@@ -136,6 +160,7 @@ export class Repl {
   }
 
   #route(press: Press): void {
+    if (this.shared.repl !== this) return void this.shared.repl.press(press);
     const name = 'name' in press ? press.name : '';
     this.#usesInputMethod ||= 'text' in press && COMPOSED_TEXT.test(press.text.slice(0, 20));
     const screen = this.#screens.top;
@@ -147,12 +172,6 @@ export class Repl {
     else if (screen) screen.press(press);
     else this.#controls.press(press);
     this.host.redraw();
-  }
-
-  /** Prints whatever is unfinished, for the way out. */
-  finish(): void {
-    this.attention.setReleased(true);
-    this.#transcript.printBlock(farewellRows(this.status));
   }
 
   /** Moves finished lines to `scrollback`. */
@@ -181,8 +200,8 @@ export class Repl {
     const live =
       this.#open || room === 0
         ? []
-        : [...this.scrollback.waitingRows(room), ...this.#transcript.liveRows(spinner())].slice(-room);
-    const gap = (live.length > 0 ? live.at(-1) === '' : this.scrollback.endsInGap) ? [] : [''];
+        : [...this.shared.scrollback.waitingRows(room), ...this.#transcript.liveRows(spinner())].slice(-room);
+    const gap = (live.length > 0 ? live.at(-1) === '' : this.shared.scrollback.endsInGap) ? [] : [''];
     const rows = [...live, ...gap, ...activity, ...input.rows];
     const inputRow = rows.length - input.rows.length;
     const y = inputRow + input.caret.y;
@@ -228,14 +247,19 @@ export class Repl {
     status,
   }: Extract<SessionEvent, { type: 'opened' }>): Promise<void> {
     const transcript = this.#transcript;
-    await this.appearance.refresh();
-    if (history.length > 0) await this.appearance.answered();
-    if (!this.status) transcript.printBlock(bannerRows(instructionFiles, this.host.terminal.columns));
+    await this.shared.appearance.refresh();
+    if (history.length > 0) await this.shared.appearance.answered();
+    if (this.#leaving.signal.aborted) return;
+    if (this.status && this.status.cwd !== status.cwd) this.seat.history.forget();
+    if (!this.status && this.isFirst) transcript.printBlock(bannerRows(instructionFiles, this.host.terminal.columns));
     else if (history.length === 0) transcript.notice('info', `New session in ${status.cwd}`);
     this.#setCommands(commands);
+    // Whatever is under way is told again after this event.
+    transcript.dropUnlogged();
+    this.#asking.closeEngines();
     for (const event of history) {
       await transcript.prepare(event);
-      transcript.apply(event);
+      if (!this.#leaving.signal.aborted) transcript.apply(event);
     }
   }
 
@@ -248,14 +272,13 @@ export class Repl {
     if (event.type === 'commands') this.#setCommands(event.commands);
     this.#transcript.apply(event);
     this.#activity.apply(event);
-    this.attention.apply(event);
-    if (event.type === 'status' || event.type === 'notice') void this.appearance.refresh();
+    this.shared.attention.apply(event);
+    if (event.type === 'status' || event.type === 'notice') void this.shared.appearance.refresh();
     if (event.type === 'opened' || event.type === 'status') this.status = event.status;
     else if (event.type === 'terminal')
-      this.#client.attempt(async () =>
-        (await import('./screens/terminal/live-screen.ts')).showTerminal(this.#client, event),
+      this.client.attempt(async () =>
+        (await import('./screens/terminal/live-screen.ts')).showTerminal(this.client, event),
       );
-    else if (event.type === 'returned') this.#composer.draft.restore(event.texts);
     else if (event.type === 'question') this.#ask(event.id, event.question);
     else if (event.type === 'question_choices') this.#asking.current?.card.complete(event.choices);
     else if (event.type === 'question_closed') this.#asking.close(event.id);
@@ -266,10 +289,10 @@ export class Repl {
     const open = this.#asking.open(question, id, (answer) => {
       const long = question.choices.find((choice) => choice.id === answer?.choice && choice.input?.fileName);
       if (long)
-        this.#client.attempt(async () =>
-          (await import('./input/answer-in-editor.ts')).answerInEditor(this.#client, id, long),
+        this.client.attempt(async () =>
+          (await import('./input/answer-in-editor.ts')).answerInEditor(this.client, id, long),
         );
-      else this.session.send(!answer && question.stopsTurn ? { type: 'cancel' } : { type: 'answer', id, answer });
+      else this.seat.session.send(!answer && question.stopsTurn ? { type: 'cancel' } : { type: 'answer', id, answer });
     });
     const { columns, rows } = this.host.terminal;
     if (question.body && this.#questionPanel(open, columns, Number.POSITIVE_INFINITY).rows.length > rows - 4) {
@@ -281,7 +304,8 @@ export class Repl {
   }
 
   #createClient(): Client {
-    const { session, host } = this;
+    const { host } = this;
+    const { session } = this.seat;
     const redrawing =
       <Args extends unknown[]>(action: (...args: Args) => void) =>
       (...args: Args): void => {
@@ -294,7 +318,8 @@ export class Repl {
     });
     return {
       session,
-      appearance: this.appearance,
+      sessions: this.shared.sessions,
+      appearance: this.shared.appearance,
       status: () => this.status,
       unlogged: () => this.#transcript.unlogged,
       composer: this.#composer,

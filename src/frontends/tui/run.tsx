@@ -1,9 +1,9 @@
 import { type Instance, render } from 'ink';
 import type { ReactElement } from 'react';
-import type { Session } from '../../core/session.ts';
+import type { Host } from '../../core/host.ts';
 import { App, type AppProps } from './app.tsx';
-import type { PromptHistory } from './input/draft.ts';
-import { type Frame, Repl, type ReplHost } from './repl.ts';
+import { Desk, type DeskOptions } from './desk.ts';
+import type { Frame, ReplHost } from './repl.ts';
 import { AlternateScreen } from './terminal/alternate-screen.ts';
 import { EXTENDED_KEYS_OFF, EXTENDED_KEYS_ON, keyboardOf } from './terminal/keyboard.ts';
 import { TerminalOutput } from './terminal/output.ts';
@@ -18,10 +18,10 @@ const NO_FRAME: Frame = { rows: [''], caret: { x: 0, y: 0 }, inputRow: 0, isPark
 
 function ignore(): void {}
 
-/** Connects a `Repl` to Ink and the terminal, and paces its frames. An idle screen has no timer running. */
+/** Connects a `Desk` to Ink and the terminal, and paces its frames. An idle screen has no timer running. */
 class Painter implements ReplHost {
   readonly terminal = new TerminalOutput(process.stdout);
-  readonly repl: Repl;
+  readonly desk: Desk;
   readonly #alternate = new AlternateScreen(this.terminal);
   #ink?: Instance;
   #suspendTerminal?: Parameters<AppProps['onReady']>[0];
@@ -33,12 +33,11 @@ class Painter implements ReplHost {
   #isHandedOver = false;
 
   constructor(
-    session: Session,
-    readonly history: PromptHistory,
+    openDesk: (window: ReplHost) => Desk,
     readonly quit: () => void,
-    private readonly onCrash: (error: unknown) => void,
+    readonly crash: (error: unknown) => void,
   ) {
-    this.repl = new Repl(session, this);
+    this.desk = openDesk(this);
   }
 
   redraw(when?: 'soon'): void {
@@ -56,8 +55,8 @@ class Painter implements ReplHost {
 
   async handOver(run: () => Promise<void>): Promise<void> {
     this.#isHandedOver = true;
-    this.repl.attention.setReleased(true);
-    this.repl.appearance.setReleased(true);
+    this.desk.attention.setReleased(true);
+    this.desk.appearance.setReleased(true);
     this.#alternate.leave();
     this.terminal.write(EXTENDED_KEYS_OFF);
     // Ctrl+C at the other program reaches this one too.
@@ -73,8 +72,8 @@ class Painter implements ReplHost {
       for (const listener of onInterrupt) process.on('SIGINT', listener);
       process.off('SIGINT', ignore);
       this.terminal.write(EXTENDED_KEYS_ON);
-      this.repl.attention.setReleased(this.#isClosed);
-      this.repl.appearance.setReleased(this.#isClosed);
+      this.desk.attention.setReleased(this.#isClosed);
+      this.desk.appearance.setReleased(this.#isClosed);
       this.#isHandedOver = false;
       this.#dueAt = Number.POSITIVE_INFINITY;
       this.redraw();
@@ -94,9 +93,9 @@ class Painter implements ReplHost {
     this.#ink?.clear();
     this.#ink?.unmount();
     this.terminal.stopBatching();
-    this.repl.appearance.setReleased(true);
-    this.repl.finish();
-    process.stdout.write(this.repl.scrollback.take(true));
+    this.desk.appearance.setReleased(true);
+    this.desk.finish();
+    process.stdout.write(this.desk.scrollback.take(true));
   }
 
   #drawAt(time: number): void {
@@ -110,8 +109,8 @@ class Painter implements ReplHost {
 
   /** Gives new code a moment to be coloured, so that it need not be drawn plain first. */
   #drawColoured(): void {
-    this.repl.catchUp();
-    if (this.repl.scrollback.isWaiting) this.#timer = setTimeout(() => this.#draw(), COLOURING_MS);
+    this.desk.repl.catchUp();
+    if (this.desk.scrollback.isWaiting) this.#timer = setTimeout(() => this.#draw(), COLOURING_MS);
     else this.#draw();
   }
 
@@ -120,23 +119,23 @@ class Painter implements ReplHost {
     clearTimeout(this.#timer);
     this.#dueAt = Number.POSITIVE_INFINITY;
     this.#drawnAt = Date.now();
-    this.repl.catchUp();
-    const page = this.repl.page();
+    this.desk.repl.catchUp();
+    const page = this.desk.repl.page();
     if (!page || !this.#alternate.isOpen) {
       this.#alternate.leave();
-      const finished = this.#prefix + this.repl.scrollback.take();
+      const finished = this.#prefix + this.desk.scrollback.take();
       this.#prefix = '';
-      this.#render(page ? NO_FRAME : this.repl.frame(), finished);
+      this.#render(page ? NO_FRAME : this.desk.repl.frame(), finished);
     }
     if (page) this.#alternate.paint(page);
-    if (this.repl.isAnimated) this.#drawAt(this.#drawnAt + SPINNER_MS);
+    if (this.desk.repl.isAnimated) this.#drawAt(this.#drawnAt + SPINNER_MS);
   }
 
   readonly #handlers: Pick<AppProps, 'onKey' | 'onPaste' | 'onReady'> = {
-    onKey: (press) => this.repl.keys.take(press),
-    onPaste: (text) => this.repl.press({ text, paste: 'start' }),
+    onKey: (press) => this.desk.keys.take(press),
+    onPaste: (text) => this.desk.repl.press({ text, paste: 'start' }),
     onReady: (suspendTerminal) => {
-      if (!this.#suspendTerminal) this.repl.appearance.setReleased(false);
+      if (!this.#suspendTerminal) this.desk.appearance.setReleased(false);
       this.#suspendTerminal = suspendTerminal;
     },
   };
@@ -150,7 +149,7 @@ class Painter implements ReplHost {
   #mount(app: ReactElement): void {
     this.#ink = render(app, {
       stdout: this.terminal as unknown as NodeJS.WriteStream,
-      stdin: keyboardOf(process.stdin, this.repl.appearance.replies, (bytes) => this.repl.takeRaw(bytes)),
+      stdin: keyboardOf(process.stdin, this.desk.appearance.replies, (bytes) => this.desk.repl.takeRaw(bytes)),
       interactive: true,
       exitOnCtrlC: false,
       patchConsole: false,
@@ -158,23 +157,27 @@ class Painter implements ReplHost {
       maxFps: 0,
       kittyKeyboard: { mode: 'enabled' },
     });
-    this.#ink.waitUntilExit().catch(this.onCrash);
+    this.#ink.waitUntilExit().catch(this.crash);
     // After Ink's own listener, which erases the frame.
     this.terminal.on('resize', () => this.#draw());
   }
 }
 
-/** Runs the REPL until the user quits. The terminal is restored however the process ends. */
-export function runTui(session: Session, history: PromptHistory): Promise<void> {
+/** Runs the REPL, with `handle` in view, until the user quits. It closes no session. The terminal is restored however the process ends. */
+export function runTui(host: Host, handle: string, options: DeskOptions = {}): Promise<void> {
   return new Promise<void>((resolve, reject) => {
     const close = (): void => {
       painter.close();
       resolve();
     };
     // Out of Ink's key handler, which would otherwise hold back the unmount.
-    const painter = new Painter(session, history, () => setImmediate(close), reject);
+    const painter = new Painter(
+      (window) => new Desk(host, handle, window, options),
+      () => setImmediate(close),
+      reject,
+    );
     process.prependListener('exit', () => painter.close());
-    painter.repl.follow().catch(reject);
+    painter.desk.start();
     painter.redraw();
   });
 }

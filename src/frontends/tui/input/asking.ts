@@ -12,6 +12,7 @@ export interface OpenQuestion {
   /** The engine's, where it is not the REPL's own. */
   id?: number;
   isBodyPrinted: boolean;
+  settle(answer: Answer | undefined): void;
 }
 
 /** The open questions, of which the newest is seen, and the guard against keys that were not meant for it. */
@@ -41,7 +42,7 @@ export class Asking {
       this.#close((other) => other === open);
       settle(answer);
     });
-    const open = { card, id, isBodyPrinted: false };
+    const open = { card, id, isBodyPrinted: false, settle };
     if (id === undefined) this.#questions.push(open);
     else this.#questions.unshift(open);
     if (id !== undefined && this.current === open) this.rearm();
@@ -50,6 +51,15 @@ export class Asking {
 
   close(id: number): void {
     this.#close((open) => open.id === id);
+  }
+
+  closeEngines(): void {
+    this.#close(({ id }) => id !== undefined);
+  }
+
+  dismissOwn(): void {
+    for (const { id, settle } of this.#questions) if (id === undefined) settle(undefined);
+    this.#close(({ id }) => id === undefined);
   }
 
   /** For when the current question comes into view. */

@@ -15,7 +15,9 @@ export const COMPOSER_COMMANDS: OwnCommand[] = [
     key: 'ctrl+r',
     usage: '[WORDS]',
     description: 'Search earlier messages',
+    holdsKeys: true,
     async run({ composer }, query) {
+      await composer.draft.history.ready();
       composer.overlay = new (await import('./history-search.ts')).HistorySearch(composer, query);
     },
   },

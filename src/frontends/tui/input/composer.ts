@@ -51,7 +51,8 @@ export class Composer {
 
   readyFor(name: string): Promise<unknown> | undefined {
     if (this.overlay) return this.overlay.readyFor?.(name);
-    return this.#completers.map((completer) => completer.readyFor?.(name)).find(Boolean);
+    const menu = this.#completers.map((completer) => completer.readyFor?.(name)).find(Boolean);
+    return menu ?? (name === 'up' ? this.draft.history.ready() : undefined);
   }
 
   /** False when no overlay or menu wants the key. */

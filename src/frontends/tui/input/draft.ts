@@ -6,6 +6,8 @@ import { cellsOf } from './text-layout.ts';
 
 /** What the user sent before, oldest first. */
 export interface PromptHistory {
+  /** What `load` has to wait for, if anything. */
+  ready(): Promise<void> | undefined;
   load(): string[];
   add(text: string): void;
 }

@@ -4,7 +4,7 @@ import { commandNameIn } from '../controls.ts';
 import { OWN_COMMANDS } from '../own-commands.ts';
 import { HELP, QUIT } from '../repl.ts';
 import { unstyled } from '../terminal/matches.ts';
-import { farewellRows } from '../view/farewell.ts';
+import { resumeRows } from '../view/farewell.ts';
 import { LineTerminal } from './line-terminal.ts';
 import { Narrator } from './narrator.ts';
 import { PlainQuestion } from './question.ts';
@@ -122,7 +122,7 @@ class PlainRepl {
     clearTimeout(this.#quiet);
     this.#asked?.close();
     this.#terminal.close();
-    this.#terminal.say(...farewellRows(this.#status).map(unstyled));
+    this.#terminal.say(...resumeRows(this.#status).map(unstyled));
     this.onQuit();
   }
 }

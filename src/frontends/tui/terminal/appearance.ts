@@ -44,7 +44,7 @@ export class Appearance {
   #onAnswered?: () => void;
 
   constructor(
-    private readonly session: Session,
+    private readonly session: Pick<Session, 'service'>,
     private readonly host: () => Host,
   ) {}
 

@@ -1,7 +1,8 @@
+import type { LiveSession } from '../../../core/host.ts';
 import type { Preferences } from '../../../core/preferences-service.ts';
-import type { SessionEvent, Status } from '../../../core/session.ts';
+import type { Session, SessionEvent, Status } from '../../../core/session.ts';
 import { inert, oneLine } from '../../../core/text.ts';
-import type { Client } from '../client.ts';
+import { sessionName } from '../view/session-name.ts';
 import { isMultiplexed } from './output.ts';
 
 const SAVE_TITLE = '\x1b[22;2t';
@@ -10,6 +11,7 @@ const BELL = '\x07';
 const MAX_TITLE_CHARS = 50;
 const MAX_MESSAGE_CHARS = 120;
 
+const hasFinished = ({ state, isUnseen }: LiveSession): boolean => state === 'idle' && isUnseen;
 const setTitle = (title: string): string => `\x1b]2;${title}${BELL}`;
 const harmless = (text: string, maxChars: number): string => inert(oneLine(text, maxChars));
 
@@ -36,14 +38,19 @@ export class Attention {
   #shown?: string;
   #isReleased = false;
 
-  constructor(private readonly client: Pick<Client, 'session' | 'signal'>) {}
+  constructor(private readonly client: { session: Pick<Session, 'service'>; signal(sequence: string): void }) {}
 
   apply(event: SessionEvent): void {
     switch (event.type) {
       case 'opened':
+        clearTimeout(this.#question?.timer);
+        this.#question = undefined;
+        this.#isInTurn = this.#hasQueued = false;
+        this.#status = event.status;
+        void this.#readPreferences();
+        break;
       case 'status':
         this.#status = event.status;
-        if (event.type === 'opened') void this.#readPreferences();
         break;
       case 'turn_start':
         this.#isInTurn = true;
@@ -68,6 +75,12 @@ export class Attention {
         return;
     }
     this.#showTitle();
+  }
+
+  /** The user does not see a session that is out of view, however busy they are at the keys. */
+  noteOther(then: LiveSession, now: LiveSession): void {
+    if (now.state === 'waiting' && then.state !== 'waiting') this.#ring(`${sessionName(now.status)} needs an answer.`);
+    else if (hasFinished(now) && !hasFinished(then)) this.#ring(`${sessionName(now.status)} has finished.`);
   }
 
   /** Gives the title back while another program has the terminal, or for good. */
@@ -102,8 +115,7 @@ export class Attention {
     const hasTitles = this.#preferences?.setsTerminalTitle && !/^(dumb|linux)$/.test(process.env.TERM ?? '');
     if (!this.#status || !hasTitles || this.#isReleased) return undefined;
     const mark = this.#question ? '? ' : this.#isInTurn ? '● ' : '';
-    const name = this.#status.title || this.#status.cwd.replace(/^.*[\\/](?=.)/, '');
-    return `${mark}${harmless(name, MAX_TITLE_CHARS)} · Oxbow`;
+    return `${mark}${harmless(sessionName(this.#status), MAX_TITLE_CHARS)} · Oxbow`;
   }
 
   #showTitle(): void {

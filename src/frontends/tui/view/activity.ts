@@ -55,8 +55,13 @@ export class Activity {
 
   apply(event: SessionEvent): void {
     switch (event.type) {
+      case 'opened':
+        this.#since = this.#retry = this.#progress = undefined;
+        this.#pending = [];
+        this.#commands = 0;
+        break;
       case 'turn_start':
-        this.#since = Date.now();
+        this.#since = Date.now() - (event.elapsedMs ?? 0);
         this.#progress = undefined;
         this.#start('Waiting for the model');
         break;

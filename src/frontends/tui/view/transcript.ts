@@ -138,6 +138,16 @@ export class Transcript {
     }
   }
 
+  /** Forgets the running turn. What it has shown of its reply is printed. */
+  dropUnlogged(): void {
+    this.#endReply();
+    this.#endRun();
+    this.#running.clear();
+    this.#reply = { thinking: '', text: '' };
+    this.#isInTurn = false;
+    this.#previewed = undefined;
+  }
+
   printBlock(rows: string[], isOwnTurn = false): void {
     this.#endReply();
     this.#startBlock(isOwnTurn);
