@@ -7,6 +7,8 @@ import type { Config } from './schema.ts';
 
 export const WORKSPACE_CONFIG = '.oxbow/config.toml';
 export const WORKSPACE_ACTIONS = '.oxbow/actions.toml';
+export const CLAUDE_SETTINGS = ['.claude/settings.json', '.claude/settings.local.json'];
+export const WORKSPACE_HOOKS = ['.oxbow/hooks.json', ...CLAUDE_SETTINGS];
 
 export function userConfigFile(paths: Paths): string {
   return path.join(paths.config, 'config.toml');

@@ -10,9 +10,10 @@ import { registerSecret } from '../system/secrets.ts';
 import { listSecrets } from '../system/secrets-store.ts';
 import { resolvePath } from '../system/workspace-path.ts';
 import { rememberedFolders } from './added-folders.ts';
-import { offerDefaultConfig, parseConfig, userConfigFile, WORKSPACE_CONFIG } from './config-file.ts';
+import { offerDefaultConfig, parseConfig, userConfigFile, WORKSPACE_CONFIG, WORKSPACE_HOOKS } from './config-file.ts';
 import { parseUrl } from './endpoint.ts';
 import { readUserVariables, type Variables, valueIn } from './env-file.ts';
+import type { HookSettings } from './hook-files.ts';
 import { anchorPaths, DEFAULTS, type Layer, mergeLayers } from './layers.ts';
 import { defaultPrompt, ownPrompt, ownPromptFile } from './prompts.ts';
 import { builtInProviders, isSecretHeader, keyEnvsOf, overlaid, type ProviderSettings } from './providers.ts';
@@ -20,6 +21,7 @@ import { partialWarning, QUICK_START_KEY_NAMES, quickStartIn } from './quick-sta
 import { readSettingsFile } from './read-file.ts';
 import type { Config } from './schema.ts';
 import type { Flags, Settings } from './settings.ts';
+import type { WorkspaceFile } from './trust-store.ts';
 import { readWorkspace } from './workspace.ts';
 
 export interface LoadOptions {
@@ -120,6 +122,15 @@ function addedFolders(paths: Paths, root: string): { folders: string[]; warning?
   }
 }
 
+async function hookSettings(paths: Paths, root: string, files: WorkspaceFile[]): Promise<HookSettings> {
+  const userFile = path.join(paths.config, 'hooks.json');
+  const names = WORKSPACE_HOOKS.filter((name) => fs.existsSync(path.join(root, name)));
+  if (names.length === 0 && !fs.existsSync(userFile))
+    return { hooks: [], skipped: [], rules: [], disabledTools: [], warnings: [] };
+  const offers = files.filter(({ kind }) => kind === 'hooks');
+  return (await import('./hook-files.ts')).loadHookSettings(userFile, root, names, offers);
+}
+
 /** Runs on every start: a parser loads only when a file gives it something to do. */
 export async function loadSettings({ paths, root, env, flags }: LoadOptions): Promise<Settings> {
   const environment: Variables = { origin: 'the environment', values: env };
@@ -159,16 +170,18 @@ export async function loadSettings({ paths, root, env, flags }: LoadOptions): Pr
   readHubVariablesFrom(env, own.values);
   const stored = storedSecrets(paths);
   const added = addedFolders(paths, root);
+  const hooks = await hookSettings(paths, root, workspace.files);
   const partials = flags.baseUrl ? [] : [partialWarning(environment, false), partialWarning(own, true)];
 
   return {
     permissionMode: config.permission_mode,
     addedFolders: [...new Set([...config.add_dirs, ...added.folders])],
     actions: workspace.actions ?? [],
-    rules: layers.flatMap(rulesOf),
+    hooks,
+    rules: [...layers.flatMap(rulesOf), ...hooks.rules],
     usesReviewer: config.permissions.reviewer,
     maxSteps: config.max_steps,
-    disabledTools: config.disabled_tools ?? [],
+    disabledTools: [...(config.disabled_tools ?? []), ...hooks.disabledTools],
     maxRetries: config.max_retries,
     ignore: config.ignore,
     preferences: {
@@ -187,7 +200,7 @@ export async function loadSettings({ paths, root, env, flags }: LoadOptions): Pr
     shell: { timeoutS: config.shell.timeout_s, usesSandbox: config.shell.sandbox, passEnv: config.shell.pass_env },
     web: { searchEngine: config.web.search_engine, searxngUrl: parseUrl(config.web.searxng_url ?? '')?.href },
     secretEnvNames: registerKeys(providers, variables),
-    warnings: [...partials, stored.warning, added.warning, ...workspace.warnings].filter(
+    warnings: [...partials, stored.warning, added.warning, ...workspace.warnings, ...hooks.warnings].filter(
       (warning) => warning !== undefined,
     ),
     untrusted: workspace.files.filter((file) => file.verdict !== 'trusted').map((file) => path.join(root, file.name)),

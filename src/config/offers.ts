@@ -1,6 +1,7 @@
 // The files of a workspace, beside its settings and its `.env`, that do nothing until the user trusts them.
-import { hasSettings, WORKSPACE_ACTIONS } from './config-file.ts';
 import { mcpOffer as mcp } from './mcp-files.ts';
+import { attempt } from '../core/errors.ts';
+import { hasSettings, WORKSPACE_ACTIONS, WORKSPACE_HOOKS } from './config-file.ts';
 
 export interface Offer {
   /** The files that it may be in, relative to the workspace. This runs on every start. */
@@ -20,5 +21,12 @@ const actions: Offer = {
   },
 };
 
-export const OFFERS = { actions, mcp } satisfies Record<string, Offer>;
+const hooks: Offer = {
+  names: () => WORKSPACE_HOOKS,
+  // A fault in the file is told with the other hooks that are skipped.
+  usedPart: (...file) => import('./hook-files.ts').then(({ offeredPart }) => attempt(() => offeredPart(...file)) ?? ''),
+  describe: async (content) => (await import('./hook-files.ts')).describeOffered(content),
+};
+
+export const OFFERS = { hooks, actions, mcp } satisfies Record<string, Offer>;
 export type OfferKind = keyof typeof OFFERS;

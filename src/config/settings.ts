@@ -1,3 +1,4 @@
+import type { HookList } from '../core/hook.ts';
 import type { Effort } from '../core/model.ts';
 import type { PermissionMode, Rule } from '../core/permission.ts';
 import type { Preferences } from '../core/preferences-service.ts';
@@ -35,6 +36,7 @@ export interface Settings {
   /** Absolute: those of `add_dirs`, then those of /add-dir. */
   addedFolders: string[];
   actions: RunAction[];
+  hooks: HookList;
   /** Those of every layer: a stronger layer adds to them, and takes none away. */
   rules: Rule[];
   usesReviewer: boolean;

@@ -89,6 +89,8 @@ export interface Rule {
   text: string;
   /** For the user: "this session", "this workspace", or the settings file that holds it. */
   origin: string;
+  /** It holds for tools and for the files that a command names, and the sandbox leaves them open. */
+  sparesPrograms?: boolean;
 }
 
 export interface Policy {

@@ -115,7 +115,7 @@ export class Rules {
 
   patterns(): Patterns {
     const globs = (wanted: (rule: ActiveRule) => boolean | undefined): string[] =>
-      this.active.filter(wanted).flatMap(({ pattern }) => pattern?.globs ?? []);
+      this.active.filter((rule) => !rule.sparesPrograms && wanted(rule)).flatMap(({ pattern }) => pattern?.globs ?? []);
     const opensSecrets = ({ pattern }: ActiveRule): boolean | undefined =>
       pattern?.namesFiles || pattern?.bases.some((base) => this.places.vaultOf(base));
     return {

@@ -9,8 +9,8 @@ import type { Workbench } from '../workbench.ts';
 async function removeFromSettings(bench: Workbench, { verdict, text, origin }: Rule): Promise<void> {
   const { paths, settings } = bench.place;
   const layer = settings.layers.find((candidate) => candidate.origin === origin);
-  if (!layer) return;
-  if (origin !== tildePath(userConfigFile(paths))) {
+  if (!settings.rules.some((rule) => rule.origin === origin)) return;
+  if (!layer || origin !== tildePath(userConfigFile(paths))) {
     throw new ExpectedError(`That rule comes from ${origin}. Remove it there, and start Oxbow again.`);
   }
   const kept = layer.config.permissions?.[verdict]?.filter((other) => other !== text) ?? [];
