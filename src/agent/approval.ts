@@ -1,4 +1,4 @@
-import type { Decision, Mode, Permit, Policy } from '../core/permission.ts';
+import type { Decision, Mode, Permit, Policy, Stance } from '../core/permission.ts';
 import type { Ask, Choice, Question } from '../core/question.ts';
 import type { PreparedCall } from '../core/tool.ts';
 
@@ -34,9 +34,19 @@ export interface ApprovalScope {
   ready: Promise<void>;
   /** The user has asked for this call again, and has either approved it or wants to be the one who is asked. */
   retry?: 'approved' | 'ask';
+  stance?: Stance;
 }
 
 type AskDecision = Extract<Decision, { verdict: 'ask' }>;
+
+/** A warning on a file or a command is of a rule, a secret, a loss or the edge of the sandbox, which stays the user's. */
+function withStance(decision: Decision, { effects }: PreparedCall, stance: Stance | undefined): Decision {
+  if (!stance || decision.verdict === 'deny') return decision;
+  const { permit, warning, grant } = decision as AskDecision;
+  if (stance.verdict === 'ask') return { verdict: 'ask', permit, warning: `${stance.warning} ${warning ?? ''}`.trim() };
+  const isLocal = effects.some((effect) => 'path' in effect || effect.kind === 'run' || effect.kind === 'keys');
+  return warning && (isLocal || !grant) ? decision : { verdict: 'allow', permit };
+}
 
 function nobodyToAsk({ warning, grant }: AskDecision): Ruling {
   const text =
@@ -83,28 +93,28 @@ export class Approvals {
   constructor(private readonly options: ApprovalOptions) {}
 
   check(name: string, call: PreparedCall, scope: ApprovalScope): Promise<Ruling> {
-    return this.#decide(call, async ({ permit }) => {
+    return this.#decide(call, scope.stance, async ({ permit }) => {
       if (scope.retry === 'approved') return { call, permit };
       await scope.ready;
       // Decided again in its turn, since an "always" just before it may cover it.
       const ruling = this.#lastQuestion.then(() =>
-        this.#decide(call, (decision) => this.#consult(name, call, decision, scope)),
+        this.#decide(call, scope.stance, (decision) => this.#consult(name, call, decision, scope)),
       );
       this.#lastQuestion = ruling.catch(() => {});
       return ruling;
     });
   }
 
-  async #decide(call: PreparedCall, whenAsking: (decision: AskDecision) => Promise<Ruling>): Promise<Ruling> {
-    const decision = await this.options.policy.decide(call.effects, this.options.mode());
+  async #decide(call: PreparedCall, stance: Stance | undefined, whenAsking: (decision: AskDecision) => Promise<Ruling>): Promise<Ruling> {
+    const decision = withStance(await this.options.policy.decide(call.effects, this.options.mode()), call, stance);
     if (decision.verdict === 'ask') return whenAsking(decision);
     if (decision.verdict === 'allow') return { call, permit: decision.permit };
     return { refusal: { text: decision.reason, summary: decision.summary } };
   }
 
   async #consult(name: string, call: PreparedCall, decision: AskDecision, scope: ApprovalScope): Promise<Ruling> {
-    const { signal, retry } = scope;
-    const reviewer = retry || signal.aborted ? undefined : this.options.reviewer;
+    const { signal, retry, stance } = scope;
+    const reviewer = retry || stance?.verdict === 'ask' || signal.aborted ? undefined : this.options.reviewer;
     const review = await reviewer?.({ name, call, warning: decision.warning }, signal);
     if (signal.aborted) return declined();
     if (!review) return this.#askUser(name, call, decision);
@@ -126,8 +136,8 @@ export class Approvals {
 
   /** An edit, or a change of mode while the question was open, can bring a refusal or a warning not yet seen. */
   #approved(name: string, call: PreparedCall, seen: AskDecision): Promise<Ruling> {
-    return this.#decide(call, async (decision) =>
-      decision.warning && decision.warning !== seen.warning
+    return this.#decide(call, undefined, async (decision) =>
+      decision.warning && !seen.warning?.endsWith(decision.warning)
         ? this.#askUser(name, call, decision)
         : { call, permit: decision.permit },
     );

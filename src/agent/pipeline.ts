@@ -10,6 +10,7 @@ import { redact } from '../system/secrets.ts';
 import type { ApprovalScope, Approvals, Refusal } from './approval.ts';
 import { capResult } from './cap.ts';
 import { permitFor, Refused } from './further.ts';
+import { asChange, followUp, screen, workScope } from './screening.ts';
 import type { Toolbox } from './toolbox.ts';
 
 export interface Call {
@@ -27,14 +28,30 @@ export interface CallResult {
   report: CallReport;
   /** What it did: empty unless it ran. */
   effects: readonly Effect[];
+  /** From features, for the model. They are no part of the output, so they are never cut with it. */
+  notes?: string[];
+  /** Why a feature has ended the turn. */
+  stop?: string;
 }
+
+/** A call on its way to a decision. One of the user's own has no `input`, and is not screened. */
+interface Candidate {
+  id: string;
+  name: string;
+  input?: JsonObject;
+  prepared: PreparedCall;
+  isEdited?: boolean;
+  notes: string[];
+}
+
+type Cleared = (Candidate & { permit: Permit }) | { refusal: Refusal; stop?: string };
 
 export interface CallScope extends ApprovalScope {
   maxChars: number;
   emit(event: SessionEvent): void;
 }
 
-/** The one way that any call runs: validate, prepare, decide, checkpoint, run, cap. It gives one result and never throws. */
+/** The one way that any call runs: validate, prepare, screen, decide, checkpoint, run, cap. It gives one result and never throws. */
 export class Pipeline {
   constructor(
     private readonly toolbox: Toolbox,
@@ -88,25 +105,29 @@ export class Pipeline {
     if (signal.aborted) return cancelled();
     if (problem) return failed(problem);
     try {
-      const { prepared, ignored } = given
-        ? { prepared: given, ignored: [] }
+      const { prepared, input, ignored } = given
+        ? { prepared: given, input: undefined, ignored: [] }
         : await this.#prepare(name, args, absences);
       subject = oneLine(prepared.subject, MAX_SUBJECT_CHARS);
-      const ruling = await this.approvals.check(name, prepared, scope);
+      const cleared = await this.#clear({ id, name, input, prepared, notes: [] }, scope);
       if (signal.aborted) return cancelled();
-      if ('refusal' in ruling) return denied(ruling.refusal);
-      const { call, permit } = ruling;
+      if ('refusal' in cleared) return { ...denied(cleared.refusal), stop: cleared.stop };
+      const { prepared: call, permit, isEdited, notes } = cleared;
+      const { effects } = call;
       subject = oneLine(call.subject, MAX_SUBJECT_CHARS);
       emit({ type: 'call_start', id, name, subject, args });
       const onOutput = (text: string): void => emit({ type: 'call_output', id, text: redact(text) });
       const further: CallContext['further'] = async (action) =>
         this.#runGuarded(action, await permitFor(name, action, this.approvals, scope), context);
       const context = { signal, maxChars, onOutput, further };
-      const output = await this.#runGuarded(call, permit, context);
-      if (call !== prepared) output.text = `The user changed the call to: ${call.subject}\n${output.text}`;
+      const own = await this.#runGuarded(call, permit, context);
+      const info = { id, name, input: cleared.input ?? {}, effects };
+      const sequel = await followUp(given ? [] : this.features, info, own, workScope(this.features, signal, maxChars));
+      const { output, stop } = sequel;
+      if (isEdited) output.text = `The user changed the call to: ${call.subject}\n${output.text}`;
       if (ignored.length > 0) output.text += `\n[Ignored, as ${name} has no such argument: ${ignored.join(', ')}]`;
       const outcome = !output.isError ? 'ok' : signal.aborted ? 'cancelled' : 'error';
-      return { ...result(output, { outcome }), effects: call.effects };
+      return { ...result(output, { outcome }), effects, notes: [...notes, ...sequel.notes], stop };
     } catch (error) {
       if (signal.aborted) return cancelled();
       return error instanceof Refused ? denied(error.refusal) : failed(describeError(error));
@@ -114,8 +135,9 @@ export class Pipeline {
   }
 
   /** The result's text and facts, with what features add. `told` has facts that are about to be logged before it. */
-  withAddenda({ output, effects }: CallResult, maxChars: number, told: Facts = {}): { text: string; facts?: Facts } {
-    let { text, facts } = output;
+  withAddenda({ output, effects, notes = [] }: CallResult, maxChars: number, told: Facts = {}): { text: string; facts?: Facts } {
+    let { facts } = output;
+    let text = [output.text, ...notes.map(redact)].join('\n\n');
     for (const feature of effects.length > 0 ? this.features : []) {
       const addendum = feature.afterCall?.(effects, maxChars);
       if (!addendum || (addendum.facts && Object.keys(addendum.facts).every((key) => key in told))) continue;
@@ -125,25 +147,28 @@ export class Pipeline {
     return { text, facts };
   }
 
-  async #prepare(
-    name: string,
-    args: JsonObject,
-    absences: string[],
-  ): Promise<{ prepared: PreparedCall; ignored: string[] }> {
+  async #prepare(name: string, args: JsonObject, absences: string[] = []): Promise<{ prepared: PreparedCall; input?: JsonObject; ignored: string[] }> {
     const { tool, input, ignored } = this.toolbox.resolve(name, args, absences);
-    return { prepared: await tool.prepare(input), ignored };
+    return { prepared: await tool.prepare(input), input: input as JsonObject, ignored };
   }
 
-  async #runGuarded<Result>(call: Action<Result>, permit: Permit, context: CallContext): Promise<Result> {
-    const endings: (() => void)[] = [];
-    try {
-      for (const feature of permit.mayChangeFiles && call.effects.length > 0 ? this.features : []) {
-        if (feature.beforeChange) endings.push(await feature.beforeChange(call.effects, context.signal));
-      }
-      context.signal.throwIfAborted();
-      return await call.run({ ...context, confinement: permit.confinement });
-    } finally {
-      for (const end of endings) end();
-    }
+  #runGuarded<Result>(call: Action<Result>, permit: Permit, context: CallContext): Promise<Result> {
+    const run = (): Promise<Result> => call.run({ ...context, confinement: permit.confinement });
+    return asChange(this.features, permit.mayChangeFiles ? call.effects : [], context.signal, run);
+  }
+
+  /** Features screen the call, and then it is decided on. What the user makes of it by an edit is screened too. */
+  async #clear(candidate: Candidate, scope: CallScope): Promise<Cleared> {
+    let { id, name, input, prepared } = candidate;
+    const screening = input ? await screen(this.features, { id, name, input, effects: prepared.effects }, scope) : {};
+    const { refusal, stop, stance } = screening;
+    if (refusal) return { refusal, stop };
+    if (screening.input) ({ prepared, input } = await this.#prepare(name, screening.input));
+    const notes = [...candidate.notes, ...(screening.notes ?? [])];
+    const retry = candidate.isEdited ? (screening.input || stance?.verdict === 'ask' ? 'ask' : 'approved') : scope.retry;
+    const ruling = await this.approvals.check(name, prepared, { ...scope, retry, stance });
+    if ('refusal' in ruling) return ruling;
+    const next = { ...candidate, input, notes, prepared: ruling.call };
+    return ruling.call === prepared ? { ...next, permit: ruling.permit } : this.#clear({ ...next, isEdited: true }, scope);
   }
 }

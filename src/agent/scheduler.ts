@@ -3,6 +3,7 @@ import type { Call, CallResult, CallScope, Pipeline } from './pipeline.ts';
 
 /** Enough to hide the wait for the disk, and few enough that a reply of 200 searches cannot swamp the machine. */
 const MAX_PARALLEL_READS = 8;
+const STOPPED = 'Not run: the turn was stopped.';
 
 /**
  * Runs one reply's calls. Adjacent reads overlap, and those before the first write start while the reply is still
@@ -49,10 +50,14 @@ export class Scheduler {
     for (const event of this.#held ?? []) this.turn.emit(event);
     this.#held = undefined;
     this.#release();
+    let isStopped = false;
     for (const call of this.#calls) {
-      this.#startReads();
-      if (this.#started.length === this.#finished) this.#started.push(this.pipeline.run(call, this.#scope));
-      store(await (this.#started[this.#finished] as Promise<CallResult>));
+      if (!isStopped) this.#startReads();
+      if (this.#started.length === this.#finished)
+        this.#started.push(this.pipeline.run(isStopped ? { ...call, problem: STOPPED } : call, this.#scope));
+      const result = await (this.#started[this.#finished] as Promise<CallResult>);
+      isStopped ||= result.stop !== undefined;
+      store(result);
       this.#finished++;
     }
     this.turn.signal.removeEventListener('abort', this.#abort);

@@ -23,7 +23,7 @@ export interface StepScope {
   signal: AbortSignal;
   emit(event: SessionEvent): void;
   /** Tells the model again what a compaction made it forget, such as the mode. */
-  tellNews(): void;
+  tellNews(): Promise<void>;
 }
 
 /** Each one that names no size halves the guess, and this many take a million tokens down to a few thousand. */
@@ -93,7 +93,7 @@ export async function takeStep(scope: StepScope, hasNewPrompt: boolean): Promise
     if (!budget.gauge().model.canSee && hasImages(budget.journal.context.messages))
       await (await import('./describer.ts')).describeImages(budget, signal);
     await fit(budget, signal, need);
-    scope.tellNews();
+    await scope.tellNews();
     const gauge = budget.gauge();
     const request = budget.request(gauge);
     const reply = await send(scope, gauge, request);

@@ -1,5 +1,5 @@
 import { ExpectedError } from '../core/errors.ts';
-import type { Feature, TurnInfo } from '../core/feature.ts';
+import type { Feature, TurnInfo, WorkScope } from '../core/feature.ts';
 import { wayBack } from '../core/long-output.ts';
 import { type AssistantMessage, assistantText, type CallPart, callsOf } from '../core/message.ts';
 import type { Mode } from '../core/permission.ts';
@@ -16,6 +16,7 @@ import { steeringRefusal } from './fit.ts';
 import type { CallResult } from './pipeline.ts';
 import { RepetitionGuard } from './repetition.ts';
 import type { Reply } from './reply.ts';
+import { workScope } from './screening.ts';
 import { failedWith, type StepScope, takeStep } from './step.ts';
 
 export interface TurnScope extends Omit<StepScope, 'tellNews'> {
@@ -74,12 +75,31 @@ export class Turn {
         throw new ExpectedError(`The model gave ${what} ${emptyReplies} times. ${advice}.`);
       }
       const wasSteered = await this.#steer(prompt);
-      if (message && callsOf(message).length === 0 && !wasSteered) return;
+      if (message && callsOf(message).length === 0 && !wasSteered && !(await this.#goesOn())) return;
       if (step >= maxSteps) {
         throw new ExpectedError(`Stopped at the limit of ${maxSteps} steps. Say "continue", or raise max_steps.`);
       }
       if (!message) this.#tell('', { notes: [EMPTY_NUDGE] });
     }
+  }
+
+  async #gather(ask: (feature: Feature, scope: WorkScope) => Promise<string[]> | undefined): Promise<string[]> {
+    const { features, signal, budget } = this.scope;
+    const scope = workScope(features, signal, budget.gauge().resultChars);
+    const notes: string[] = [];
+    try {
+      for (const feature of features) notes.push(...((await ask(feature, scope)) ?? []));
+    } catch (error) {
+      if (!signal.aborted) throw error;
+    }
+    return signal.aborted ? [] : notes;
+  }
+
+  /** Whether a feature has more for the model to do. */
+  async #goesOn(): Promise<boolean> {
+    const notes = await this.#gather((feature, scope) => feature.afterAnswer?.(this.answer, scope));
+    if (notes.length > 0) this.#tell('', { notes });
+    return notes.length > 0;
   }
 
   /** Adds a message of the user's, or gives it back: when they interrupt, or with an error when it is refused. */
@@ -129,6 +149,7 @@ export class Turn {
     const notes = [`Oxbow made that call again. Its result:\n${text}`];
     journal.append({ type: 'message', message: { role: 'user', text: '', notes }, facts, report, storedIn });
     emit({ type: 'call_end', ...report, text });
+    if (result.stop) throw new ExpectedError(result.stop);
   }
 
   /** Whether anything that the user typed meanwhile has joined the turn. */
@@ -156,8 +177,10 @@ export class Turn {
   /** A `fresh` turn whose prompt is too large or is rejected is taken back, so that it does not block the next. */
   async #ask(fresh?: TurnInfo): Promise<Reply> {
     const { journal, emit } = this.scope;
+    const tellNews = async (): Promise<void> =>
+      this.#tell('', { notes: await this.#gather((feature, scope) => feature.beforeRequest?.(scope)) });
     try {
-      const reply = await takeStep({ ...this.scope, tellNews: () => this.#tell('') }, fresh !== undefined);
+      const reply = await takeStep({ ...this.scope, tellNews }, fresh !== undefined);
       if (fresh && failedWith(reply, 'rejected') && reply.parts.length === 0) throw reply.error;
       return reply;
     } catch (error) {
@@ -197,6 +220,8 @@ export class Turn {
       journal.append({ type: 'reset' });
       this.#tell('', { notes: [restart] });
     }
+    const stop = results.find((result) => result.stop)?.stop;
+    if (stop) throw new ExpectedError(stop);
     const calls = callsOf(message).map(({ name, args }) => [name, args]);
     const texts = results.map(({ output, report }) => output.text.replace(wayBack(report.id), ''));
     const verdict = this.#repetition.observe(JSON.stringify([calls, texts]));

@@ -84,6 +84,9 @@ export type Decision =
       grant?: Grant;
     };
 
+/** A feature's word on a call that the policy does not deny: ask the user, or spare them an ordinary question. */
+export type Stance = { verdict: 'allow' } | { verdict: 'ask'; warning: string };
+
 export interface Rule {
   verdict: Decision['verdict'];
   text: string;
