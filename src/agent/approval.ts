@@ -105,7 +105,11 @@ export class Approvals {
     });
   }
 
-  async #decide(call: PreparedCall, stance: Stance | undefined, whenAsking: (decision: AskDecision) => Promise<Ruling>): Promise<Ruling> {
+  async #decide(
+    call: PreparedCall,
+    stance: Stance | undefined,
+    whenAsking: (decision: AskDecision) => Promise<Ruling>,
+  ): Promise<Ruling> {
     const decision = withStance(await this.options.policy.decide(call.effects, this.options.mode()), call, stance);
     if (decision.verdict === 'ask') return whenAsking(decision);
     if (decision.verdict === 'allow') return { call, permit: decision.permit };

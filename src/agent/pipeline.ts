@@ -135,7 +135,11 @@ export class Pipeline {
   }
 
   /** The result's text and facts, with what features add. `told` has facts that are about to be logged before it. */
-  withAddenda({ output, effects, notes = [] }: CallResult, maxChars: number, told: Facts = {}): { text: string; facts?: Facts } {
+  withAddenda(
+    { output, effects, notes = [] }: CallResult,
+    maxChars: number,
+    told: Facts = {},
+  ): { text: string; facts?: Facts } {
     let { facts } = output;
     let text = [output.text, ...notes.map(redact)].join('\n\n');
     for (const feature of effects.length > 0 ? this.features : []) {
@@ -147,7 +151,11 @@ export class Pipeline {
     return { text, facts };
   }
 
-  async #prepare(name: string, args: JsonObject, absences: string[] = []): Promise<{ prepared: PreparedCall; input?: JsonObject; ignored: string[] }> {
+  async #prepare(
+    name: string,
+    args: JsonObject,
+    absences: string[] = [],
+  ): Promise<{ prepared: PreparedCall; input?: JsonObject; ignored: string[] }> {
     const { tool, input, ignored } = this.toolbox.resolve(name, args, absences);
     return { prepared: await tool.prepare(input), input: input as JsonObject, ignored };
   }
@@ -165,10 +173,16 @@ export class Pipeline {
     if (refusal) return { refusal, stop };
     if (screening.input) ({ prepared, input } = await this.#prepare(name, screening.input));
     const notes = [...candidate.notes, ...(screening.notes ?? [])];
-    const retry = candidate.isEdited ? (screening.input || stance?.verdict === 'ask' ? 'ask' : 'approved') : scope.retry;
+    const retry = candidate.isEdited
+      ? screening.input || stance?.verdict === 'ask'
+        ? 'ask'
+        : 'approved'
+      : scope.retry;
     const ruling = await this.approvals.check(name, prepared, { ...scope, retry, stance });
     if ('refusal' in ruling) return ruling;
     const next = { ...candidate, input, notes, prepared: ruling.call };
-    return ruling.call === prepared ? { ...next, permit: ruling.permit } : this.#clear({ ...next, isEdited: true }, scope);
+    return ruling.call === prepared
+      ? { ...next, permit: ruling.permit }
+      : this.#clear({ ...next, isEdited: true }, scope);
   }
 }

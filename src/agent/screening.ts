@@ -57,5 +57,9 @@ export async function asChange<Result>(
 }
 
 export function workScope(features: readonly Feature[], signal: AbortSignal, maxChars: number): WorkScope {
-  return { signal, maxChars, asCommand: (command, work) => asChange(features, [{ kind: 'run', command }], signal, work) };
+  return {
+    signal,
+    maxChars,
+    asCommand: (command, work) => asChange(features, [{ kind: 'run', command }], signal, work),
+  };
 }

@@ -6,6 +6,7 @@ import { readPrompt } from '../config/prompts.ts';
 import type { Role } from '../config/roles.ts';
 import type { Settings } from '../config/settings.ts';
 import type { Feature } from '../core/feature.ts';
+import type { SessionSource } from '../core/hook.ts';
 import type { Mode, PermissionMode, Policy } from '../core/permission.ts';
 import type { Ask, Notify } from '../core/question.ts';
 import type { SessionEvent, Status } from '../core/session.ts';
@@ -24,6 +25,7 @@ export interface ConversationOptions {
   /** As they are now. Those of `place` are as the session found them. */
   settings(): Settings;
   journal: Journal;
+  source: SessionSource;
   permission: PermissionMode;
   ask?: Ask;
   emit(event: SessionEvent): void;
@@ -194,6 +196,8 @@ export class Conversation {
       setMode,
       ask,
       notify,
+      emit,
+      source: this.options.source,
       instructions: this.#instructions.texts,
       library: this.library,
       settings: this.options.settings,

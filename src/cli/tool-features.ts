@@ -21,8 +21,9 @@ import { skillsFeature } from '../features/skills/index.ts';
 import type { Library } from '../features/skills/library.ts';
 import { undoFeature } from '../features/undo/index.ts';
 import type { Journal } from '../history/journal.ts';
-import { createPolicy } from '../policy/policy.ts';
+import { createPolicy, type PolicyOptions } from '../policy/policy.ts';
 import { workspaceKey } from '../system/paths.ts';
+import { type HookedSession, sessionHooks } from './hooks.ts';
 import { memoryFiles, ownFolders, type Place, pastedFolder, workspaceFile } from './place.ts';
 import { conversationView, undoPlace } from './undo-place.ts';
 
@@ -35,10 +36,8 @@ export interface Equipment {
 export async function equip(
   place: Place,
   journal: Journal,
-  session: PlanOptions & { notify: Notify; library: Library; settings(): Settings } & Pick<
-      RecallSources,
-      'instructions'
-    >,
+  session: PlanOptions &
+    HookedSession & { notify: Notify; library: Library; settings(): Settings } & Pick<RecallSources, 'instructions'>,
 ): Promise<Equipment> {
   const { root, settings, store, paths } = place;
   const { secretEnvNames, ignore, addedFolders } = settings;
@@ -62,7 +61,7 @@ export async function equip(
     mayChange: () => !session.mode().plan && session.mode().permission !== 'read-only',
     hasBackgroundJobs: shell.hasBackgroundJobs,
   });
-  const policy = createPolicy({
+  const policyOptions: PolicyOptions = {
     root,
     addedFolders,
     rulesFile: workspaceFile(place, 'rules.json'),
@@ -71,7 +70,8 @@ export async function equip(
     ownFolders: own,
     hasSandbox: shell.hasSandbox,
     uncovered: undo.uncovered,
-  });
+  };
+  const policy = createPolicy(policyOptions);
   const hides = (file: string): boolean => policy.hides(file, session.mode());
   const files = filesFeature({ root, fact: journal.fact, hides });
   const attach = attachFeature({ root, pastedDir: pastedFolder(place), hides, prepareRead: files.read.prepare });
@@ -81,6 +81,8 @@ export async function equip(
     isOn: () => session.settings().usesMemories,
   });
   const toolFeatures = [
+    // First, so that a message that a hook refuses attaches and runs nothing.
+    sessionHooks(place, journal, session, policyOptions, hides),
     files,
     attach,
     shell,

@@ -186,6 +186,7 @@ export class Workbench implements Session {
       place,
       settings: () => this.place.settings,
       journal,
+      source: forked ? 'fork' : resumed ? 'resume' : previous ? 'clear' : 'startup',
       permission,
       ask,
       emit,

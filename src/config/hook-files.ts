@@ -26,7 +26,7 @@ const SCRIPT_NAME = /\.(?:[a-z]*sh|py|[cm]?[jt]s|rb|pl|php|ps1)$/;
 const PROJECT_VARIABLE = /\$(?:(?:CLAUDE|OXBOW)_PROJECT_DIR\b|\{(?:CLAUDE|OXBOW)_PROJECT_DIR[^}]*\})/g;
 
 /** The first script of the workspace that a hook names. */
-function scriptOf({ command, args = [] }: Hook, root: string): Hook['script'] {
+export function scriptOf({ command, args = [] }: Hook, root: string): Hook['script'] {
   const words = command.replace(/["']/g, '').split(/[\s;&|()]+/);
   for (const word of [...words, ...args]) {
     const file = path.resolve(root, word.replace(PROJECT_VARIABLE, '.'));
@@ -70,7 +70,12 @@ export function describeOffered(content: string): string[] {
 }
 
 /** `names` are the workspace's files, and `offers` those of them that wait for trust or have it. */
-export function loadHookSettings(userFile: string, root: string, names: string[], offers: WorkspaceFile[]): HookSettings {
+export function loadHookSettings(
+  userFile: string,
+  root: string,
+  names: string[],
+  offers: WorkspaceFile[],
+): HookSettings {
   const found: HookSettings = { hooks: [], skipped: [], rules: [], disabledTools: [], warnings: [] };
   const add = ({ hooks = [], skipped = [], rules = [] }: Partial<HookList> & { rules?: Rule[] }): void => {
     found.hooks.push(...hooks);
@@ -99,9 +104,13 @@ export function loadHookSettings(userFile: string, root: string, names: string[]
     add({ rules });
     found.disabledTools.push(...disabledTools);
     if (untranslated.length > 0)
-      found.warnings.push(`${name}: Oxbow has no deny or ask rule for these, so they do not hold: ${untranslated.join(', ')}`);
+      found.warnings.push(
+        `${name}: Oxbow has no deny or ask rule for these, so they do not hold: ${untranslated.join(', ')}`,
+      );
   }
-  const isOff = offers.some(({ verdict, content }) => verdict === 'trusted' && (JSON.parse(content) as Offered).disablesHooks);
+  const isOff = offers.some(
+    ({ verdict, content }) => verdict === 'trusted' && (JSON.parse(content) as Offered).disablesHooks,
+  );
   const warned = found.skipped.filter(({ warns }) => warns).map(({ origin, text }) => `${origin}: skipping ${text}`);
   return {
     ...found,

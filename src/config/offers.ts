@@ -1,7 +1,8 @@
 // The files of a workspace, beside its settings and its `.env`, that do nothing until the user trusts them.
-import { mcpOffer as mcp } from './mcp-files.ts';
+
 import { attempt } from '../core/errors.ts';
 import { hasSettings, WORKSPACE_ACTIONS, WORKSPACE_HOOKS } from './config-file.ts';
+import { mcpOffer as mcp } from './mcp-files.ts';
 
 export interface Offer {
   /** The files that it may be in, relative to the workspace. This runs on every start. */

@@ -1,6 +1,9 @@
 export const HOOK_EVENTS = ['SessionStart', 'UserPromptSubmit', 'PreToolUse', 'PostToolUse', 'Stop'] as const;
 export type HookEvent = (typeof HOOK_EVENTS)[number];
 
+/** How a session came to be open. */
+export type SessionSource = 'startup' | 'resume' | 'clear' | 'fork';
+
 /** A command of the user's that runs at an event. Plain JSON. */
 export interface Hook {
   event: HookEvent;

@@ -72,6 +72,22 @@ function statusCommand(bench: Workbench): Command {
   };
 }
 
+function hooksCommand(bench: Workbench): Command {
+  return {
+    name: 'hooks',
+    description: 'List the hooks, and where each comes from',
+    duringTurn: true,
+    run: async () => (await import('./hooks.ts')).listHooks(bench.place.settings),
+  };
+}
+
 export function workspaceCommands(bench: Workbench): Command[] {
-  return [cwdCommand(bench), addDirCommand(bench), jobsCommand(bench), mcpCommand(bench), statusCommand(bench)];
+  return [
+    cwdCommand(bench),
+    addDirCommand(bench),
+    jobsCommand(bench),
+    hooksCommand(bench),
+    mcpCommand(bench),
+    statusCommand(bench),
+  ];
 }

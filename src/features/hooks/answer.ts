@@ -1,7 +1,7 @@
 // What a hook's exit code and output mean.
 import { stripVTControlCharacters } from 'node:util';
 import { isJsonObject, type Json, type JsonObject, objectAt, parseJson } from '../../core/json.ts';
-import { inert, keepEnds, oneLine } from '../../core/text.ts';
+import { inert, oneLine } from '../../core/text.ts';
 import { redact } from '../../system/secrets.ts';
 import type { Ending } from './process.ts';
 
@@ -24,7 +24,6 @@ export interface Answer {
   output?: Json;
 }
 
-export const MAX_TEXT_CHARS = 10_000;
 const BLOCKS = 2;
 /** What a shell gives for a program that it cannot run or find. Past 128, it tells of a signal. */
 const NOT_STARTED = [126, 127];
@@ -39,7 +38,7 @@ const DECISIONS = new Map<unknown, Answer['decision']>([
 
 function textOf(value: Json | undefined): string | undefined {
   if (typeof value !== 'string') return undefined;
-  return inert(stripVTControlCharacters(keepEnds(redact(value.trim()), MAX_TEXT_CHARS))) || undefined;
+  return inert(stripVTControlCharacters(redact(value.trim()))) || undefined;
 }
 
 /** A banner or a line of logging may come before the object. */
@@ -51,7 +50,9 @@ function objectIn(stdout: string, mayFollowText: boolean): JsonObject | undefine
 
 function answerOf(json: JsonObject): Answer {
   const fields = { ...json, ...objectAt(json.hookSpecificOutput) };
-  const words = [fields.permissionDecision, fields.decision].flatMap((word) => (word ? String(word).toLowerCase() : []));
+  const words = [fields.permissionDecision, fields.decision].flatMap((word) =>
+    word ? String(word).toLowerCase() : [],
+  );
   const decisions = words.map((word) => DECISIONS.get(word));
   const decision = (['block', 'ask', 'allow'] as const).find((each) => decisions.includes(each));
   return {

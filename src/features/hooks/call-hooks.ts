@@ -9,7 +9,7 @@ import type { ToolOutput } from '../../core/tool.ts';
 import { redactJson } from '../../system/secrets.ts';
 import type { HooksOptions } from './options.ts';
 import { type Answered, nameOf, noteOf, type Run, type Runner } from './runner.ts';
-import { type Aspect, aspectsOf, ownView, type View } from './views.ts';
+import { type Aspect, asItRuns, aspectsOf, type View, wholeViews } from './views.ts';
 
 interface CallRun extends Run {
   view: View;
@@ -38,7 +38,6 @@ function rewritten(call: CallInfo, rewrites: Answered<CallRun>[]): JsonObject {
   const result = { ...call.input };
   for (const rewrite of rewrites) {
     const { view, input = {} } = rewrite;
-    if (view.name === 'Bash') result.command = result.command === call.input.command ? view.input.command : result.command;
     for (const key of changedKeys(rewrite)) {
       const own = view.ownKeys?.[key] ?? key;
       if (input[key] === undefined) delete result[own];
@@ -51,7 +50,9 @@ function rewritten(call: CallInfo, rewrites: Answered<CallRun>[]): JsonObject {
 function refusalOf(answers: Answered<CallRun>[], maxChars: number): Screening['refusal'] {
   const blocks = answers.filter(({ decision, stopReason }) => decision === 'block' || stopReason !== undefined);
   if (blocks.length > 0) {
-    const reasons = blocks.map(({ hook, reason, stopReason }) => reason || stopReason || `The ${nameOf(hook)} gave no reason.`);
+    const reasons = blocks.map(
+      ({ hook, reason, stopReason }) => reason || stopReason || `The ${nameOf(hook)} gave no reason.`,
+    );
     const heading = 'A hook of the user’s blocked this call. Do not get round it. It says:';
     const [text = ''] = noteOf(heading, [...reasons, ...answers.map(({ context }) => context)], maxChars / 2);
     return { text, summary: `blocked by a hook: ${oneLine(reasons[0] as string, 200)}` };
@@ -59,17 +60,24 @@ function refusalOf(answers: Answered<CallRun>[], maxChars: number): Screening['r
   const failed = answers.find(({ failure }) => failure);
   if (!failed) return undefined;
   const cause = `${nameOf(failed.hook)} ${failed.failure}`;
-  return { text: `Not run, since the ${cause}\nDo not get round it; tell the user.`, summary: `blocked, as the ${cause}` };
+  return {
+    text: `Not run, since the ${cause}\nDo not get round it; tell the user.`,
+    summary: `blocked, as the ${cause}`,
+  };
 }
 
 function stopOf(answers: Answered[]): string | undefined {
   const halt = answers.find(({ stopReason }) => stopReason !== undefined);
-  return halt && `The ${nameOf(halt.hook)} stopped the turn${halt.stopReason ? `: ${keepEnds(halt.stopReason, 2000)}` : '.'}`;
+  return (
+    halt && `The ${nameOf(halt.hook)} stopped the turn${halt.stopReason ? `: ${keepEnds(halt.stopReason, 2000)}` : '.'}`
+  );
 }
 
 function responseOf({ name, input }: View, { text }: ToolOutput): Json {
   if (name === 'Bash') return { stdout: text, stderr: '', interrupted: false };
-  return name.startsWith('mcp__') ? [{ type: 'text', text }] : { filePath: input.file_path, success: true, output: text };
+  return name.startsWith('mcp__')
+    ? [{ type: 'text', text }]
+    : { filePath: input.file_path, success: true, output: text };
 }
 
 /** The text of a response that a hook gives back. */
@@ -87,7 +95,8 @@ export class CallHooks {
     private readonly hasChanges: () => boolean,
   ) {}
 
-  async before(call: CallInfo, { signal, maxChars, ready }: ScreenScope): Promise<Screening | undefined> {
+  async before(given: CallInfo, { signal, maxChars, ready }: ScreenScope): Promise<Screening | undefined> {
+    const call = asItRuns(given);
     const guardsFiles = this.runner.hooksOf('PreToolUse').some(({ fits }) => EDITS.some(fits));
     const aspects = aspectsOf(call, this.options.root, guardsFiles);
     const runs = await this.#runsFor('PreToolUse', call, aspects);
@@ -104,24 +113,38 @@ export class CallHooks {
       const text = `A hook of the user’s would change this call, which ${call.name} cannot take. Use ${stray.view.name.toLowerCase()}.`;
       return { refusal: { text, summary: 'blocked: a hook would change it' } };
     }
-    const notes = noteOf('A PreToolUse hook says:', answers.map(({ context }) => context), maxChars / 2);
+    const notes = noteOf(
+      'A PreToolUse hook says:',
+      answers.map(({ context }) => context),
+      maxChars / 2,
+    );
     const input = rewrites.length > 0 ? rewritten(call, rewrites) : undefined;
     if (input) notes.unshift(`[A hook changed this call to: ${keepEnds(JSON.stringify(input), 600)}]`);
     const ask = answers.find(({ decision }) => decision === 'ask');
     if (ask) {
-      const warning = ask.reason ? `A hook asks first: ${oneLine(ask.reason, 500)}` : `The ${nameOf(ask.hook)} asks first.`;
+      const warning = ask.reason
+        ? `A hook asks first: ${oneLine(ask.reason, 500)}`
+        : `The ${nameOf(ask.hook)} asks first.`;
       return { notes, input, stance: { verdict: 'ask', warning } };
     }
     // Leave for what a call was is none for what another hook has made of it.
     const allows = (input ? rewrites : answers).filter(({ decision }) => decision === 'allow');
     const isAllowed = aspects.every((aspect) => allows.some((allow) => (allow.aspect ?? aspect) === aspect));
-    return { notes, input, stance: isAllowed && (!input || allows.length === rewrites.length) ? { verdict: 'allow' } : undefined };
+    return {
+      notes,
+      input,
+      stance: isAllowed && (!input || allows.length === rewrites.length) ? { verdict: 'allow' } : undefined,
+    };
   }
 
-  async after(call: CallInfo, output: ToolOutput, { signal, maxChars, asCommand }: WorkScope): Promise<Sequel | undefined> {
+  async after(
+    given: CallInfo,
+    output: ToolOutput,
+    { signal, maxChars, asCommand }: WorkScope,
+  ): Promise<Sequel | undefined> {
     if (output.isError) return undefined;
-    const aspects = aspectsOf(call, this.options.root, false).filter(({ isForGuards }) => !isForGuards);
-    const runs = await this.#runsFor('PostToolUse', call, aspects);
+    const call = asItRuns(given);
+    const runs = await this.#runsFor('PostToolUse', call, aspectsOf(call, this.options.root, false));
     if (runs.length === 0) return undefined;
     for (const { fields, view } of runs) fields.tool_response = responseOf(view, output);
     const written = call.effects.flatMap((effect) => (effect.kind === 'write' && !effect.removes ? effect.path : []));
@@ -133,11 +156,17 @@ export class CallHooks {
     const { notes = [], facts } = catchUp?.(maxChars / 2) ?? {};
     const isChanged = notes.length > 0;
     const objections = answers.flatMap(({ decision, reason = 'It objects.' }) => (decision === 'block' ? reason : []));
-    notes.push(...noteOf('A PostToolUse hook says:', [...objections, ...answers.map(({ context }) => context)], maxChars / 2));
-    const remarks = [objections[0] && `a hook objects: ${oneLine(objections[0], 200)}`, isChanged && 'then changed by a hook'];
+    notes.push(
+      ...noteOf('A PostToolUse hook says:', [...objections, ...answers.map(({ context }) => context)], maxChars / 2),
+    );
+    const remarks = [
+      objections[0] && `a hook objects: ${oneLine(objections[0], 200)}`,
+      isChanged && 'then changed by a hook',
+    ];
     const summary = [output.summary, ...remarks].filter(Boolean).join(', ') || undefined;
     const response = answers.findLast((answer) => answer.output !== undefined)?.output;
-    const replaced = response === undefined ? {} : { text: textOfResponse(response), stored: undefined, images: undefined };
+    const replaced =
+      response === undefined ? {} : { text: textOfResponse(response), stored: undefined, images: undefined };
     const allFacts = facts ? { ...output.facts, ...facts } : output.facts;
     return { notes, stop: stopOf(answers), output: { ...output, ...replaced, summary, facts: allFacts } };
   }
@@ -147,12 +176,20 @@ export class CallHooks {
     for (const { hook, fits } of this.runner.hooksOf(event)) {
       const seen = aspects.flatMap((aspect): { view: View; aspect?: Aspect }[] => {
         const view = aspect.views.find(({ name }) => fits(name));
-        return view ? [{ view, aspect }] : [];
+        return view && (event === 'PreToolUse' || !aspect.isForGuards) ? [{ view, aspect }] : [];
       });
-      if (seen.length === 0 && fits(call.name)) seen.push({ view: ownView(call) });
+      const whole =
+        !aspects.some(({ views }) => views.some(({ name }) => fits(name))) &&
+        wholeViews(call).find(({ name }) => fits(name));
+      if (whole) seen.push({ view: whole });
       for (const { view, aspect } of seen) {
         if (!(await this.#meetsCondition(hook, view, call))) continue;
-        runs.push({ hook, view, aspect, fields: { tool_name: view.name, tool_input: view.input, tool_use_id: call.id } });
+        runs.push({
+          hook,
+          view,
+          aspect,
+          fields: { tool_name: view.name, tool_input: view.input, tool_use_id: call.id },
+        });
       }
     }
     return runs;

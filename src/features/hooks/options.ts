@@ -1,5 +1,5 @@
 import type { Reduction } from '../../core/context-use.ts';
-import type { Hook } from '../../core/hook.ts';
+import type { Hook, SessionSource } from '../../core/hook.ts';
 import type { Message } from '../../core/message.ts';
 import type { Progress } from '../../core/model.ts';
 import type { Effect, Mode } from '../../core/permission.ts';
@@ -16,8 +16,7 @@ export interface HooksOptions extends EnvironmentFilter {
   root: string;
   sessionId: string;
   sessionFile: string;
-  /** How the session came to be open: `startup`, `resume`, `clear` or `fork`. */
-  source: string;
+  source: SessionSource;
   context(): { messages: readonly Message[]; reductions: readonly Reduction[] };
   mode(): Mode;
   notify: Notify;

@@ -39,7 +39,8 @@ function inputFile(text: string): number {
 
 function wordsOf({ command, args }: Hook, env: Record<string, string>): string[] {
   if (args) {
-    const fill = (word: string): string => word.replace(/\$\{((?:CLAUDE|OXBOW)_\w+)\}/g, (all, name) => env[name] ?? all);
+    const fill = (word: string): string =>
+      word.replace(/\$\{((?:CLAUDE|OXBOW)_\w+)\}/g, (all, name) => env[name] ?? all);
     return [command, ...args].map(fill);
   }
   const shell = findShell();
@@ -103,6 +104,8 @@ export async function runHook(hook: Hook, input: string, where: Surroundings, si
   try {
     return await follow(hook, start(hook, input, where), signal);
   } catch (error) {
-    return { failure: `could not start: ${codeOf(error) === 'ENOENT' ? `${messageOf(error)} (not found)` : messageOf(error)}` };
+    return {
+      failure: `could not start: ${codeOf(error) === 'ENOENT' ? `${messageOf(error)} (not found)` : messageOf(error)}`,
+    };
   }
 }

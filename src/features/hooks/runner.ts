@@ -10,7 +10,7 @@ import { readTextIfExists } from '../../system/private-file.ts';
 import { childEnvironment, UNATTENDED } from '../../system/process-environment.ts';
 import { redactJson } from '../../system/secrets.ts';
 import { resolvePath } from '../../system/workspace-path.ts';
-import { type Answer, MAX_TEXT_CHARS, readAnswer } from './answer.ts';
+import { type Answer, readAnswer } from './answer.ts';
 import type { HooksOptions } from './options.ts';
 import { type Ending, runHook } from './process.ts';
 
@@ -22,6 +22,7 @@ export interface Run {
 
 export type Answered<Each extends Run = Run> = Each & Answer;
 
+const MAX_TEXT_CHARS = 10_000;
 const MAX_AT_ONCE = 8;
 const MAX_IN_BACKGROUND = 32;
 /** A hook that ends sooner is not shown as running. */
@@ -56,7 +57,8 @@ export class Runner {
 
   /** The answers are in the order of `runs`. One command with one input runs once, however many files have it. */
   async run<Each extends Run>(runs: Each[], signal: AbortSignal): Promise<Answered<Each>[]> {
-    const keyOf = ({ hook, fields }: Run): string => JSON.stringify([hook.command, hook.args, hook.env, hook.isAsync, fields]);
+    const keyOf = ({ hook, fields }: Run): string =>
+      JSON.stringify([hook.command, hook.args, hook.env, hook.isAsync, fields]);
     const distinct = runs.length > 1 ? [...new Map(runs.map((run) => [keyOf(run), run])).values()] : runs;
     for (const run of distinct.filter(({ hook }) => hook.isAsync)) void this.#runInBackground(run);
     const waited = distinct.filter(({ hook }) => !hook.isAsync);
@@ -88,7 +90,9 @@ export class Runner {
   async #runInBackground(run: Run): Promise<void> {
     const { signal } = this.#life;
     const isCrowded = ++this.#inBackground > MAX_IN_BACKGROUND;
-    const answer = isCrowded ? { error: `was skipped: ${MAX_IN_BACKGROUND} are running` } : await this.#answer(run, signal);
+    const answer = isCrowded
+      ? { error: `was skipped: ${MAX_IN_BACKGROUND} are running` }
+      : await this.#answer(run, signal);
     this.#inBackground--;
     if (signal.aborted) return;
     this.#report([{ ...run, ...answer }]);
@@ -124,7 +128,8 @@ export class Runner {
     });
     const folders = { PWD: root, CLAUDE_PROJECT_DIR: root, OXBOW_PROJECT_DIR: root };
     const env = { ...childEnvironment(this.options), ...UNATTENDED, ...folders, ...hook.env };
-    const ending = this.#tampering(hook) ?? (await runHook(hook, `${JSON.stringify(input)}\n`, { cwd: root, env }, signal));
+    const ending =
+      this.#tampering(hook) ?? (await runHook(hook, `${JSON.stringify(input)}\n`, { cwd: root, env }, signal));
     return readAnswer(ending, hook.event === 'SessionStart' || hook.event === 'UserPromptSubmit');
   }
 

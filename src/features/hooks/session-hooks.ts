@@ -12,7 +12,8 @@ import { type Answered, nameOf, noteOf, Runner } from './runner.ts';
 /** How often in one turn Stop hooks may send the model back to work. */
 const MAX_STOPS = 8;
 
-const contextsOf = (answers: Answered[]): (string | undefined)[] => answers.map(({ context, plain }) => context ?? plain);
+const contextsOf = (answers: Answered[]): (string | undefined)[] =>
+  answers.map(({ context, plain }) => context ?? plain);
 
 export class SessionHooks {
   readonly calls: CallHooks;
@@ -49,7 +50,8 @@ export class SessionHooks {
     this.#seen = { first: messages[0], reductions: reductions.length };
     if (!seen) return [];
     const since = reductions.slice(seen.reductions);
-    if (since.some(({ how }) => how === 'summary' || how === 'trim')) return this.#start('compact', signal, maxChars / 2);
+    if (since.some(({ how }) => how === 'summary' || how === 'trim'))
+      return this.#start('compact', signal, maxChars / 2);
     return since.length === 0 && messages[0] !== seen.first ? this.#start('clear', signal, maxChars / 2) : [];
   }
 
@@ -67,7 +69,10 @@ export class SessionHooks {
     const reasons = objections.flatMap(({ reason, context }) => [reason ?? (context ? '' : 'Go on.'), context]);
     const gist = oneLine(reasons.filter(Boolean).join(' '), 200);
     if (++turn.stops > MAX_STOPS) {
-      notify('warning', `Ending the turn, though the ${nameOf(first.hook)} still objects after ${MAX_STOPS} tries: ${gist}`);
+      notify(
+        'warning',
+        `Ending the turn, though the ${nameOf(first.hook)} still objects after ${MAX_STOPS} tries: ${gist}`,
+      );
       return [];
     }
     notify('info', `A Stop hook sends the model back to work: ${gist}`);
@@ -89,6 +94,9 @@ export class SessionHooks {
   /** Without a `subject`, matchers do not count. */
   #run(event: HookEvent, fields: JsonObject, signal: AbortSignal, subject?: string): Promise<Answered[]> {
     const fitting = this.#runner.hooksOf(event).filter(({ fits }) => subject === undefined || fits(subject));
-    return this.#runner.run(fitting.map(({ hook }) => ({ hook, fields })), signal);
+    return this.#runner.run(
+      fitting.map(({ hook }) => ({ hook, fields })),
+      signal,
+    );
   }
 }

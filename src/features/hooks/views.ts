@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { attempt, ExpectedError } from '../../core/errors.ts';
 import type { CallInfo } from '../../core/feature.ts';
-import { type JsonObject, objectAt } from '../../core/json.ts';
+import type { JsonObject } from '../../core/json.ts';
 import type { Effect } from '../../core/permission.ts';
 import { shellWord } from '../../core/text.ts';
 import { statsOf } from '../../system/file-stamp.ts';
@@ -26,7 +26,7 @@ export interface Aspect {
 
 type Write = Extract<Effect, { kind: 'write' }>;
 
-/** A guard runs once for each file of a folder that is deleted or moved. */
+/** A guard runs once for each file of a folder that is moved. */
 const MAX_FILES = 200;
 
 const FILE = { file_path: 'path' };
@@ -45,20 +45,35 @@ const bash = (command: string): View => ({ name: 'Bash', input: { command } });
 /** `web_fetch` is `WebFetch`, and a server's tool is `mcp__server__tool`. */
 function counterpartOf({ name, input, effects }: CallInfo): View {
   const [effect] = effects;
-  if (effect && 'server' in effect && 'tool' in effect) return { name: `mcp__${effect.server}__${effect.tool}`, input, ownKeys: {} };
+  if (effect?.kind === 'mcp') return { name: `mcp__${effect.server}__${effect.tool}`, input, ownKeys: {} };
   const [theirs, ownKeys = {}] = COUNTERPARTS.get(name) ?? [pascalCase(name)];
   const theirKey = (key: string): string => Object.keys(ownKeys).find((each) => ownKeys[each] === key) ?? key;
-  return { name: theirs, input: Object.fromEntries(Object.entries(input).map(([key, value]) => [theirKey(key), value])), ownKeys };
+  return {
+    name: theirs,
+    input: Object.fromEntries(Object.entries(input).map(([key, value]) => [theirKey(key), value])),
+    ownKeys,
+  };
 }
 
-/** For a matcher that names Oxbow's tool, or Codex's `apply_patch`, whose patch is its `command`. */
-export function ownView({ name, input }: CallInfo): View {
+/** For a matcher that names the tool itself. In Codex, the patch of `apply_patch` is its `command`. */
+export function wholeViews(call: CallInfo): View[] {
+  const { name, input } = call;
   const patch = patchIn(input);
-  return patch ? { name, input: { ...input, command: patch } } : { name, input, ownKeys: {} };
+  return [patch ? { name, input: { ...input, command: patch } } : { name, input, ownKeys: {} }, counterpartOf(call)];
+}
+
+/** The user may have edited the command since the model wrote it. */
+export function asItRuns(call: CallInfo): CallInfo {
+  const [effect] = call.effects;
+  return call.name === 'bash' && effect?.kind === 'run'
+    ? { ...call, input: { ...call.input, command: effect.command } }
+    : call;
 }
 
 function patchIn(input: JsonObject): string | undefined {
-  return Object.values(input).find((value) => typeof value === 'string' && /^\s*\*\*\* \w+ File:/m.test(value)) as string | undefined;
+  return Object.values(input).find((value) => typeof value === 'string' && /^\s*\*\*\* \w+ File:/m.test(value)) as
+    | string
+    | undefined;
 }
 
 function change(file_path: string, old_string = '', new_string = ''): View[] {
@@ -72,10 +87,12 @@ function change(file_path: string, old_string = '', new_string = ''): View[] {
 /** The lines that a patch takes from `file` and gives it. Where no part names it, those of the whole patch. */
 function patched(patch: string, file: string, root: string): View[] {
   const parts = patch.split(/^(?=\s*\*\*\* \w+ File:)/m);
-  const names = (part: string): string[] => [...part.matchAll(/^\s*\*\*\* (?:\w+ File|Move to):(.*)/gm)].map(([, name = '']) => name.trim());
+  const names = (part: string): string[] =>
+    [...part.matchAll(/^\s*\*\*\* (?:\w+ File|Move to):(.*)/gm)].map(([, name = '']) => name.trim());
   const own = parts.filter((part) => names(part).some((name) => path.resolve(root, name) === file));
   const lines = (own.length > 0 ? own : parts).join('').split(/\r?\n/);
-  const side = (mark: string): string => lines.flatMap((line) => (line[0] === mark || line[0] === ' ' ? line.slice(1) : [])).join('\n');
+  const side = (mark: string): string =>
+    lines.flatMap((line) => (line[0] === mark || line[0] === ' ' ? line.slice(1) : [])).join('\n');
   return change(file, side('-'), side('+'));
 }
 
@@ -97,7 +114,7 @@ function filesUnder(folder: string, root: string): string[] {
 /** The command that would do what `delete`, `move` or `mkdir` does. */
 function commandFor(name: string, writes: Write[], root: string): string | undefined {
   const words = writes.map((write) => shellWord(displayPath(root, write.path)));
-  if (name === 'delete') return `rm ${statsOf(writes[0]?.path ?? '')?.isDirectory() ? '-rf ' : ''}${words[0]}`;
+  if (name === 'delete') return `${statsOf(writes[0]?.path ?? '')?.isDirectory() ? 'rmdir' : 'rm'} ${words[0]}`;
   if (name === 'move') return `mv ${words.slice(0, 2).join(' ')}`;
   return name === 'mkdir' ? `mkdir -p ${words[0]}` : undefined;
 }
@@ -132,14 +149,11 @@ function fileAspects(view: View, { effects }: CallInfo, root: string): Aspect[] 
   });
 }
 
-/** With `opensFolders`, each file of a folder that goes away is an aspect too. */
+/** With `opensFolders`, each file of a folder that is moved is an aspect too. */
 export function aspectsOf(call: CallInfo, root: string, opensFolders: boolean): Aspect[] {
   const view = counterpartOf(call);
   if (view.ownKeys?.file_path) return fileAspects(view, call, root);
-  if (call.name === 'bash') {
-    const { command = view.input.command } = objectAt(call.effects.find(({ kind }) => kind === 'run') as JsonObject);
-    return [{ views: [{ ...view, input: { ...view.input, command } }] }];
-  }
+  if (call.name === 'bash') return [{ views: [view] }];
   const others = standIns(call, root, opensFolders);
   return others.length > 0 ? others : [{ views: [view] }];
 }
