@@ -5,6 +5,12 @@ const CLIENT = '@modelcontextprotocol/client/dist';
 
 export const mcpPatches = [
   {
+    // They are for grants that Oxbow does not use.
+    name: 'MCP client: no signed tokens',
+    file: `${CLIENT}/index.mjs`,
+    apply: (source) => replace(source, 'import("jose")', 'Promise.reject(new Error("not bundled"))'),
+  },
+  {
     // It is for output schemas, and Oxbow gives the client none.
     name: 'MCP client: no JSON Schema validator',
     file: `${CLIENT}/shimsNode.mjs`,
