@@ -10,6 +10,7 @@ import { context } from './context.mjs';
 import { files } from './files.mjs';
 import { flows } from './flows.mjs';
 import { gitReview } from './git.mjs';
+import { mcp } from './mcp.mjs';
 import { percentile } from './percentile.mjs';
 import { buildFloor, model, project, timeNode, timeOxbow, withRepl } from './product.mjs';
 import { sandbox } from './sandbox.mjs';
@@ -150,6 +151,7 @@ export const scenarios = {
   checkpoints,
   context,
   attach,
+  mcp,
   terminal,
   ...composerScenarios,
   sandbox,

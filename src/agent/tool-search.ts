@@ -1,5 +1,6 @@
 // Finds tools for the gateway, by the start of their names or by keywords.
 import type { ToolDefinition } from '../core/model.ts';
+import { finderOf, termsOf } from '../core/terms.ts';
 import { oneLine, plural } from '../core/text.ts';
 import { foldName } from '../core/tool.ts';
 import { describeTool } from './gateway.ts';
@@ -7,31 +8,28 @@ import { describeTool } from './gateway.ts';
 const MAX_DESCRIBED = 3;
 const MAX_FOUND = 15;
 const NAME_WEIGHT = 3;
-const FILLERS = new Set(['a', 'an', 'the', 'of', 'to', 'in', 'for', 'and', 'or', 'on', 'with', 'my', 'tool', 'mcp']);
-
-function wordsOf(text: string): string[] {
-  const words = text
-    .replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2')
-    .toLowerCase()
-    .split(/[^\p{L}\p{N}]+/u);
-  const stems = words.map((word) => word.replace(/ies$/, 'y').replace(/(?<=...)(ing|ed|es|e|s)$/, ''));
-  return stems.filter((stem) => stem && !FILLERS.has(stem));
-}
 
 /** Best first. A rare word counts for more, and so does one in a name, above all a short name. */
 function ranked(tools: readonly ToolDefinition[], wanted: string): ToolDefinition[] {
-  const entries = tools.map((tool) => ({
-    tool,
-    name: wordsOf(tool.name),
-    text: new Set(wordsOf(`${tool.description} ${Object.keys(tool.parameters.properties ?? {}).join(' ')}`)),
-    score: 0,
-  }));
-  for (const word of new Set(wordsOf(wanted))) {
-    const hits = entries.filter(({ name, text }) => name.includes(word) || text.has(word));
-    const rarity = Math.log(1 + entries.length / hits.length);
-    for (const hit of hits) hit.score += rarity * (hit.name.includes(word) ? NAME_WEIGHT + 1 / hit.name.length : 1);
-  }
+  const terms = termsOf(wanted.replace(/^mcp_/i, ''));
+  if (terms.length === 0) return [];
+  const find = finderOf(terms);
+  const entries = tools.map((tool) => {
+    const weights = terms.map(() => 0);
+    const weigh = (text: string, weight: number): void =>
+      find(text, (term) => void weights.fill(weight, term, term + 1));
+    weigh(`${tool.description} ${Object.keys(tool.parameters.properties ?? {}).join(' ')}`, 1);
+    weigh(tool.name, NAME_WEIGHT + 10 / tool.name.length);
+    return { tool, weights };
+  });
+  const rarities = terms.map((_, at) =>
+    Math.log(1 + tools.length / (1 + entries.filter(({ weights }) => weights[at]).length)),
+  );
   return entries
+    .map(({ tool, weights }) => ({
+      tool,
+      score: weights.reduce((sum, weight, at) => sum + weight * (rarities[at] ?? 0), 0),
+    }))
     .filter(({ score }) => score > 0)
     .sort((a, b) => b.score - a.score)
     .map(({ tool }) => tool);

@@ -102,7 +102,7 @@ export class Toolbox {
   reach({ name, args }: NamedCall, signal: AbortSignal): Promise<string[]> | undefined {
     const inner = this.find(name)?.name === GATEWAY ? innerCall(args) : undefined;
     const wanted = withoutNamespace(inner?.name ?? name);
-    const source = this.sources.find(({ prefix }) => foldName(wanted).startsWith(foldName(prefix)));
+    const source = this.#sourceOf(wanted);
     // The gateway waits by itself for what it only describes.
     if (!source || inner?.hasArgs === false || this.find(wanted)) return undefined;
     return source.reach(wanted, signal).catch(() => []);
@@ -113,7 +113,9 @@ export class Toolbox {
     const tool = this.find(name);
     if (!tool) {
       const names = [...this.#toolsFor().map((known) => known.name), ...this.#patterns()].join(', ');
-      throw new ExpectedError([`There is no tool "${name}". The tools are: ${names}.`, ...absences].join('\n'));
+      const isLate = this.#sourceOf(name) !== undefined;
+      const wayOut = isLate ? `To find one, call ${GATEWAY} with keywords as name.` : `The tools are: ${names}.`;
+      throw new ExpectedError(`There is no tool "${name}". ${absences.join(' ') || wayOut}`);
     }
     const off = [tool.name, tool.standsIn?.tool].find((each) => each && this.isOff(each));
     if (off) throw new ExpectedError(`The user has switched ${off} off. Go on without it.`);
@@ -126,6 +128,10 @@ export class Toolbox {
       if (own) return { name: tool.name, args: own };
     }
     return { name, args };
+  }
+
+  #sourceOf(name: string): ToolSource | undefined {
+    return this.sources.find(({ prefix }) => foldName(name).startsWith(foldName(prefix)));
   }
 
   #patterns(): string[] {

@@ -5,7 +5,7 @@ import { ExpectedError, ProviderError } from '../core/errors.ts';
 import type { Ask, Notify } from '../core/question.ts';
 import { oneLine } from '../core/text.ts';
 import { openBrowser } from '../system/browser.ts';
-import { checkGranted, listenForCallback } from '../system/oauth-callback.ts';
+import { askForCallback, listenForCallback } from '../system/oauth-callback.ts';
 import type { SignInService } from './providers.ts';
 import { postToIssuer, refusalOf, type Tokens, tokensIn } from './sign-in-tokens.ts';
 
@@ -65,19 +65,8 @@ export async function grantByPaste({ service, ports, notify }: Granting, ask: As
   const state = unguessable();
   const { url, ...rest } = authorization(service, ports[0] as number, state);
   notify('info', `Sign in at this address, in any browser:\n${url}`);
-  let warning: string | undefined;
-  for (;;) {
-    const input = { prompt: 'Address, starting with localhost', secret: true };
-    const title = 'It ends on a page that does not load';
-    const answer = await ask({ title, warning, choices: [{ id: 'paste', label: 'Paste that page’s address', input }] });
-    if (!answer) return undefined;
-    const query = new URLSearchParams(/\?([^#\s]*)/.exec(answer.text ?? '')?.[1]);
-    if (query.get('state') === state && !query.has('code_challenge')) {
-      checkGranted(query);
-      return { ...rest, code: query.get('code') as string };
-    }
-    warning = 'That is not the address at which this sign-in ended. Copy the whole of it.';
-  }
+  const query = await askForCallback(ask, state);
+  return query && { ...rest, code: query.get('code') as string };
 }
 
 export async function grantByDeviceCode({ service: { issuer, client_id }, notify, signal }: Granting): Promise<Grant> {

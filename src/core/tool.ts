@@ -99,7 +99,7 @@ export interface Tool<In = unknown> {
 export interface ToolSource {
   /** Each name starts with it. */
   prefix: string;
-  /** Those that it has now. The same array, until they change. */
+  /** Those that it has now. */
   tools(): readonly Tool[];
   /**
    * Waits for the tools that `wanted`, a name or some keywords, may mean. Gives what the model should know of them,

@@ -31,7 +31,9 @@ async function conform(scenario, use) {
   const env = { PATH: process.env.PATH, HOME: cwd, NO_COLOR: '1', SUITE: mcpPackage('conformance') };
   const args = ['suite.mjs', 'client', '--scenario', scenario, '--timeout', '90000', '--command', 'node stand-in.mjs'];
   const verdict = new Promise((resolve) =>
-    execFile(process.execPath, args, { cwd, env }, (error, stdout, stderr) => resolve({ error, output: stdout + stderr })),
+    execFile(process.execPath, args, { cwd, env }, (error, stdout, stderr) =>
+      resolve({ error, output: stdout + stderr }),
+    ),
   );
   await until(() => fs.existsSync(path.join(cwd, 'scenario')));
   try {
@@ -65,10 +67,11 @@ test('elicitation-sep1034-client-defaults', () =>
     await tty.asked('The MCP server it asks');
     tty.type(KEYS.enter);
     await tty.waitFor('Done.');
+    process.kill(tty.pid);
   }));
 
 /** Signs in whenever a call says that it must. Gives what the last sign-in and the last call said. */
-async function signInAndCall({ url, client_id, client_secret }, oauth = undefined) {
+async function signInAndCall({ url, client_id, client_secret }, { oauth = {}, maxTries = 2 } = {}) {
   const { run, model } = await setUp({ env: { BROWSER: browser(), MCP_CLIENT_SECRET: client_secret } });
   if (client_id) await run(['mcp', 'add', 'it', url, '--client-id', client_id, '--client-secret']);
   else await run(['mcp', 'add-json', 'it', JSON.stringify({ url, oauth })]);
@@ -77,7 +80,7 @@ async function signInAndCall({ url, client_id, client_secret }, oauth = undefine
     model.steps.push({ calls: [['mcp_it_test-tool', {}]] }, DONE);
     await run(['exec', ...FULL, 'task']);
     const [result] = model.results();
-    if (tries === 2 || !result.includes('mcp login')) return { login: stdout + stderr, result };
+    if (tries === maxTries || !result.includes('mcp login')) return { login: stdout + stderr, result };
   }
 }
 
@@ -102,8 +105,9 @@ test.each([
 ])('auth/%s', (scenario) =>
   conform(`auth/${scenario}`, async (given) => {
     // Only a name: nothing fetches it.
-    const oauth = scenario === 'basic-cimd' ? { clientMetadataUrl: 'https://conformance-test.local/client-metadata.json' } : {};
-    expect(await signInAndCall(given, oauth)).toMatchObject({ result: 'test' });
+    const oauth =
+      scenario === 'basic-cimd' ? { clientMetadataUrl: 'https://conformance-test.local/client-metadata.json' } : {};
+    expect(await signInAndCall(given, { oauth })).toMatchObject({ result: 'test' });
   }),
 );
 
@@ -111,5 +115,7 @@ test.each([
   ['scope-retry-limit', /more rights/],
   ['resource-mismatch', /does not match/],
 ])('auth/%s', (scenario, refusal) =>
-  conform(`auth/${scenario}`, async (given) => expect((await signInAndCall(given)).login).toMatch(refusal)),
+  conform(`auth/${scenario}`, async (given) =>
+    expect((await signInAndCall(given, { maxTries: 1 })).login).toMatch(refusal),
+  ),
 );

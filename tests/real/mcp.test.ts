@@ -30,21 +30,35 @@ test.each(['stdio', 'streamableHttp', 'sse'])('"everything" over %s', async (tra
     ['mcp_all_resources_read', {}],
     ['mcp_all_resources_read', { uri: 'demo://resource/dynamic/text/1' }],
   ];
-  const homeFiles = own({ all: { ...(await everything(transport)), timeout: 3000 } }, '[models.test-model]\nvision = true');
+  const homeFiles = own(
+    { all: { ...(await everything(transport)), timeout: 3000 } },
+    '[models.test-model]\nvision = true',
+  );
   const { run, model } = await setUp({ steps: [{ calls }, DONE], homeFiles });
   expect(await run(['exec', ...FULL, '/mcp_all_args-prompt Oslo'])).toMatchObject({ code: 0, stderr: '' });
   expect(model.requests[0].raw).toContain('weather in Oslo');
   expect(model.results()).toEqual(
-    [/\nmcp_all_get-sum: .*args/, /is 5/, /\[Image 1\]/, /temperature/, /Invalid/i, /completed/, /\{resourceId\}/, /Resource 1/].map(
-      (pattern) => expect.stringMatching(pattern),
-    ),
+    [
+      /\nmcp_all_get-sum: .*args/,
+      /is 5/,
+      /\[Image 1\]/,
+      /temperature/,
+      /Invalid/i,
+      /completed/,
+      /\{resourceId\}/,
+      /Resource 1/,
+    ].map((pattern) => expect.stringMatching(pattern)),
   );
   expect(model.requests[1].raw).toContain('data:image/png;base64,');
 });
 
 test('the filesystem server reads in plan mode, changes nothing there, and is covered by undo', async () => {
   const edit = ['mcp_fs_edit_file', { path: 'a.txt', edits: [{ oldText: 'old', newText: 'new' }] }];
-  const calls = [['mcp_fs_read_text_file', { path: 'a.txt' }], edit, ['mcp_fs_move_file', { source: 'a.txt', destination: 'b.txt' }]];
+  const calls = [
+    ['mcp_fs_read_text_file', { path: 'a.txt' }],
+    edit,
+    ['mcp_fs_move_file', { source: 'a.txt', destination: 'b.txt' }],
+  ];
   const { run, model, cwd } = await setUp({ files: { 'a.txt': 'old' }, steps: [{ calls }, DONE, { calls }, DONE] });
   await run(['mcp', 'add', 'fs', '--', process.execPath, mcpPackage('server-filesystem'), '.']);
   await run(['config', 'set', 'permissions.allow', '["mcp: fs"]']);

@@ -4,8 +4,10 @@ import {
   type AuthProvider,
   auth,
   computeScopeUnion,
+  discoverOAuthServerInfo,
   extractWWWAuthenticateParams,
   type FetchLike,
+  IssuerMismatchError,
   type OAuthClientProvider,
   type OAuthDiscoveryState,
   type StoredOAuthClientInformation,
@@ -43,6 +45,18 @@ export interface Browser {
 }
 
 const REQUEST_TIMEOUT_MS = 30_000;
+
+/** A server from before June 2025 is its own authorization server, and may give itself any path as its name. */
+async function authorize(provider: OAuthClientProvider, options: Parameters<typeof auth>[1]): Promise<void> {
+  await auth(provider, options).catch(async (error: unknown) => {
+    if (!(error instanceof IssuerMismatchError)) throw error;
+    const found = await discoverOAuthServerInfo(options.serverUrl, { ...options, skipIssuerMetadataValidation: true });
+    const issuer = found.authorizationServerMetadata?.issuer ?? '';
+    if (found.resourceMetadata || !issuer.startsWith(`${new URL(options.serverUrl).origin}/`)) throw error;
+    await provider.saveDiscoveryState?.(found);
+    await auth(provider, options);
+  });
+}
 
 export class Account implements AuthProvider {
   /** By URL, so that no server of the same name ever gets another's tokens. */
@@ -101,7 +115,7 @@ export class Account implements AuthProvider {
       query = await browser.visit(url);
     });
     const options = this.#options(kept, signal);
-    await auth(provider, options);
+    await authorize(provider, options);
     await auth(provider, {
       ...options,
       authorizationCode: query.get('code') ?? '',
@@ -134,7 +148,7 @@ export class Account implements AuthProvider {
       const expired = this.#loginNeeded('your sign-in has expired');
       if (!kept.tokens?.refresh_token) throw expired;
       const next = { ...kept };
-      await auth(
+      await authorize(
         this.#provider(next, '', () => Promise.reject(expired)),
         this.#options({ ...kept, ...(this.#challenge.resourceMetadataUrl && this.#challenge) }),
       );
