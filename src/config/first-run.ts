@@ -150,6 +150,8 @@ export async function chooseFirstModel(run: FirstRun): Promise<string | undefine
     const answer = await ask({ title: 'Choose a model to start with', choices: waysToStart(run) });
     if (!answer) return undefined;
     const name = await follow(run, answer).catch((error: unknown) => void notify('error', describeError(error)));
+    // An interrupt holds for the rest of the command, so no other way could start.
+    if (!name && run.signal?.aborted) return undefined;
     if (!name) continue;
     await rememberModel(settings, name).catch((error: unknown) => {
       notify('warning', `This choice holds for now, but cannot be remembered: ${describeError(error)}`);

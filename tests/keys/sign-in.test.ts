@@ -9,6 +9,7 @@ import { answering, place } from '../config/support.ts';
 import { serve } from '../providers/servers.ts';
 import { readTree, writeFiles } from '../support/folders.ts';
 import { gate } from '../support/model-server.ts';
+import { KEYS, startRepl } from '../support/terminal.ts';
 import { until } from '../support/until.ts';
 import { startIssuer } from './issuer.ts';
 import { signedIn } from './support.ts';
@@ -46,6 +47,24 @@ describe('the CLI', () => {
 
     expect((await world.run(['login', '--remove', 'chatgpt'])).stdout).toContain('Signed out');
     expect([issuer.isRevoked, readTree(world.home)['credentials.json'].includes('_token')]).toEqual([true, false]);
+  });
+
+  test('/login shows an address that can be copied whole, and takes the one at which it ends', async () => {
+    const world = await signedIn({ steps: [OK], env: { BROWSER: 'none' } });
+    const tty = startRepl(world, ['-m', 'chatgpt']);
+    await tty.idle();
+    tty.send('/login chatgpt');
+    await tty.asked('Sign in with ChatGPT');
+    tty.type('2');
+    await tty.asked('does not load');
+    const [shown] = /http\S+authorize\S+originator=oxbow/.exec(tty.copied());
+    tty.type(KEYS.enter);
+    await tty.waitFor('starting with localhost');
+    tty.send((await fetch(shown, { redirect: 'manual' })).headers.get('location'));
+    await tty.waitFor('Signed in as');
+    tty.send('hi');
+    await tty.waitFor('Hello.');
+    expect(world.tokensSent()).toEqual([1]);
   });
 
   test('a 401 gets one renewal, and a second one asks for a sign-in', async () => {

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { office, STORED } from '../keys/support.ts';
+import { office, STORED, signedIn } from '../keys/support.ts';
 import { BIN } from '../support/cli.ts';
 import { readTree } from '../support/folders.ts';
 import { KEYS, openTerminal, startRepl } from '../support/terminal.ts';
@@ -27,6 +27,15 @@ describe.runIf(process.platform === 'linux')('GNOME Keyring', () => {
     expect([await world.keySent(), service.count()]).toEqual(['made-up-second-key', 1]);
     expect((await world.run(['login', '--remove', 'office'])).code).toBe(0);
     expect(service.count()).toBe(0);
+  });
+
+  test('holds a sign-in, which two processes renew once', async () => {
+    const service = await startSecretService();
+    const world = await signedIn({ env: service.env, lives: [60], steps: [{ text: 'Hello.' }, { text: 'Hello.' }] });
+    expect(world.login.stdout).toContain('in the system keyring');
+    await Promise.all([world.run(['exec', 'hi']), world.run(['exec', 'hi'])]);
+    expect([world.issuer.refreshes, world.tokensSent(), service.count()]).toEqual([1, [1, 1], 1]);
+    expect(JSON.stringify(readTree(world.home))).not.toContain(world.issuer.issued[1].refresh_token);
   });
 
   test('two homes keep their own keys', async () => {

@@ -161,7 +161,9 @@ export class Transcript {
   }
 
   notice(level: NoticeLevel, text: string): void {
-    this.printBlock(noticeRows(level, text, this.scrollback.width));
+    // An address alone on the last line is there to be copied, so only the terminal may wrap it.
+    const [, words = text, url] = /^(.+)\n(https?:\/\/[!-~]+)$/s.exec(text) ?? [];
+    this.printBlock([...noticeRows(level, words, this.scrollback.width), ...(url ? [url] : [])]);
   }
 
   /** Prints the body of a question under its title. */
