@@ -31,6 +31,8 @@ export interface Recorder {
 }
 
 export interface RestoreStep extends FileChange {
+  /** The change may not be the turn's. */
+  isUnsure?: boolean;
   /** Both versions, for a diff, where they are text of a modest size. A missing file is empty. */
   texts(): { now: string; restored: string } | undefined;
 }

@@ -21,6 +21,7 @@ export interface Outcome {
 
 export type ConflictChoice = 'leave' | 'overwrite';
 
+const MAY_BE_OTHERS = 'may be somebody else’s change';
 const CHANGED_SINCE = 'changed since';
 
 /** Later ids sort after earlier ones, so restores and rewinds can be reversed in their order. */
@@ -87,7 +88,7 @@ export class Restore {
     const left = conflicts === 'leave' ? this.plan.conflicts : [];
     return {
       files: this.#steps(conflicts).map(changeOf),
-      left: left.map(({ path }) => ({ path, why: CHANGED_SINCE })),
+      left: left.map(({ path, isUnsure }) => ({ path, why: isUnsure ? MAY_BE_OTHERS : CHANGED_SINCE })),
     };
   }
 
@@ -113,7 +114,7 @@ export class Restore {
     if (conflicts.length === 0) return 'leave';
     const [has, them] = conflicts.length === 1 ? ['has', 'it'] : ['have', 'them'];
     const answer = await ask({
-      title: `${plural(conflicts.length, 'file')} ${has} changed since`,
+      title: `${plural(conflicts.length, 'file')} ${conflicts.every(({ isUnsure }) => isUnsure) ? 'may hold somebody else’s change' : `${has} changed since`}`,
       warning: `Overwriting ${them} would do this:`,
       body: restoreDisplay(rowsWithDiffs(this.scope.root, conflicts)),
       choices: [

@@ -4,6 +4,7 @@ import type { EmbeddedModel, ModelEvent, Progress, Provider } from '../../core/m
 import { debug } from '../../system/log.ts';
 import type { Paths } from '../../system/paths.ts';
 import { EngineHost } from './engine-host.ts';
+import { shareEngine } from './shared-engine.ts';
 
 /** Downloads the model and installs llama.cpp, where they are missing. Loads nothing. */
 export async function prepareEmbedded(
@@ -17,26 +18,33 @@ export async function prepareEmbedded(
 
 /** A GGUF model, run by llama.cpp in a child process that starts with the warm-up or the first request. */
 export function createEmbeddedProvider(model: EmbeddedModel, paths: Paths): Provider {
-  const host = new EngineHost(model, paths);
-  const running = new Set<AbortController>();
-  let warming: AbortController | undefined;
+  const { engine, release } = shareEngine(model, paths);
+  const { host, replies } = engine;
+  /** This session's share of the engine's work. */
+  const own = new Set<AbortController>();
 
-  function stop(): ReturnType<EngineHost['close']> {
-    warming?.abort();
-    for (const work of running) work.abort();
-    return host.close();
+  function begin(): AbortController {
+    const work = new AbortController();
+    own.add(work);
+    work.signal.addEventListener('abort', () => {
+      own.delete(work);
+      replies.delete(work);
+    });
+    return work;
   }
 
   return {
     async *stream(request, signal) {
       if (signal.aborted) return;
-      warming?.abort();
+      engine.warming?.abort();
       const events = new Channel<ModelEvent>();
-      const work = new AbortController();
+      if (replies.size > 0)
+        events.push({ type: 'progress', label: 'Waiting for the model, which another session is using' });
+      const work = begin();
       const abort = (): void => work.abort();
       work.signal.addEventListener('abort', () => events.close());
       signal.addEventListener('abort', abort);
-      running.add(work);
+      replies.add(work);
       host
         .run({ type: 'generate', request }, (event) => events.push(event), work.signal)
         .then(
@@ -50,7 +58,6 @@ export function createEmbeddedProvider(model: EmbeddedModel, paths: Paths): Prov
         yield* events;
       } finally {
         signal.removeEventListener('abort', abort);
-        running.delete(work);
         abort();
       }
     },
@@ -71,9 +78,10 @@ export function createEmbeddedProvider(model: EmbeddedModel, paths: Paths): Prov
       }
     },
     warmUp(request, onProgress) {
-      warming?.abort();
-      const work = new AbortController();
-      warming = work;
+      if (replies.size > 0) return;
+      engine.warming?.abort();
+      const work = begin();
+      engine.warming = work;
       work.signal.addEventListener('abort', () => onProgress(undefined));
       const show = (event: ModelEvent): void => {
         if (event.type !== 'progress' || work.signal.aborted) return;
@@ -88,8 +96,14 @@ export function createEmbeddedProvider(model: EmbeddedModel, paths: Paths): Prov
         .finally(() => work.abort());
     },
     async unload() {
-      await stop()?.ended();
+      if (replies.size > 0)
+        throw new ExpectedError(`${model.name} is writing a reply for another session. Try again after it.`);
+      engine.warming?.abort();
+      await host.close()?.ended();
     },
-    dispose: () => void stop(),
+    dispose() {
+      for (const work of own) work.abort();
+      release();
+    },
   };
 }

@@ -40,6 +40,7 @@ export class CommandFollower {
     private readonly layout: Layout,
     private readonly folder: TurnFolder,
     private readonly hasBackgroundJobs: () => boolean,
+    private readonly isOthers: (file: string) => boolean | 'maybe',
     limits = limitsFor(layout.folders),
   ) {
     this.#follower = new Follower(folder, WORKSPACE_TREE, layout.folders, { limits, hidden: layout.hidden });
@@ -94,8 +95,11 @@ export class CommandFollower {
     const nowMs = Date.now();
     if (untilMs !== undefined) this.#windows.push({ fromMs: this.#lookedMs, toMs: Math.min(untilMs, nowMs + 1) });
     this.#lookedMs = nowMs;
-    const isTurns = ({ path, after }: Change): boolean => {
-      if (untilMs === undefined) return false;
+    const isTurns = (change: Change): boolean => {
+      const { path, after } = change;
+      const isOthers = this.isOthers(path);
+      if (untilMs === undefined || isOthers === true) return false;
+      if (isOthers) change.isUnsure = true;
       if (this.#reported.has(path) && this.#reported.get(path)?.ctimeMs === after?.ctimeMs) return false;
       return !after || !this.#trustsTimes || after.ctimeMs <= untilMs;
     };

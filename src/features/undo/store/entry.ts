@@ -31,7 +31,7 @@ export interface Change {
   path: string;
   before?: Entry;
   after?: Entry;
-  /** It was found after a crash, and may be the user's. */
+  /** It may be somebody else's: it was found after a crash, or while another session ran a command too. */
   isUnsure?: boolean;
 }
 

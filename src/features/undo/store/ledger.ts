@@ -19,7 +19,10 @@ export class Ledger {
     const isUnbroken =
       earlier &&
       ((earlier.after?.skip && change.before?.skip) || (yield* this.packs.areSame(earlier.after, change.before)));
-    this.#changes.set(change.path, isUnbroken ? { ...change, before: earlier.before } : change);
+    this.#changes.set(
+      change.path,
+      isUnbroken ? { ...earlier, ...change, after: change.after, before: earlier.before } : change,
+    );
   }
 
   /**

@@ -48,17 +48,19 @@ function* planPath(packs: Packs, file: string, history: Change[], moves: Moves):
   let reached = now;
   const isAt = (version?: Entry): Work<boolean> =>
     reached === now ? matches(packs, file, now, version) : packs.areSame(reached, version);
-  let isBlocked = false;
-  for (const { before, after, isUnsure } of history) {
+  let blocker: Change | undefined;
+  for (const change of history) {
+    const { before, after, isUnsure } = change;
     if (!isUnsure && (yield* isAt(after))) reached = before;
     else if (!(yield* isAt(before))) {
-      isBlocked = true;
+      blocker = change;
       break;
     }
   }
   if (reached !== now && !(yield* matches(packs, file, now, reached)))
     moves.steps.push({ path: file, before: now, after: reached });
-  if (isBlocked && !(yield* isAt(oldest))) moves.conflicts.push({ path: file, before: now, after: oldest });
+  if (blocker && !(yield* isAt(oldest)))
+    moves.conflicts.push({ path: file, before: now, after: oldest, isUnsure: blocker.isUnsure });
 }
 
 /** Whether the folder holds nothing but caches and what `leaving` names. */
@@ -125,7 +127,8 @@ export function* planMoves(packs: Packs, records: Change[][]): Work<Moves> {
 
 /** What to apply, along with the folders that it needs and that are gone. Those take the mode of the one above. */
 export function* chooseMoves({ steps, conflicts }: Moves, overwritesConflicts: boolean): Work<Change[]> {
-  const chosen = new Map([...steps, ...(overwritesConflicts ? conflicts : [])].map((move) => [move.path, move]));
+  const overwritten = overwritesConflicts ? conflicts.map(({ isUnsure, ...move }): Change => move) : [];
+  const chosen = new Map([...steps, ...overwritten].map((move) => [move.path, move]));
   const checked = new Set<string>();
   for (const { path: file, after } of [...chosen.values()]) {
     yield;

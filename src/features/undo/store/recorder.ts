@@ -9,6 +9,7 @@ import { Follower } from './follower.ts';
 import type { Layout } from './layout.ts';
 import { type Limits, NAMED_LIMITS } from './limits.ts';
 import { foldersAbove, lstat } from './names.ts';
+import { announce, isOthers, moveIn, moveOut, type Neighbour } from './neighbours.ts';
 import { PackWriter } from './packs.ts';
 import { prune } from './prune.ts';
 import { completeCrashedTurns } from './recover.ts';
@@ -37,7 +38,7 @@ export interface RecorderOptions {
 }
 
 /** It touches no disk until a change is announced. */
-export class TurnRecorder implements Recorder {
+export class TurnRecorder implements Recorder, Neighbour {
   readonly #stop = new AbortController();
   #opening?: Promise<TurnFolder>;
   #folder?: TurnFolder;
@@ -56,6 +57,7 @@ export class TurnRecorder implements Recorder {
   /** Files that `uncovered` called covered without a look. The next call keeps them, whatever it is. */
   #promised: string[] = [];
   #lifeSigns?: NodeJS.Timeout;
+  #isFinishing = false;
 
   constructor(
     private readonly layout: Layout,
@@ -65,6 +67,15 @@ export class TurnRecorder implements Recorder {
 
   get isOver(): boolean {
     return this.#stop.signal.aborted;
+  }
+
+  get folders(): readonly string[] {
+    return this.layout.folders;
+  }
+
+  catchUp(): Promise<unknown> | undefined {
+    if (!this.#commands?.hasRun) return undefined;
+    return this.#commands.isBusy && !this.#isFinishing ? this.#look() : this.#looks;
   }
 
   #open(): Promise<TurnFolder> {
@@ -94,6 +105,7 @@ export class TurnRecorder implements Recorder {
       this.layout,
       await this.#open(),
       this.options.hasBackgroundJobs,
+      (file) => isOthers(this, file),
       this.options.limits,
     );
     try {
@@ -104,6 +116,7 @@ export class TurnRecorder implements Recorder {
       throw error;
     }
     this.#commands = commands;
+    moveIn(this);
     return commands;
   }
 
@@ -146,12 +159,15 @@ export class TurnRecorder implements Recorder {
       const writes = effects.filter((effect) => effect.kind === 'write').flatMap(rootOf);
       const paths = [...writes, ...this.#promised.splice(0)].filter((file) => !this.layout.isHidden(file));
       const endNamed = paths.length > 0 ? await this.#follow(paths, signal) : undefined;
+      const endClaim = await announce({ owner: this, paths: runs ? this.folders : writes, isCommand: runs });
       commands?.begin();
       this.#lookAhead();
       let hasEnded = false;
       return () => {
-        if (hasEnded || this.isOver) return;
+        if (hasEnded) return;
         hasEnded = true;
+        endClaim();
+        if (this.isOver) return;
         this.#freshLook = undefined;
         commands?.end();
         endNamed?.();
@@ -201,6 +217,7 @@ export class TurnRecorder implements Recorder {
 
   async finish(): Promise<TurnChanges | undefined> {
     if (this.isOver) return undefined;
+    this.#isFinishing = true;
     try {
       await this.#afterCalls;
       // A first look that no command needed is given up.
@@ -224,6 +241,7 @@ export class TurnRecorder implements Recorder {
   /** Leaves the turn to be completed by the next use of the store. */
   abandon(): void {
     this.#stop.abort();
+    moveOut(this);
     clearInterval(this.#lifeSigns);
     this.#commands?.close();
     this.#folder?.release();

@@ -7,6 +7,7 @@ import type { Checkpoint, RestorePlan, RestoreResult, RestoreStep } from '../che
 import { type Failures, keepBothSides, Restorer } from './apply.ts';
 import type { Change } from './entry.ts';
 import type { Layout } from './layout.ts';
+import { announce } from './neighbours.ts';
 import { newName, openSource, Packs } from './packs.ts';
 import { chooseMoves, planMoves } from './plan.ts';
 import { prune } from './prune.ts';
@@ -30,6 +31,7 @@ function* stepsOf(layout: Layout, packs: Packs, moves: Change[]): Work<RestoreSt
   for (const move of worthListing(moves)) {
     steps.push({
       ...fileChangeOf(layout.root, move),
+      isUnsure: move.isUnsure,
       texts() {
         const now = textOf(move.before, (entry) => openSource(move.path, entry));
         const restored = textOf(move.after, (entry) => packs.source(entry));
@@ -93,7 +95,8 @@ function* plan(layout: Layout, restore: Restore): Work<RestorePlan> {
           throw new ExpectedError('Nothing was restored: the checkpoints have changed since the preview. Try again.');
         }
         const chosen = await perform(chooseMoves(moves, overwritesConflicts));
-        return await perform(apply(layout, packs, chosen, restore.headFor(id)));
+        const endClaim = await announce({ owner: restore, paths: chosen.map((move) => move.path), isCommand: false });
+        return await perform(apply(layout, packs, chosen, restore.headFor(id))).finally(endClaim);
       } catch (error) {
         throw layout.explain(error, 'The restore was not completed');
       } finally {
