@@ -15,6 +15,7 @@ import { percentile } from './percentile.mjs';
 import { buildFloor, model, project, timeNode, timeOxbow, withRepl } from './product.mjs';
 import { sandbox } from './sandbox.mjs';
 import { sessionScenarios } from './sessions.mjs';
+import { skills } from './skills.mjs';
 import { terminal } from './terminal.mjs';
 import { themes } from './themes.mjs';
 import { transcriptScenarios } from './transcript.mjs';
@@ -152,6 +153,7 @@ export const scenarios = {
   context,
   attach,
   mcp,
+  skills,
   terminal,
   ...composerScenarios,
   sandbox,

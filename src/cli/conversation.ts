@@ -81,7 +81,7 @@ export class Conversation {
     this.library = new Library({
       root: place.root,
       configDir: place.paths.config,
-      plugins: [],
+      plugins: place.settings.plugins,
       isTaken: options.isTaken,
       notify: (level, text) => options.emit({ type: 'notice', level, text }),
     });

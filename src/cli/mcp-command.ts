@@ -49,7 +49,7 @@ function serverOf(spec: McpServerSpec, settings: Settings): Server {
 }
 
 /** Each with its scope, and as it is written. They end with this process. */
-function open({ settings }: Run): { server: Server; scope: McpScope; written: McpServerSpec }[] {
+function open({ settings }: Run): { server: Server; scope: McpScope | 'plugin'; written: McpServerSpec }[] {
   const { servers, warnings } = configuredServers(settings);
   if (settings.workspaceFiles.some(({ kind, verdict }) => kind === 'mcp' && verdict !== 'trusted')) {
     warnings.push('.mcp.json is ignored until you trust it: oxbow config trust');

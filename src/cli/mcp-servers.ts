@@ -20,7 +20,7 @@ export function serversOf(specs: McpServerSpec[], settings: Settings, host: McpH
   });
 }
 
-/** Those of the settings. Servers from elsewhere, such as a plugin's, join this list. */
+/** Those of the settings and of plugins. */
 export function openServers(settings: Settings, host: McpHost): McpServers {
   const { servers, warnings } = configuredServers(settings);
   for (const warning of warnings) host.notify('warning', warning);

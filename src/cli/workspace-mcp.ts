@@ -40,7 +40,8 @@ export class WorkspaceMcp {
   async #load(): Promise<McpServers | undefined> {
     const { settings } = this;
     const hasOwn = (['user', 'local'] as const).some((scope) => fs.existsSync(mcpFile(settings, scope)));
-    if (!hasOwn && trustedOffers(settings.workspaceFiles, 'mcp').length === 0) return undefined;
+    const hasPlugins = settings.plugins.some(({ servers }) => Object.keys(servers).length > 0);
+    if (!hasOwn && !hasPlugins && trustedOffers(settings.workspaceFiles, 'mcp').length === 0) return undefined;
     this.#servers = (await import('./mcp-servers.ts')).openServers(settings, this.host);
     return this.#servers;
   }

@@ -15,6 +15,8 @@ import { parseUrl } from './endpoint.ts';
 import { readUserVariables, type Variables, valueIn } from './env-file.ts';
 import type { HookSettings } from './hook-files.ts';
 import { anchorPaths, DEFAULTS, type Layer, mergeLayers } from './layers.ts';
+import { foldersIn, WORKSPACE_PLUGINS } from './plugin-folders.ts';
+import type { PluginSettings } from './plugins.ts';
 import { defaultPrompt, ownPrompt, ownPromptFile } from './prompts.ts';
 import { builtInProviders, isSecretHeader, keyEnvsOf, overlaid, type ProviderSettings } from './providers.ts';
 import { partialWarning, QUICK_START_KEY_NAMES, quickStartIn } from './quick-start.ts';
@@ -131,6 +133,25 @@ async function hookSettings(paths: Paths, root: string, files: WorkspaceFile[]):
   return (await import('./hook-files.ts')).loadHookSettings(userFile, root, names, offers);
 }
 
+async function pluginSettings(
+  paths: Paths,
+  root: string,
+  [own, project]: Layer[],
+  workspaceFiles: WorkspaceFile[],
+): Promise<PluginSettings> {
+  const folders = {
+    user: [...(own?.config.plugins ?? []), ...foldersIn(path.join(paths.config, 'plugins'))],
+    project: foldersIn(path.join(root, WORKSPACE_PLUGINS)),
+  };
+  const hasAny = folders.user.length + folders.project.length > 0;
+  const found = hasAny
+    ? (await import('./plugins.ts')).loadPlugins(folders, { paths, root, workspaceFiles })
+    : { plugins: [], warnings: [] };
+  // The trust question could not have shown what they run.
+  const warning = `${WORKSPACE_CONFIG} cannot name plugins. Put them, or links to them, in ${WORKSPACE_PLUGINS}.`;
+  return project?.config.plugins ? { ...found, warnings: [...found.warnings, warning] } : found;
+}
+
 /** Runs on every start: a parser loads only when a file gives it something to do. */
 export async function loadSettings({ paths, root, env, flags }: LoadOptions): Promise<Settings> {
   const environment: Variables = { origin: 'the environment', values: env };
@@ -171,13 +192,16 @@ export async function loadSettings({ paths, root, env, flags }: LoadOptions): Pr
   const stored = storedSecrets(paths);
   const added = addedFolders(paths, root);
   const hooks = await hookSettings(paths, root, workspace.files);
+  const { plugins, warnings: pluginWarnings } = await pluginSettings(paths, root, files, workspace.files);
+  const hookLists = [hooks, ...plugins.map((plugin) => plugin.hooks)];
   const partials = flags.baseUrl ? [] : [partialWarning(environment, false), partialWarning(own, true)];
 
   return {
     permissionMode: config.permission_mode,
     addedFolders: [...new Set([...config.add_dirs, ...added.folders])],
     actions: workspace.actions ?? [],
-    hooks,
+    hooks: { hooks: hookLists.flatMap((list) => list.hooks), skipped: hookLists.flatMap((list) => list.skipped) },
+    plugins,
     rules: [...layers.flatMap(rulesOf), ...hooks.rules],
     usesReviewer: config.permissions.reviewer,
     maxSteps: config.max_steps,
@@ -200,9 +224,14 @@ export async function loadSettings({ paths, root, env, flags }: LoadOptions): Pr
     shell: { timeoutS: config.shell.timeout_s, usesSandbox: config.shell.sandbox, passEnv: config.shell.pass_env },
     web: { searchEngine: config.web.search_engine, searxngUrl: parseUrl(config.web.searxng_url ?? '')?.href },
     secretEnvNames: registerKeys(providers, variables),
-    warnings: [...partials, stored.warning, added.warning, ...workspace.warnings, ...hooks.warnings].filter(
-      (warning) => warning !== undefined,
-    ),
+    warnings: [
+      ...partials,
+      stored.warning,
+      added.warning,
+      ...workspace.warnings,
+      ...hooks.warnings,
+      ...pluginWarnings,
+    ].filter((warning) => warning !== undefined),
     untrusted: workspace.files.filter((file) => file.verdict !== 'trusted').map((file) => path.join(root, file.name)),
     paths,
     root,

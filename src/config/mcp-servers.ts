@@ -2,6 +2,7 @@
 import os from 'node:os';
 import { UsageError } from '../core/errors.ts';
 import type { McpServerSpec } from '../core/mcp-server.ts';
+import { pluginVariables } from '../core/plugin.ts';
 import { tildePath } from '../system/paths.ts';
 import { registerSecret } from '../system/secrets.ts';
 import { valueIn } from './env-file.ts';
@@ -12,7 +13,7 @@ import type { Settings } from './settings.ts';
 import { trustedOffers } from './workspace.ts';
 
 export interface ConfiguredServer {
-  scope: McpScope;
+  scope: McpScope | 'plugin';
   /** As the file has it. */
   written: McpServerSpec;
   spec: McpServerSpec;
@@ -61,6 +62,17 @@ export function withVariables(
 export function configuredServers(settings: Settings): { servers: ConfiguredServer[]; warnings: string[] } {
   const servers = new Map<string, ConfiguredServer>();
   const warnings: string[] = [];
+  for (const plugin of settings.plugins) {
+    const env = pluginVariables(plugin);
+    for (const [name, entry] of Object.entries(plugin.servers)) {
+      // Under Claude Code's name for it, which the plugin's own hooks and texts use.
+      const content = JSON.stringify({ mcpServers: { [`plugin_${plugin.name}_${name}`]: entry } });
+      const written = parseMcpFile(content, `the plugin ${plugin.name}`)[0] as McpServerSpec;
+      const spec = withVariables(written, settings, env);
+      if (spec.link.type === 'stdio') spec.link.env = { ...env, ...spec.link.env };
+      servers.set(written.name.toLowerCase(), { scope: 'plugin', written, spec });
+    }
+  }
   for (const scope of MCP_SCOPES) {
     const file = mcpFile(settings, scope);
     try {

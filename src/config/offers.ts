@@ -3,6 +3,7 @@
 import { attempt } from '../core/errors.ts';
 import { hasSettings, WORKSPACE_ACTIONS, WORKSPACE_HOOKS } from './config-file.ts';
 import { mcpOffer as mcp } from './mcp-files.ts';
+import { activeFilesOf } from './plugin-folders.ts';
 
 export interface Offer {
   /** The files that it may be in, relative to the workspace. This runs on every start. */
@@ -29,5 +30,11 @@ const hooks: Offer = {
   describe: async (content) => (await import('./hook-files.ts')).describeOffered(content),
 };
 
-export const OFFERS = { hooks, actions, mcp } satisfies Record<string, Offer>;
+const plugins: Offer = {
+  names: activeFilesOf,
+  usedPart: async (_text, name, root) => (await import('./plugins.ts')).offeredPart(name, root),
+  describe: async (content, name) => (await import('./plugins.ts')).describeOffered(content, name),
+};
+
+export const OFFERS = { hooks, actions, mcp, plugins } satisfies Record<string, Offer>;
 export type OfferKind = keyof typeof OFFERS;

@@ -179,6 +179,7 @@ const profileKeys = {
 export const configSchema = z.strictObject({
   ...profileKeys,
   profile: key(text(), 'The profile that applies when `--profile` names none.'),
+  plugins: key(texts(), 'Folders of plugins, beside those in `plugins` in the config folder. Only in your own file.'),
   providers: z.optional(
     tables(matching(/^(?!hf$)[\w.-]+$/, 'a name of letters, digits and dashes, but not hf'), provider),
   ),

@@ -1,6 +1,7 @@
 import type { HookList } from '../core/hook.ts';
 import type { Effort } from '../core/model.ts';
 import type { PermissionMode, Rule } from '../core/permission.ts';
+import type { Plugin } from '../core/plugin.ts';
 import type { Preferences } from '../core/preferences-service.ts';
 import type { Paths } from '../system/paths.ts';
 import type { StoredSecret } from '../system/secrets-store.ts';
@@ -36,7 +37,9 @@ export interface Settings {
   /** Absolute: those of `add_dirs`, then those of /add-dir. */
   addedFolders: string[];
   actions: RunAction[];
+  /** Those of plugins too. */
   hooks: HookList;
+  plugins: Plugin[];
   /** Those of every layer: a stronger layer adds to them, and takes none away. */
   rules: Rule[];
   usesReviewer: boolean;

@@ -17,6 +17,15 @@ function skillsCommand(bench: Workbench): Command {
   };
 }
 
+function pluginsCommand(bench: Workbench): Command {
+  return {
+    name: 'plugins',
+    description: 'List the plugins, and what each brings',
+    duringTurn: true,
+    run: async () => (await import('../../features/skills/report.ts')).reportPlugins(bench.conversation.library),
+  };
+}
+
 function memoriesCommand(bench: Workbench): Command {
   return {
     name: 'memories',
@@ -27,5 +36,5 @@ function memoriesCommand(bench: Workbench): Command {
 }
 
 export function extensionCommands(bench: Workbench): Command[] {
-  return [skillsCommand(bench), memoriesCommand(bench)];
+  return [skillsCommand(bench), pluginsCommand(bench), memoriesCommand(bench)];
 }

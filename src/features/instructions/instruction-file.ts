@@ -3,6 +3,7 @@ import path from 'node:path';
 import { attempt } from '../../core/errors.ts';
 import { mentionsIn } from '../../core/markdown.ts';
 import { expandHome, isInside } from '../../system/paths.ts';
+import { readTextStart } from '../../system/text-start.ts';
 
 const NAMES = ['AGENTS.md', 'CLAUDE.md', '.claude/CLAUDE.md', 'CLAUDE.local.md'];
 /** About a million tokens: a quarter of a window of four million. */
@@ -26,17 +27,9 @@ const mayFollow = (realFile: string, boundary: string): boolean => isInside(boun
 
 /** The file's text, and a note in the place of what is unreadable or past the limit. */
 function readText(file: string, size: number): string {
-  const buffer = Buffer.allocUnsafe(Math.min(size, MAX_BYTES));
-  const descriptor = fs.openSync(file, 'r');
-  let bytes: Buffer;
-  try {
-    bytes = buffer.subarray(0, fs.readSync(descriptor, buffer));
-  } finally {
-    fs.closeSync(descriptor);
-  }
-  if (bytes.includes(0))
+  const text = readTextStart(file, Math.min(size, MAX_BYTES));
+  if (text.includes('\0'))
     return '[This file is UTF-16 or binary and was not loaded. Tell the user to save it as UTF-8.]';
-  const text = new TextDecoder().decode(bytes).replace(/\r\n?/g, '\n');
   return size <= MAX_BYTES ? text.trim() : `${text.trim()}\n[Only the first 4 MB of this file are loaded.]`;
 }
 

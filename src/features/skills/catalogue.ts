@@ -5,6 +5,7 @@ import { attempt, codeOf, ExpectedError, messageOf } from '../../core/errors.ts'
 import { inert, oneLine } from '../../core/text.ts';
 import { estimateTokens } from '../../core/tokens.ts';
 import { isInside } from '../../system/paths.ts';
+import { readTextStart } from '../../system/text-start.ts';
 import { type Document, parseDocument } from './front-matter.ts';
 import type { Source } from './sources.ts';
 
@@ -35,8 +36,10 @@ export interface Catalogue {
   skipped: Skipped[];
 }
 
-export const MAX_ENTRIES = 5000;
+const MAX_ENTRIES = 5000;
 const MAX_BYTES = 1e6;
+/** Nearly all front matter ends within it. */
+const HEAD_BYTES = 2000;
 const MAX_DEPTH = 4;
 const MAX_FOLDERS = 20_000;
 const MAX_DESCRIPTION_CHARS = 1536;
@@ -51,18 +54,18 @@ const nameOf = (text: string): string =>
     .slice(0, MAX_NAME_CHARS);
 
 /** Throws an `ExpectedError` that completes "It is skipped, since …". */
-export function readDocument(file: string): Document {
-  let bytes: Buffer;
+export function readDocument(file: string, maxBytes = MAX_BYTES): Document {
+  let text: string;
   try {
     const stats = fs.statSync(file);
     if (!stats.isFile()) throw new ExpectedError('it is not a file');
     if (stats.size > MAX_BYTES) throw new ExpectedError('it is over 1 MB. Move the details to files beside it');
-    bytes = fs.readFileSync(file);
+    text = readTextStart(file, Math.min(stats.size, maxBytes));
   } catch (error) {
     throw error instanceof ExpectedError ? error : new ExpectedError(`it cannot be read (${codeOf(error)})`);
   }
-  if (bytes.includes(0)) throw new ExpectedError('it is UTF-16 or binary. Save it as UTF-8');
-  return parseDocument(new TextDecoder().decode(bytes).replace(/\r\n?/g, '\n'));
+  if (text.includes('\0')) throw new ExpectedError('it is UTF-16 or binary. Save it as UTF-8');
+  return parseDocument(text);
 }
 
 export const tokensOf = ({ file }: Entry): number => estimateTokens(attempt(() => readDocument(file).body) ?? '');
@@ -70,23 +73,30 @@ export const tokensOf = ({ file }: Entry): number => estimateTokens(attempt(() =
 /** A file, and the names that its place gives it: the full one first. */
 interface Found {
   file: string;
+  real: string;
   names: string[];
 }
+
+const realPath = (file: string): string => attempt(() => fs.realpathSync.native(file)) ?? file;
 
 /** A folder without a `SKILL.md` may group others. */
 function skillFiles({ path: top, boundary }: Source): Found[] {
   let folders = 0;
-  function visit(folder: string, depth: number): Found[] {
-    const children = (++folders <= MAX_FOLDERS && attempt(() => fs.readdirSync(folder, { withFileTypes: true }))) || [];
-    const own = children.find(({ name }) => name.toLowerCase() === 'skill.md');
-    const found = own ? [{ file: path.join(folder, own.name), names: [path.basename(folder)] }] : [];
-    const leadsOut = (): boolean =>
-      !own && !!boundary && !isInside(boundary, attempt(() => fs.realpathSync.native(folder)) ?? folder);
-    if ((own && depth > 0) || depth === MAX_DEPTH || leadsOut()) return found;
+  function visit(folder: string, real: string, depth: number): Found[] {
+    const children = (++folders <= MAX_FOLDERS && attempt(() => fs.readdirSync(real, { withFileTypes: true }))) || [];
+    const placesOf = (child: fs.Dirent): [string, string] => {
+      const within = real + path.sep + child.name;
+      return [folder + path.sep + child.name, child.isSymbolicLink() ? realPath(within) : within];
+    };
+    const own = children.filter(({ name }) => name.toLowerCase() === 'skill.md').slice(0, 1);
+    const found = own
+      .map(placesOf)
+      .map(([file, realFile]) => ({ file, real: realFile, names: [path.basename(folder)] }));
+    if ((own.length > 0 && depth > 0) || depth === MAX_DEPTH || (boundary && !isInside(boundary, real))) return found;
     const inner = children.filter((child) => !child.isFile() && !/^\.|^node_modules$/.test(child.name));
-    return [...found, ...inner.flatMap(({ name }) => visit(path.join(folder, name), depth + 1))];
+    return [...found, ...inner.flatMap((child) => visit(...placesOf(child), depth + 1))];
   }
-  return visit(top, 0);
+  return visit(top, realPath(top), 0);
 }
 
 async function commandFiles({ path: top }: Source): Promise<Found[]> {
@@ -94,17 +104,22 @@ async function commandFiles({ path: top }: Source): Promise<Found[]> {
     const parts = name.replace(/\.md$/i, '').split('/');
     return [parts.join(':'), parts.at(-1) as string];
   };
-  if (/\.md$/i.test(top)) return [{ file: top, names: namesOf(path.basename(top)) }];
+  if (/\.md$/i.test(top)) return [{ file: top, real: realPath(top), names: namesOf(path.basename(top)) }];
   const { default: glob } = await import('fast-glob');
   const options = { cwd: top, deep: MAX_DEPTH, caseSensitiveMatch: false, suppressErrors: true };
   const names = glob.sync('**/*.md', { ...options, ignore: ['**/readme.md', '**/node_modules'] });
   const depthOf = (name: string): number => name.split('/').length;
   names.sort((a, b) => depthOf(a) - depthOf(b) || (a < b ? -1 : 1));
-  return names.map((name) => ({ file: path.join(top, name), names: namesOf(name) }));
+  return names.map((name) => ({
+    file: path.join(top, name),
+    real: realPath(path.join(top, name)),
+    names: namesOf(name),
+  }));
 }
 
 function entryOf(source: Source, file: string, names: string[]): Entry {
-  const { field, body } = readDocument(file);
+  const head = attempt(() => readDocument(file, HEAD_BYTES));
+  const { field, body } = head?.body ? head : readDocument(file);
   const stated = [field('description'), field('when-to-use')].filter(Boolean).join(' ');
   if (!body && !stated) throw new ExpectedError('it is empty');
   const firstLine = /^[#>*\s-]*(.*)/.exec(body)?.[1] ?? '';
@@ -129,11 +144,10 @@ export async function readCatalogue(sources: Source[]): Promise<Catalogue> {
   const skipped: Skipped[] = [];
   const seen = new Set<string>();
   for (const source of sources) {
-    for (const { file, names } of source.kind === 'skill' ? skillFiles(source) : await commandFiles(source)) {
-      const real = attempt(() => fs.realpathSync.native(file)) ?? file;
+    for (const { file, real, names } of source.kind === 'skill' ? skillFiles(source) : await commandFiles(source)) {
       if (seen.has(real)) continue;
       try {
-        if (source.boundary && !(isInside(source.boundary, real) && /\.md$/i.test(real)))
+        if (source.boundary && real !== file && !(isInside(source.boundary, real) && /\.md$/i.test(real)))
           throw new ExpectedError('it is a link that leads to no Markdown file of this project');
         seen.add(real);
         if (byName.size === MAX_ENTRIES) throw new ExpectedError(`there are over ${MAX_ENTRIES} skills and commands`);
@@ -157,8 +171,6 @@ export async function readCatalogue(sources: Source[]): Promise<Catalogue> {
   for (const entry of byName.values())
     entry.aliases = entry.aliases.filter((alias) => !taken.has(alias) && taken.add(alias));
   // A project's link to one of the user's own skills is no fault.
-  const faults = skipped.filter(
-    ({ file, name }) => byName.get(name)?.file !== (attempt(() => fs.realpathSync.native(file)) ?? file),
-  );
+  const faults = skipped.filter(({ file, name }) => byName.get(name)?.file !== realPath(file));
   return { entries: [...byName.values()], skipped: faults };
 }

@@ -5,8 +5,9 @@ import { displayPath } from '../../system/workspace-path.ts';
 import { type Entry, tokensOf } from './catalogue.ts';
 import type { Library } from './library.ts';
 import { listSkills, searchSkills } from './listing.ts';
+import type { Kind } from './sources.ts';
 
-const DESCRIPTION_CHARS = 60;
+const DESCRIPTION_CHARS = 120;
 
 /** What `/skills` shows: all of them, or those that have the words of `query`. */
 export async function reportSkills(library: Library, query: string, window: number | undefined): Promise<Display[]> {
@@ -27,7 +28,7 @@ export async function reportSkills(library: Library, query: string, window: numb
     entry.isForUser ? `/${library.namesOf(entry)[0]}` : entry.name,
     entry.source.plugin ? `plugin ${entry.source.plugin.name}` : displayPath(root, entry.source.path),
     `${formatCount(tokensOf(entry))} tokens`,
-    oneLine(entry.description, query ? DESCRIPTION_CHARS * 3 : DESCRIPTION_CHARS),
+    ...(query ? [oneLine(entry.description, DESCRIPTION_CHARS)] : []),
   ];
   const skills = entries.filter(({ isForModel }) => isForModel);
   const listing = window && skills.length > 0 ? listSkills(skills, window) : undefined;
@@ -42,4 +43,34 @@ export async function reportSkills(library: Library, query: string, window: numb
     { kind: 'table', rows: shown.map(rowOf) },
     { kind: 'text', text: lines.filter(Boolean).join('\n') },
   ];
+}
+
+export async function reportPlugins(library: Library): Promise<Display> {
+  const { root, configDir, plugins } = library.options;
+  if (plugins.length === 0) {
+    const places = `${displayPath(root, configDir)}/plugins or .oxbow/plugins`;
+    return { kind: 'text', text: `There are no plugins. Put a plugin's folder in ${places}, and start Oxbow again.` };
+  }
+  const { entries } = await library.catalogue();
+  const rows = plugins.map((plugin) => {
+    const { name, version = '', description, folder, hooks, servers, waitsForTrust, unused } = plugin;
+    const countOf = (kind: Kind): number =>
+      entries.filter(({ source }) => source.plugin === plugin && source.kind === kind).length;
+    const counts = {
+      skill: countOf('skill'),
+      command: countOf('command'),
+      hook: hooks.hooks.length,
+      'MCP server': Object.keys(servers).length,
+    };
+    const parts = Object.entries(counts).flatMap(([noun, count]) => (count > 0 ? plural(count, noun) : []));
+    const lines = [
+      description,
+      `${parts.join(', ') || 'Nothing in use'}, from ${displayPath(root, folder)}`,
+      waitsForTrust && 'Its hooks and servers are off until you trust them: oxbow config trust',
+      hooks.skipped.length > 0 && `${plural(hooks.skipped.length, 'hook')} skipped: see /hooks`,
+      unused.length > 0 && `Not used: its ${unused.join(', ')}`,
+    ];
+    return [`${name} ${version}`.trim(), lines.filter(Boolean).join('\n')];
+  });
+  return { kind: 'table', rows };
 }

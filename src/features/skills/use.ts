@@ -4,6 +4,7 @@ import path from 'node:path';
 import type { PrepareCommand } from '../../core/command.ts';
 import { attempt, ExpectedError, messageOf } from '../../core/errors.ts';
 import type { Admission, Attached, MessageScope } from '../../core/feature.ts';
+import { pluginVariables } from '../../core/plugin.ts';
 import type { Notify } from '../../core/question.ts';
 import { formatCount, oneLine, plural } from '../../core/text.ts';
 import { estimateTokens } from '../../core/tokens.ts';
@@ -68,8 +69,7 @@ function render(entry: Entry, { root, sessionId }: UseOptions, request: Request)
     CLAUDE_SKILL_DIR: path.dirname(file),
     CLAUDE_PROJECT_DIR: root,
     CLAUDE_SESSION_ID: sessionId,
-    CLAUDE_PLUGIN_ROOT: source.plugin?.folder,
-    CLAUDE_PLUGIN_DATA: source.plugin?.dataFolder,
+    ...(source.plugin && pluginVariables(source.plugin)),
   };
   const hasPositions = !isSkill || argumentHint !== '' || names.length > 0 || !entry.isForModel;
   const filled = fillTemplate(
