@@ -1,5 +1,6 @@
 // A session as Markdown, and the way back. Markdown keeps what was said and shown, as text; JSON keeps everything.
 import { type DiffDisplay, diffsIn } from '../core/display.ts';
+import { fenced } from '../core/fences.ts';
 import type { Message } from '../core/message.ts';
 import type { Entry, MessageEntry } from './record.ts';
 import { withLostResults } from './replay.ts';
@@ -11,12 +12,6 @@ const COMPACTED = '*Here the conversation was compacted: from now on, the model 
 /** A line that would read as a speaker's heading gains a backslash, and loses it on import. */
 const guard = (text: string): string => text.replace(/^(?=\\*##[ \u00a0](User|Assistant)[ \t]*$)/gim, '\\');
 const unguard = (text: string): string => text.replace(/^\\(?=\\*##[ \u00a0](User|Assistant)[ \t]*$)/gim, '');
-
-function fenced(text: string, language: string): string {
-  const longestRun = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = '`'.repeat(longestRun + 1);
-  return `${fence}${language}\n${text.trimEnd()}\n${fence}`;
-}
 
 const patchOf = ({ hunks }: DiffDisplay): string =>
   hunks.map((hunk) => `@@ -${hunk.oldStart} +${hunk.newStart} @@\n${hunk.lines.join('\n')}`).join('\n');
@@ -39,7 +34,7 @@ function blocksOf({ message, report, attached = [] }: MessageEntry): string[] {
       const display = report?.display;
       if (display?.kind === 'diff') return [heading, fenced(patchOf(display), 'diff')];
       const diffs = diffsIn(display).map((diff) => fenced(`+++ ${diff.path}\n${patchOf(diff)}`, 'diff'));
-      return [heading, fenced(message.text, 'text'), ...diffs];
+      return [heading, fenced(message.text.trimEnd(), 'text'), ...diffs];
     }
   }
 }

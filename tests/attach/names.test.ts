@@ -12,6 +12,7 @@ const FILES = [
   '/t/2\u202fPM.png',
   'C:\\t\\a.png',
   '~/s.webp',
+  './r.png',
 ];
 const found = (text) =>
   namesIn(text).flatMap((readings) => {
@@ -33,5 +34,8 @@ test.each([
   ["'/t/it'\\''s.png' and /t/x.JPG, ~/s.webp.", ["/t/it's.png", '/t/x.JPG', '~/s.webp']],
   ['/t/2\u202fPM.png C:\\t\\a.png', ['/t/2\u202fPM.png', 'C:\\t\\a.png']],
   ['what is this\n/t/a b.png', ['/t/a b.png']],
+  ['````diff\n+ @a.ts /t/x.JPG\n```\n@a.ts\n````\n@src/ `see @a.ts`\n~~~\n@a.ts', ['src/']],
+  ['from \'./r.png\' src="/t/x.JPG" url(/t/x.JPG) ![](./r.png) load("/t/x.JPG")', []],
+  ['see ./r.png (/t/x.JPG)', ['./r.png', '/t/x.JPG']],
   ['/t/x.JPG.bak https://host/t/x.JPG', []],
 ])('%j', (text, expected) => expect(found(text)).toEqual(expected));

@@ -60,6 +60,14 @@ test('a folded paste runs nothing and attaches nothing', async () => {
   expect(fs.existsSync(path.join(cwd, 'ran'))).toBe(false);
 });
 
+test('a short paste of several lines attaches nothing, and what is typed beside it does', async () => {
+  const { tty, model } = await repl({ files: { 'a.txt': 'UNASKED', 'b.txt': 'WANTED' }, steps: [DONE] });
+  tty.type(`${pasted('# see @a.txt\nprint(1)')} like @b.txt does\r`);
+  await tty.waitFor('Done.');
+  expect(userText(model.requests[0])).toMatch(/WANTED.*# see @a\.txt/s);
+  expect(model.requests[0].raw).not.toContain('UNASKED');
+});
+
 test('a dropped image is drawn where the terminal can', async () => {
   const world = await setUp({ files: { 'my shot.png': png(400, 100) }, steps: [DONE, DONE, DONE] });
   const base64 = png(400, 100).toString('base64');

@@ -1,6 +1,7 @@
 // What a message's text may name. Only the disk can tell a path from a decorator or a package.
 import { fileURLToPath } from 'node:url';
 import { attempt } from '../../core/errors.ts';
+import { withoutCode } from '../../core/fences.ts';
 
 export interface Reading {
   path: string;
@@ -17,15 +18,17 @@ const RUN_ON = /(?<=\.\w+(?::[\d-]+)?)[\u3000-\u9fff\uff00-\uffef].*/;
 
 /**
  * A path as a terminal writes a dropped file: in quotes, or with backslashes, or as a URL. Only ASCII white space ends
- * one, since macOS puts a narrow space in the name of a screenshot.
+ * one, since macOS puts a narrow space in the name of a screenshot. It stands apart and, in quotes, is absolute:
+ * `from './a.png'`, `src="/a.png"` and `url(/a.png)` are code.
  */
-const START = String.raw`(?:~?/|\.\.?[/\\]|file://|[a-z]:[/\\]|\\\\)`;
+const ROOT = String.raw`(?:~?/|file://|[a-z]:[/\\]|\\\\)`;
+const START = String.raw`(?:${ROOT}|\.\.?[/\\])`;
 const EXTENSION = String.raw`\.(?:png|jpe?g|gif|webp)`;
 const DROPPED = new RegExp(
   [
-    String.raw`'(${START}(?:'\\''|[^'\n]){0,1024}${EXTENSION})'`,
-    String.raw`"(${START}[^"\n]{0,1024}${EXTENSION})"`,
-    String.raw`(?<=^|[\s(:])(${START}(?:\\.|[^ \t\n\\]){0,1024}?${EXTENSION})(?![\w-]|\.\w)`,
+    String.raw`(?<![=(])'(${ROOT}(?:'\\''|[^'\n]){0,1024}${EXTENSION})'`,
+    String.raw`(?<![=(])"(${ROOT}[^"\n]{0,1024}${EXTENSION})"`,
+    String.raw`(?<=^|[\s:]|(?<!\S)\()(${START}(?:\\.|[^ \t\n\\]){0,1024}?${EXTENSION})(?![\w-]|\.\w)`,
     String.raw`^(${START}[^\n]{0,1024}${EXTENSION})[ \t]*$`,
   ].join('|'),
   'gim',
@@ -54,8 +57,9 @@ function dropReadings([, single, double, bare, line]: RegExpMatchArray): Reading
   return paths.flatMap((path) => (path ? { path } : []));
 }
 
-/** For each name, in order, the ways to read it, the likeliest first. */
-export function namesIn(text: string): Reading[][] {
+/** For each name, in order, the ways to read it, the likeliest first. Quoted code names nothing. */
+export function namesIn(message: string): Reading[][] {
+  const text = withoutCode(message);
   const mentions = [...text.matchAll(MENTION)].map((match) => ({ at: match.index, readings: mentionReadings(match) }));
   const drops = [...text.matchAll(DROPPED)].map((match) => ({ at: match.index, readings: dropReadings(match) }));
   return [...mentions, ...drops].sort((a, b) => a.at - b.at).map(({ readings }) => readings);

@@ -14,6 +14,9 @@ export interface PromptHistory {
 
 const MENTIONS = /(?<=^|[\s([{])@("[^"]*"?)?\S*/g;
 const MARK_LENGTH = 2;
+/** A line that is one path, as when several files are dropped. */
+const LONE_PATH = /^['"]?(~?\/|file:|[a-z]:\\)(\\ |\S)+$/i;
+const REMEMBERED_QUOTES = 200;
 
 /** The message that is being written, with its folded pastes and the messages before it. */
 export class Draft {
@@ -30,6 +33,8 @@ export class Draft {
   #recall?: { texts: string[]; visited: Map<number, string>; at: number };
   /** Where the last paste stands, in case more of it comes. */
   #pasted?: { from: number; to: number; within: string };
+  /** The lines of recent pastes that had several, and were too short to fold. */
+  #quotes: string[] = [];
 
   constructor(readonly history: PromptHistory) {}
 
@@ -42,9 +47,9 @@ export class Draft {
     this.editor.replace(0, this.editor.text.length, this.#folds.refold(text));
   }
 
-  /** Without its folded pastes. */
+  /** Without its pastes of several lines, which quote something. */
   get typed(): string {
-    return this.editor.text.replace(FOLD_MARKS, ' ');
+    return this.#quotes.reduce((text, line) => text.replaceAll(line, ' '), this.editor.text.replace(FOLD_MARKS, ' '));
   }
 
   get isEmpty(): boolean {
@@ -74,6 +79,7 @@ export class Draft {
     else if (!isMore && this.#pasteAt(caret - MARK_LENGTH) === text) this.unfold();
     else editor.replace(from, caret, this.#foldedIfLong(earlier + text), isMore);
     this.#pasted = { from, to: editor.caret, within: editor.text };
+    this.#noteQuotes(editor.text.slice(from, editor.caret));
   }
 
   unfold(): void {
@@ -113,6 +119,12 @@ export class Draft {
     visited.set(at, this.editor.text);
     this.#recall.at += step;
     this.editor.set(visited.get(at + step) ?? this.#folds.refold(text));
+  }
+
+  #noteQuotes(paste: string): void {
+    const lines = paste.trim().split(/\s*\n\s*/);
+    const quotes = lines.length > 1 ? lines.filter((line) => /@\S|[/\\].+\./.test(line) && !LONE_PATH.test(line)) : [];
+    this.#quotes = [...quotes, ...this.#quotes].slice(0, REMEMBERED_QUOTES);
   }
 
   #foldedIfLong(text: string): string {

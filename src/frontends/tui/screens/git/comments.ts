@@ -1,3 +1,4 @@
+import { fenced } from '../../../../core/fences.ts';
 import type { ChangedFile } from '../../../../core/git-service.ts';
 import type { DiffLine } from '../../view/diff-rows.ts';
 
@@ -33,9 +34,8 @@ function entryOf(comment: Comment, index: number): string {
   const quoted = lines.slice(0, MAX_QUOTED_LINES).map((line) => line.sign + line.text);
   if (lines.length > MAX_QUOTED_LINES) quoted.push('…');
   const code = quoted.join('\n');
-  const fence = '`'.repeat((code.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length + 1), 3));
   const head = `${index + 1}. ${placeOf(comment)}${remarks.length > 0 ? ` (${remarks.join(', ')})` : ''}`;
-  return [head, ...(code ? [`${fence}diff`, code, fence] : []), text].join('\n');
+  return [head, ...(code ? [fenced(code, 'diff')] : []), text].join('\n');
 }
 
 /** What the user has written on lines and not yet sent. */

@@ -1,3 +1,4 @@
+import { fenced } from '../../../../core/fences.ts';
 import {
   SHELL_TERMINAL,
   type TerminalFrame,
@@ -108,9 +109,8 @@ class LiveScreen implements Screen, PausedTerminal {
     if (!text) return this.client.notify('info', 'There is no output yet.');
     const { command } = this.request;
     const ending = this.hasEnded ? ` (exit ${this.#frame.exitCode})` : '';
-    const fence = '`'.repeat((text.match(/`+/g) ?? []).reduce((most, { length }) => Math.max(most, length + 1), 3));
     this.hide();
-    this.client.insert(`${command ? `Output of ${command}${ending}` : 'My terminal'}:\n${fence}\n${text}\n${fence}\n`);
+    this.client.insert(`${command ? `Output of ${command}${ending}` : 'My terminal'}:\n${fenced(text)}\n`);
   }
 
   restart(): void {
