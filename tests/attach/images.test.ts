@@ -1,3 +1,4 @@
+import jpeg from 'jpeg-js';
 import { expect, test } from 'vitest';
 import { anthropicBody } from '../../src/providers/anthropic/request.ts';
 import { ollamaBody } from '../../src/providers/ollama/request.ts';
@@ -72,13 +73,21 @@ test('with no vision role, the user is told how to set one, and the model that i
   expect(userText(model.requests[0])).toContain('You cannot see this image');
 });
 
-test('an image that is too large or is rejected costs only itself', async () => {
+test('an image that is too large for models is scaled down', async () => {
+  const { run, model } = await setUp({ files: { 'wide.png': png(8400, 84, [200, 30, 30]) }, steps: [DONE] });
+  await run(['exec', '@wide.png']);
+  const sent = jpeg.decode(Buffer.from(/data:image\/jpeg;base64,([^"]+)/.exec(model.requests[0].raw)[1], 'base64'));
+  expect([sent.width, sent.height]).toEqual([2000, 20]);
+  expect([...sent.data.subarray(-4, -1)].map((value) => Math.round(value / 10))).toEqual([20, 3, 3]);
+});
+
+test('an image that is damaged or is rejected costs only itself', async () => {
   const { run, model } = await setUp({
-    files: { ...files, 'wide.png': png(8001, 1), 'heavy.png': Buffer.concat([SHOT, Buffer.alloc(3.8e6)]) },
+    files: { ...files, 'heavy.png': Buffer.concat([SHOT.subarray(0, 40), Buffer.alloc(3.8e6)]) },
     steps: [rejection('Could not process image'), DONE],
   });
-  const { stdout, stderr } = await run(['exec', '@wide.png @heavy.png @shot.png']);
-  expect(stderr).toMatch(/8001×1; .* 8000 pixels.*3\.9 MB; .* 3\.75 MB.*rejected the session's images/s);
+  const { stdout, stderr } = await run(['exec', '@heavy.png @shot.png']);
+  expect(stderr).toMatch(/heavy\.png is too large .* damaged.*rejected the session's images/s);
   expect(stdout).toBe('Done.\n');
   expect(model.requests[1].raw).not.toContain(BASE64);
 });

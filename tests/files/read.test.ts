@@ -65,7 +65,7 @@ test('a folder lists its entries in order', async () => {
 
 test('an image is known by its content, up to a size', async () => {
   const png = latin1('\x89PNG\r\n\x1a\n\0\0');
-  const { read } = workspace({ 'a.jpg': png, big: Buffer.concat([png, Buffer.alloc(4e6)]) });
+  const { read } = workspace({ 'a.jpg': png, big: Buffer.concat([latin1('GIF89a\x01\0\x01\0'), Buffer.alloc(4e6)]) });
   expect((await read('a.jpg')).images).toEqual([{ mediaType: 'image/png', base64: png.toString('base64') }]);
   expect(await read('big')).toMatchObject({ isError: true, text: expect.stringContaining('at most 3.75 MB') });
 });

@@ -4,7 +4,7 @@ import { ExpectedError } from '../../core/errors.ts';
 import { formatBytes, plural } from '../../core/text.ts';
 import type { FactReader, PreparedCall, ToolOutput } from '../../core/tool.ts';
 import { type CallPath, callPath, fileError } from '../../system/call-path.ts';
-import { checkImage, checkImageBytes, imageTypeOf } from '../../system/image.ts';
+import { checkImageBytes, imageForModel, imageTypeOf } from '../../system/image.ts';
 import { type Page, type PageRequest, takePage } from './page.ts';
 import { MAX_EDITABLE_BYTES, type Seen, seenFacts, seenOf, Version, type Workspace } from './seen.ts';
 
@@ -71,7 +71,7 @@ async function readFile(
   try {
     const buffer = Buffer.allocUnsafe(size < MIN_CHUNK_BYTES ? MIN_CHUNK_BYTES : MAX_CHUNK_BYTES);
     const start = readChunk(descriptor, buffer);
-    if (imageTypeOf(start)) return readImage(target, size);
+    if (imageTypeOf(start)) return await readImage(target, size, signal);
     if (isBinary(start)) {
       throw new ExpectedError(
         `${target.shown} (${formatBytes(size)}) is binary or UTF-16. Inspect or convert it with bash (file, xxd, iconv).`,
@@ -100,13 +100,12 @@ async function readFile(
   }
 }
 
-function readImage({ file, shown }: CallPath, size: number): ToolOutput {
+async function readImage({ file, shown }: CallPath, size: number, signal: AbortSignal): Promise<ToolOutput> {
   checkImageBytes(shown, size);
-  const bytes = fs.readFileSync(file);
-  const image = { ...checkImage(shown, bytes), base64: bytes.toString('base64') };
-  const summary = ['image', image.width && `${image.width}×${image.height}`, formatBytes(size)]
-    .filter(Boolean)
-    .join(', ');
+  const image = await imageForModel(shown, fs.readFileSync(file), signal);
+  const weight =
+    Buffer.byteLength(image.base64, 'base64') === size ? formatBytes(size) : `scaled down from ${formatBytes(size)}`;
+  const summary = ['image', image.width && `${image.width}×${image.height}`, weight].filter(Boolean).join(', ');
   return { text: `${shown} (${summary})`, summary, images: [image] };
 }
 
