@@ -28,6 +28,7 @@ export interface KeptRecord {
   after?: string;
 }
 
+const FORMAT_VERSION = 1;
 const MAX_BYTES = 100e6;
 const KEPT_MS = 30 * 24 * 3600_000;
 
@@ -80,7 +81,9 @@ export class KeptVersions {
     const name = this.#names().at(-1);
     if (!name) return undefined;
     const kept = path.join(this.folder, name);
-    const record = parseJson(readTextIfExists(`${kept}.json`) ?? '') as KeptRecord | undefined;
+    const record = parseJson(readTextIfExists(`${kept}.json`) ?? '') as (KeptRecord & { version: number }) | undefined;
+    if (record && record.version > FORMAT_VERSION)
+      throw new ExpectedError('A newer Oxbow kept the latest change. Update Oxbow to take it back.');
     if (record) return { ...record, name, at: new Date(Number.parseInt(name, 10)) };
     fs.rmSync(`${kept}.json`);
     throw new ExpectedError(`The latest change's record is damaged. The file is kept as ${kept}.`);
@@ -183,7 +186,7 @@ export class KeptVersions {
   }
 
   #note(name: string, record: KeptRecord): void {
-    writePrivateFile(path.join(this.folder, `${name}.json`), JSON.stringify(record));
+    writePrivateFile(path.join(this.folder, `${name}.json`), JSON.stringify({ version: FORMAT_VERSION, ...record }));
   }
 
   async #forget(name: string): Promise<void> {

@@ -115,3 +115,22 @@ test("without a repository, /diff shows each turn's changes", async () => {
   await press(tty, '<', /1\/2 make it[\s\S]*1 \+ one/);
   await press(tty, '1', /not in a git\s+repository/);
 });
+
+test('a line that is not UTF-8 shows its change, and the keys of /git commit it and push it', async () => {
+  const { tty, git, write, base } = await inRepository({ steps: [{ text: 'Change the accent' }] });
+  write({ 'a.txt': Buffer.concat([Buffer.from('caf\xe8\n', 'latin1'), Buffer.from('naïve 日本\n')]) });
+  git('init', '-q', '--bare', path.join(base, 'remote'));
+  git('remote', 'add', 'origin', path.join(base, 'remote'));
+  git('push', '-qu', 'origin', 'main');
+  tty.send('/git');
+  await tty.waitFor(/as Latin-1[\s\S]*\+ cafè[\s\S]*\+ naïve 日本/);
+  await press(tty, 's', 'Staged 1');
+  tty.type('C');
+  await tty.asked('Change the accent');
+  await press(tty, 'y', 'Committed');
+  await tty.idle();
+  tty.send('/git');
+  await tty.waitFor('P push');
+  await press(tty, 'P', 'Pushed');
+  expect(git('log', '-1', '--format=%s', 'origin/main')).toBe('Change the accent\n');
+});

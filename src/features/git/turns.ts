@@ -36,7 +36,7 @@ async function compare(secretEnvNames: string[], before: Buffer, after: Buffer):
     const args = ['diff', '--no-index', '--unified=3', 'a', 'b'];
     return describeSections(sectionsOf((await new Git(folder, secretEnvNames).read(args, { okCodes: [1] })).bytes));
   } catch (error) {
-    if (error instanceof NoGit) return describeHunks(hunksBetween(before.toString(), after.toString()));
+    if (error instanceof NoGit) return describeHunks(hunksBetween(before.toString('latin1'), after.toString('latin1')));
     throw error;
   } finally {
     await fs.rm(folder, { recursive: true, force: true });
