@@ -2,7 +2,6 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { timed } from './git.mjs';
 import { percentile } from './percentile.mjs';
 import { scratch, withRepl } from './product.mjs';
 
@@ -22,14 +21,14 @@ function repositoryOf(files) {
 function browse(root, argument, proof) {
   return withRepl(['-C', root], async (repl) => {
     await repl.shown('scripted');
-    await timed(repl, '/files', 'Browse');
+    await repl.timed('/files', 'Browse');
     repl.type(argument);
     await sleep(500);
-    const openMs = await timed(repl, '\r', proof);
+    const openMs = await repl.timed('\r', proof);
     await sleep(2000);
     const keys = [];
     for (const _ of range(10)) {
-      keys.push(await timed(repl, 'G', '❯'), await timed(repl, 'g', '❯'));
+      keys.push(await repl.timed('G', '❯'), await repl.timed('g', '❯'));
       await sleep(50);
     }
     return { openMs, keyMs: percentile(keys, 0.95) };

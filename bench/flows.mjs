@@ -1,14 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { changedRepository, timed } from './git.mjs';
+import { changedRepository } from './git.mjs';
 import { model, withRepl } from './product.mjs';
 
 /** From Enter on a typed command until `proof` is drawn. */
 function command(root, line, proof) {
   return withRepl(['-C', root], async (repl) => {
     await repl.shown('scripted');
-    await timed(repl, `${line} `, line);
+    await repl.timed(`${line} `, line);
     await sleep(300);
-    return timed(repl, '\r', proof);
+    return repl.timed('\r', proof);
   });
 }
 

@@ -29,22 +29,16 @@ export function changedRepository(files, lines, isStaged = false) {
   return root;
 }
 
-export async function timed(repl, keys, proof) {
-  const startedAt = performance.now();
-  repl.type(keys);
-  return (await repl.shown(proof)) - startedAt;
-}
-
 function review(root) {
   return withRepl(['-C', root], async (repl) => {
     await repl.shown('scripted');
-    await timed(repl, '/diff', 'Review changes');
+    await repl.timed('/diff', 'Review changes');
     await sleep(300);
-    const openMs = await timed(repl, '\r', 'compute');
+    const openMs = await repl.timed('\r', 'compute');
     await sleep(2000);
     const keys = [];
     for (const _ of range(10)) {
-      keys.push(await timed(repl, 'G', '❯'), await timed(repl, 'g', '❯'));
+      keys.push(await repl.timed('G', '❯'), await repl.timed('g', '❯'));
       await sleep(50);
     }
     const before = repl.cpuSeconds();

@@ -72,6 +72,12 @@ export async function withRepl(args, use, bin = BIN) {
         });
         exited.then(() => reject(new Error(`The REPL ended before it showed "${text}"`)));
       }),
+    /** Milliseconds from typing `keys` until `text` is written. */
+    async timed(keys, text) {
+      const typedAt = performance.now();
+      repl.type(keys);
+      return (await repl.shown(text)) - typedAt;
+    },
     cpuSeconds() {
       const [user, system] = proc('stat').split(') ')[1].split(' ').slice(11, 13);
       return (Number(user) + Number(system)) / 100;

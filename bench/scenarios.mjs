@@ -83,9 +83,7 @@ async function echoDelays(repl) {
   for (const at of range(60)) {
     await sleep(247);
     const key = String.fromCharCode(0x430 + (at % 32));
-    const typedAt = performance.now();
-    repl.type(`\x15${key}`);
-    delays.push((await repl.shown(key)) - typedAt);
+    delays.push(await repl.timed(`\x15${key}`, key));
   }
   return delays;
 }

@@ -8,17 +8,12 @@ const PAUSE = '\x1d';
 
 export const terminal = () =>
   withRepl([], async (repl) => {
-    async function msUntil(text, keys) {
-      const startedAt = performance.now();
-      repl.type(keys);
-      return (await repl.shown(text)) - startedAt;
-    }
     /** Each key is a letter that the screen does not show yet. */
     async function echoP95() {
       const delays = [];
       for (let at = 0; at < 60; at++) {
         const key = String.fromCharCode(0x430 + (at % 32));
-        delays.push(await msUntil(key, `\x15${key}`));
+        delays.push(await repl.timed(`\x15${key}`, key));
         await sleep(53);
       }
       repl.type('\x15');
@@ -26,26 +21,29 @@ export const terminal = () =>
     }
     /** The shell's parent is the process that emulates the terminal. */
     async function flood(lines) {
-      const ms = await msUntil(`end-${lines}.`, `seq -f 'line %060g' ${lines}; echo "pid $PPID end-$((${lines}))."\r`);
+      const ms = await repl.timed(
+        `seq -f 'line %060g' ${lines}; echo "pid $PPID end-$((${lines}))."\r`,
+        `end-${lines}.`,
+      );
       const [, pid] = [...repl.output.matchAll(/pid (\d+) end/g)].at(-1);
       return { ms, rssMb: Number(/VmRSS:\s+(\d+)/.exec(fs.readFileSync(`/proc/${pid}/status`, 'utf8'))[1]) / 1024 };
     }
 
     await repl.shown('scripted');
     await sleep(500);
-    const openMs = await msUntil('attach', PAUSE);
-    const shellMs = openMs + (await msUntil('ready-2', 'echo ready-$((1 + 1))\r'));
-    await msUntil('cat-2', 'stty iutf8; echo cat-$((1 + 1)); cat\r');
+    const openMs = await repl.timed(PAUSE, 'attach');
+    const shellMs = openMs + (await repl.timed('echo ready-$((1 + 1))\r', 'ready-2'));
+    await repl.timed('stty iutf8; echo cat-$((1 + 1)); cat\r', 'cat-2');
     const echoMs = await echoP95();
     repl.type('\x04');
     const usual = await flood(100_000);
     const tenfold = await flood(1_000_000);
-    const pauseMs = await msUntil('/5038', PAUSE);
-    await msUntil('twice', 'i');
-    await msUntil('flood-2', 'yes flood-$((1 + 1))\r');
-    await msUntil('Ask for', PAUSE + PAUSE);
+    const pauseMs = await repl.timed(PAUSE, '/5038');
+    await repl.timed('i', 'twice');
+    await repl.timed('yes flood-$((1 + 1))\r', 'flood-2');
+    await repl.timed(PAUSE + PAUSE, 'Ask for');
     const besideMs = await echoP95();
-    await msUntil('Stopped', '/jobs stop all\r');
+    await repl.timed('/jobs stop all\r', 'Stopped');
     return {
       '/terminal: screen shown, ms': openMs,
       '/terminal: first command answered, ms': shellMs,

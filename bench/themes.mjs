@@ -5,26 +5,20 @@ import { withRepl } from './product.mjs';
 const BLACK = '\x1b]11;rgb:0000/0000/0000\x07';
 const INDEXED_COLOUR = '\x1b[38;5;';
 
-async function timed(repl, keys, text) {
-  const typedAt = performance.now();
-  repl.type(keys);
-  return (await repl.shown(text)) - typedAt;
-}
-
 export const themes = () =>
   withRepl([], async (repl) => {
     await repl.shown('\x1b]11;?');
     await sleep(300);
-    const restyledMs = await timed(repl, BLACK, INDEXED_COLOUR);
-    await timed(repl, '/theme', 'density');
+    const restyledMs = await repl.timed(BLACK, INDEXED_COLOUR);
+    await repl.timed('/theme', 'density');
     await sleep(300);
-    const openedMs = await timed(repl, '\r', 'prices');
+    const openedMs = await repl.timed('\r', 'prices');
     await sleep(2000);
-    await timed(repl, '\x1b[B', 'charcoal');
+    await repl.timed('\x1b[B', 'charcoal');
     await sleep(300);
     return {
       "Terminal's reply to a frame in its theme, ms": restyledMs,
       'Open /theme, ms': openedMs,
-      'Preview the next theme, ms': await timed(repl, '\x1b[B', '\x1b]11;rgb:ff'),
+      'Preview the next theme, ms': await repl.timed('\x1b[B', '\x1b]11;rgb:ff'),
     };
   });

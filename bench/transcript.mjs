@@ -12,12 +12,6 @@ const CTRL_O = '\x0f';
 const PAGE_UP = '\x1b[5~';
 const FRAME_END = '\x1b[?2026l';
 
-async function timeKeys(repl, keys, proof) {
-  const typedAt = performance.now();
-  repl.type(keys);
-  return (await repl.shown(proof)) - typedAt;
-}
-
 async function open(messages) {
   const file = await startAfresh();
   let [lines, count] = ['', 0];
@@ -32,16 +26,16 @@ async function open(messages) {
     await repl.shown('the last message');
     await sleep(2000);
     const before = repl.rssMb();
-    const openMs = await timeKeys(repl, CTRL_O, 'the last message');
+    const openMs = await repl.timed(CTRL_O, 'the last message');
     const pages = [];
-    while (pages.length < 40) pages.push(await sleep(50).then(() => timeKeys(repl, PAGE_UP, FRAME_END)));
+    while (pages.length < 40) pages.push(await sleep(50).then(() => repl.timed(PAGE_UP, FRAME_END)));
     repl.type('/not anywhere');
     await sleep(300);
     const label = `${messages.toLocaleString('en')} messages`;
     return {
       [`${label}: Ctrl+O, ms`]: openMs,
       [`${label}: PgUp, p95 ms`]: percentile(pages, 0.95),
-      [`${label}: a search through all, ms`]: await timeKeys(repl, '\r', 'not found'),
+      [`${label}: a search through all, ms`]: await repl.timed('\r', 'not found'),
       [`${label}: added memory, RSS MB`]: repl.rssMb() - before,
     };
   });
