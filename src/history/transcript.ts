@@ -45,7 +45,7 @@ export function toMarkdown(title: string, entries: readonly Entry[]): string {
   for (const entry of withLostResults(timelineOf(entries))) {
     if (entry.type === 'reduce' && entry.cut) blocks.push(COMPACTED);
     if (entry.type === 'attachment')
-      blocks.push(guard(fenced(`$ ${entry.attachment.subject}\n${entry.attachment.text}`, 'console')));
+      blocks.push(guard(fenced(`$ ${entry.attachment.subject}\n${entry.attachment.text.trimEnd()}`, 'console')));
     if (entry.type !== 'message') continue;
     const own = blocksOf(entry).filter(Boolean);
     const name = entry.message.role === 'user' ? 'User' : 'Assistant';

@@ -21,8 +21,8 @@ test('rows have numbers, wrap under their indent, and show escapes as symbols', 
   });
   expect(diff.lines.flatMap((_, at) => diff.rows(at, 24)).map((row) => unstyled(row))).toEqual([
     ' 8   a',
-    ' 9 -     call(first, sec',
-    '   -     ond, third)',
+    ' 9 -     call(first,',
+    '   -     second, third)',
     ' 9 + ␛[2J',
     ' ⋮',
     '41   z',

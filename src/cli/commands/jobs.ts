@@ -38,7 +38,7 @@ async function stop(bench: Workbench, jobs: JobHandle[]): Promise<Display> {
 
 async function pick(bench: Workbench, jobs: JobHandle[]): Promise<Display | undefined> {
   const choices = jobs.map((job) => ({ id: job.id, label: nameOf(job), detail: job.state }));
-  const picked = await bench.ask({ title: 'Jobs', choices });
+  const picked = await bench.ask({ title: 'Jobs', choices, isMenu: true });
   const job = jobs.find(({ id }) => id === picked?.choice);
   if (!job) return undefined;
   const ways: Choice[] = [

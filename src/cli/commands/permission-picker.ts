@@ -68,7 +68,7 @@ export async function pickPermissions(
     })),
     { id: 'add', key: 'a', label: 'Add a rule…' },
   ];
-  const choice = (await bench.ask({ title: 'Permissions', choices, selected: current }))?.choice;
+  const choice = (await bench.ask({ title: 'Permissions', choices, selected: current, isMenu: true }))?.choice;
   const mode = PERMISSION_MODES.find((id) => id === choice);
   if (mode) return switchTo(mode);
   if (choice === 'add') return addRule(bench);

@@ -4,7 +4,7 @@ import type { Press } from './input/keys.ts';
 import { OWN_COMMANDS } from './own-commands.ts';
 import { theme } from './terminal/theme.ts';
 import type { Activity } from './view/activity.ts';
-import { helpDisplay } from './view/chrome.ts';
+import { helpRows } from './view/chrome.ts';
 import type { Transcript } from './view/transcript.ts';
 
 const SECOND_PRESS_MS = 2000;
@@ -88,7 +88,7 @@ export class Controls {
     if (name) transcript.printCommand(text);
     if (own) this.#run(own.run, text.slice(name.length + 1).trim());
     else if (name === 'quit' || name === 'exit') this.host.quit();
-    else if (name === 'help') transcript.apply({ type: 'display', display: helpDisplay(client.commands()) });
+    else if (name === 'help') transcript.printBlock(helpRows(client.commands(), transcript.width));
     else if (name) client.session.send({ type: 'command', line: text });
     else if (text) client.session.send({ type, text, typed: known?.isMessage ? typed || `/${word}` : typed });
   }

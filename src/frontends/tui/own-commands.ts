@@ -1,5 +1,6 @@
 import type { OwnCommand } from './client.ts';
 import { COMPOSER_COMMANDS } from './input/composer-commands.ts';
+import { insertWord } from './input/insert-word.ts';
 
 /** The commands that need the terminal. All others are the engine's, so that every client has them. */
 export const OWN_COMMANDS: OwnCommand[] = [
@@ -9,11 +10,7 @@ export const OWN_COMMANDS: OwnCommand[] = [
     key: 'ctrl+v',
     holdsKeys: true,
     description: 'Attach the copied image',
-    async run({ session, composer, insert }) {
-      const mention = await (await session.service('clipboard')).mention();
-      const { text, caret } = composer.draft.editor;
-      insert(`${/\S/.test(text[caret - 1] ?? '') ? ' ' : ''}${mention} `);
-    },
+    run: async (client) => insertWord(client, await (await client.session.service('clipboard')).mention()),
   },
   {
     name: 'diff',

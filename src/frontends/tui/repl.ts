@@ -3,6 +3,7 @@ import type { NoticeLevel, Question } from '../../core/question.ts';
 import type { CommandInfo, Session, SessionEvent, Status } from '../../core/session.ts';
 import { oneLine } from '../../core/text.ts';
 import type { Client, OpenSessions, Page } from './client.ts';
+import { grouped } from './command-groups.ts';
 import { Controls } from './controls.ts';
 import { Asking, type OpenQuestion } from './input/asking.ts';
 import type { Composer, Panel } from './input/composer.ts';
@@ -264,8 +265,7 @@ export class Repl {
   }
 
   #setCommands(commands: CommandInfo[]): void {
-    const all: CommandInfo[] = [HELP, ...commands, ...OWN_COMMANDS, QUIT];
-    this.#composer.commands = all.sort((a, b) => Number(a.isMessage ?? false) - Number(b.isMessage ?? false));
+    this.#composer.commands = grouped([HELP, ...commands, ...OWN_COMMANDS, QUIT]).flatMap((group) => group.commands);
   }
 
   #apply(event: SessionEvent): void {

@@ -15,3 +15,6 @@ export function keyBar(keys: [key: string, meaning: string][], width: number): s
   while (hints.length > 1 && widthOf(row()) > width) hints.splice(-2, 1);
   return row();
 }
+
+/** The last hint of a screen that has a list of keys, so that no width drops the way to it. */
+export const keysAndQuit = (meaning = 'close'): [string, string] => [`? ${theme.faint('keys ·')} q`, meaning];

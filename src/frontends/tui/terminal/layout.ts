@@ -3,6 +3,8 @@ import stringWidth from 'string-width';
 import wrapAnsi from 'wrap-ansi';
 import { inert } from '../../../core/text.ts';
 
+const MAX_WORD_WRAPPED = 1000;
+
 export const widthOf: (text: string) => number = stringWidth;
 
 /** Untrusted text, ready to be measured and styled. */
@@ -29,6 +31,12 @@ export function wrap(line: string, width: number): string[] {
 export function breakAnywhere(line: string, width: number): string[] {
   if (widthOf(line) <= width) return [line];
   return wrapAnsi(line, Math.max(2, width), { hard: true, wordWrap: false, trim: false }).split('\n');
+}
+
+/** Like `breakAnywhere`, between words while the line is short enough for that to be quick. */
+export function breakAtSpaces(line: string, width: number): string[] {
+  if (widthOf(line) <= width || widthOf(line) > MAX_WORD_WRAPPED) return breakAnywhere(line, width);
+  return wrapAnsi(line, Math.max(2, width), { hard: true, trim: false }).split('\n');
 }
 
 /** `line` after `prefix`, with its later rows after `hanging`, which is as wide. */

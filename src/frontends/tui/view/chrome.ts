@@ -1,8 +1,9 @@
 // The rows around the conversation: the first screen, the footer and help.
-import type { Display } from '../../../core/display.ts';
 import type { CommandInfo, Status } from '../../../core/session.ts';
+import { oneLine } from '../../../core/text.ts';
+import { grouped } from '../command-groups.ts';
 import { keyList } from '../input/key-list.ts';
-import { hang, printable, truncate, widthOf } from '../terminal/layout.ts';
+import { hang, padEnd, printable, truncate, widthOf } from '../terminal/layout.ts';
 import { type Style, theme } from '../terminal/theme.ts';
 import { meter } from './context.ts';
 
@@ -41,7 +42,8 @@ function modeLabel({ mode }: Status): string {
   return (styles[mode.permission] ?? theme.accent)(mode.permission);
 }
 
-const MIN_FOLDER_WIDTH = 12;
+/** Of the folder's own name and its branch, this much is worth a second row. */
+const FOLDER_WIDTH = 24;
 
 /** Mode, model and folder on the left, context and speed on the right. A narrow terminal gets two rows. */
 export function footerRows(status: Status, width: number): string[] {
@@ -50,22 +52,39 @@ export function footerRows(status: Status, width: number): string[] {
   const left = `${modeLabel(status)}${dot()}${name}${effort ? theme.faint(` ${effort}`) : ''}`;
   const speed = tokensPerSecond && theme.faint(`${tokensPerSecond.toFixed(tokensPerSecond < 10 ? 1 : 0)} tok/s`);
   const right = [meter(status), speed].filter(Boolean).join(dot());
+  const withBranch = (path: string): string => printable(branch ? `${path} (${branch})` : path);
+  const [whole, short] = [withBranch(cwd), withBranch(cwd.replace(/^.*[\\/](?=.)/, ''))];
   const folder = (room: number): string =>
-    theme.faint(truncate(printable(branch ? `${cwd} (${branch})` : cwd), room, 'start'));
+    theme.faint(truncate(widthOf(whole) > room && room < widthOf(short) + 2 ? short : whole, room, 'start'));
   const spread = (start: string): string =>
     truncate(`  ${start}${' '.repeat(Math.max(2, width - 3 - widthOf(start) - widthOf(right)))}${right}`, width);
   const room = width - widthOf(right) - 5;
   const besideModel = room - widthOf(left) - 3;
-  if (besideModel >= MIN_FOLDER_WIDTH) return [spread(`${left}${dot()}${folder(besideModel)}`)];
+  if (besideModel >= Math.min(FOLDER_WIDTH, widthOf(short))) return [spread(`${left}${dot()}${folder(besideModel)}`)];
   return [truncate(`  ${left}`, width), spread(folder(room))];
 }
 
-export function helpDisplay(commands: CommandInfo[]): Display {
-  const rows = commands
-    .filter(({ isMessage }) => !isMessage)
-    .map(({ name, usage, description, aliases = [] }) => [
-      `/${name}${usage ? ` ${usage}` : ''}`,
-      description + (aliases.length > 0 ? ` (also ${aliases.map((alias) => `/${alias}`).join(', ')})` : ''),
-    ]);
-  return { kind: 'table', rows: [...rows, [], ...keyList(commands)] };
+const HELP_COLUMN = 13;
+
+export function helpRows(commands: CommandInfo[], width: number): string[] {
+  const section = (title: string, entries: [string, string][]): string[] =>
+    entries.length === 0
+      ? []
+      : [
+          '',
+          `  ${theme.strong(title)}`,
+          ...entries.flatMap(([name, text]) => hang(`  ${theme.accent(padEnd(name, HELP_COLUMN))} `, text, width)),
+        ];
+  const entryOf = ({ name, usage, description, aliases = [] }: CommandInfo): [string, string] => {
+    const more = [usage, ...aliases.map((alias) => `also /${alias}`)].filter(Boolean).join(' · ');
+    return [
+      printable(`/${name}`),
+      printable(oneLine(description, 200)) + (more && `  ${theme.faint(printable(more))}`),
+    ];
+  };
+  const groups = grouped(commands.filter(({ isMessage }) => !isMessage));
+  return [
+    ...groups.flatMap((group) => section(group.title, group.commands.map(entryOf))),
+    ...section('Keys', keyList(commands)),
+  ].slice(1);
 }

@@ -3,7 +3,7 @@ import { plural } from '../../../core/text.ts';
 import type { Highlighted } from '../markdown/highlight-protocol.ts';
 import type { Highlighter } from '../markdown/highlighter.ts';
 import { languageOf } from '../markdown/language.ts';
-import { breakAnywhere, padEnd, printable, widthOf } from '../terminal/layout.ts';
+import { breakAtSpaces, padEnd, printable, widthOf } from '../terminal/layout.ts';
 import { type Style, syntaxTheme, theme } from '../terminal/theme.ts';
 import { changedWords, type Range } from './changed-words.ts';
 
@@ -110,7 +110,7 @@ export class DiffRows {
     const room = width - this.gutter;
     const indent = widthOf(text) <= room ? 0 : Math.min(text.search(/[^ ]|$/), room >> 1);
     const number = `${String(sign === '-' ? before : after).padStart(digits)} ${sign}`;
-    return breakAnywhere(part([indent, text.length]), room - indent).map((rest, at) => {
+    return breakAtSpaces(part([indent, text.length]), room - indent).map((rest, at) => {
       const start = at === 0 ? number : sign.padStart(number.length);
       const row = `${mark(start)} ${at === 0 ? part([0, indent]) : ' '.repeat(indent)}${rest}`;
       return style(isTinted ? padEnd(row, width) : row.trimEnd());

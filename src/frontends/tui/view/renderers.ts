@@ -14,6 +14,7 @@ export class Renderers {
   #markdown?: typeof import('../markdown/stream.ts');
   #diffRows?: typeof import('./diff-rows.ts');
   #highlighter?: Highlighter;
+  #warmedFor?: string;
   readonly #diffs = new WeakMap<DiffDisplay, DiffRows>();
 
   /** `onColoured`: a display that was drawn plain can now be drawn in colour. */
@@ -31,6 +32,14 @@ export class Renderers {
     const module = hasColour ? await import('../markdown/highlighter.ts') : undefined;
     this.#highlighter ??= module && new module.Highlighter();
     return this.#highlighter;
+  }
+
+  /** Loads the grammar of `file` while the model is still writing a change to it. */
+  async warmUp(file: string): Promise<void> {
+    if (!file || file === this.#warmedFor) return;
+    this.#warmedFor = file;
+    const { languageOf } = await import('../markdown/language.ts');
+    await (await this.highlighter())?.pieces(languageOf(file), ['a = b("c", 1);']);
   }
 
   stream(scrollback: Scrollback): MarkdownStream | undefined {

@@ -24,8 +24,9 @@ const OUTPUT_ROWS = 5;
 const KEPT_OUTPUT_CHARS = 2000;
 const MAX_USER_LINES = 30;
 const MAX_USER_CHARS = 4000;
-/** A diff that waits for its colours holds back all that follows it, and the user may have to approve it. */
-const COLOURING_MS = 700;
+const DIFF_TOOLS = ['edit', 'write'];
+/** A diff that waits for its colours holds back all that follows it. One that is to be approved waits less. */
+const COLOURING_MS = { done: 4000, preview: 700 };
 
 /** What the running turn has shown, and has not logged yet. */
 export interface Unlogged {
@@ -54,11 +55,18 @@ export class Transcript {
   #run?: { reads: ReadRun; thought?: string };
   #isAmongCalls = false;
   #isInTurn = false;
+  /** The likeliest file of the next edit. */
+  #lastRead = '';
+  readonly #waits = new Set<AbortController>();
   /** An approval's preview that was too tall for the live region, and need not be printed again. */
   #previewed?: string;
 
   constructor(private readonly scrollback: Scrollback) {
     this.#renderers = new Renderers(scrollback.onReady);
+  }
+
+  get width(): number {
+    return this.scrollback.width;
   }
 
   get unlogged(): Unlogged {
@@ -101,7 +109,11 @@ export class Transcript {
         this.#answer = this.#thought = undefined;
         this.#unparsed = '';
         break;
+      case 'calling':
+        if (DIFF_TOOLS.includes(event.name)) void this.#renderers.warmUp(this.#lastRead);
+        break;
       case 'call_start':
+        if (event.name === 'read') this.#lastRead = event.subject;
         if (!isFolded(event.name)) this.#endRun();
         this.#running.set(event.id, { ...event, output: '', since: Date.now() });
         break;
@@ -169,7 +181,8 @@ export class Transcript {
   /** Prints the body of a question under its title. */
   printPreview(title: string, body: Display): void {
     this.printBlock([truncate(`${theme.warning('?')} ${theme.strong(printable(title))}`, this.scrollback.width)]);
-    this.#printDisplay(body);
+    for (const wait of this.#waits) wait.abort();
+    this.#printDisplay(body, COLOURING_MS.preview);
     this.#previewed = body.kind;
   }
 
@@ -296,7 +309,15 @@ export class Transcript {
     else if (display && !wasPreviewed) this.#printDisplay(display);
   }
 
-  #printDisplay(display: Display): void {
+  /** Settles with `colouring`, after `waitMs`, or when a preview must get through. */
+  #atMost(waitMs: number, colouring: Promise<unknown>): Promise<unknown> {
+    const patience = new AbortController();
+    this.#waits.add(patience);
+    const timeUp = sleep(waitMs, 0, { ref: false, signal: patience.signal }).catch(() => {});
+    return Promise.race([colouring, timeUp]).finally(() => this.#waits.delete(patience));
+  }
+
+  #printDisplay(display: Display, waitMs = COLOURING_MS.done): void {
     if (display.kind === 'markdown') {
       this.#startBlock();
       const stream = this.#renderers.stream(this.scrollback);
@@ -307,7 +328,7 @@ export class Transcript {
     const width = this.scrollback.width - 2;
     const rows = (): string[] => indented(this.#renderers.rows(display, width));
     const colouring = this.#renderers.coloured(display);
-    const coloured = colouring && Promise.race([colouring, sleep(COLOURING_MS, 0, { ref: false })]).then(rows);
+    const coloured = colouring && this.#atMost(waitMs, colouring).then(rows);
     for (const [at, row] of rows().entries())
       this.scrollback.printLater(
         row,

@@ -1,4 +1,4 @@
-import { theme } from '../../terminal/theme.ts';
+import { keysAndQuit } from '../bars.ts';
 import type { KeyGroup, KeyHint } from '../key-screen.ts';
 import type { Explorer } from './explorer.ts';
 
@@ -65,5 +65,5 @@ export function keyHints({ focused, tabs, undoable }: Explorer): KeyHint[] {
     ['w', 'close tab'],
   ];
   const hints = [undoable > 0 && (['z', 'undo'] as KeyHint), ...(focused ? inFile : inTree)];
-  return [...hints.filter((hint) => hint !== false), [`? ${theme.faint('keys ·')} q`, 'close']];
+  return [...hints.filter((hint) => hint !== false), keysAndQuit()];
 }

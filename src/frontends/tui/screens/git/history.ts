@@ -2,7 +2,7 @@ import { messageOf } from '../../../../core/errors.ts';
 import type { Commit } from '../../../../core/git-service.ts';
 import { formatAge } from '../../../../core/text.ts';
 import type { Press } from '../../input/keys.ts';
-import { hang, hangLines, printable, truncate } from '../../terminal/layout.ts';
+import { hang, hangLines, printable, truncate, widthOf } from '../../terminal/layout.ts';
 import { theme } from '../../terminal/theme.ts';
 import { oneRow, spread } from '../names.ts';
 import { isWide, remarkRows, sideBySide } from '../panes.ts';
@@ -159,9 +159,10 @@ export class History {
   #draw(commit: Commit, width: number, isCurrent: boolean): string {
     const subject = oneRow(commit.subject);
     const refs = commit.refs && `  ${theme.accent(oneRow(commit.refs.replace('HEAD -> ', '')))}`;
-    const left = ` ${isCurrent ? theme.selected('❯') : ' '} ${theme.code(commit.id.slice(0, 7))} ${isCurrent ? theme.selected(subject) : subject}${refs}`;
+    const left = ` ${isCurrent ? theme.selected('❯') : ' '} ${theme.code(commit.id.slice(0, 7))} ${isCurrent ? theme.selected(subject) : subject}`;
     const author = width < AUTHOR_COLUMNS ? '' : `${truncate(oneRow(commit.author), 16)} `;
     const right = width < AGE_COLUMNS ? '' : author + whenOf(commit).padStart(11);
-    return spread(left, right && theme.faint(right), width - 1);
+    const hasRoom = widthOf(left + refs) + widthOf(right) + 3 <= width;
+    return spread(hasRoom ? left + refs : left, right && theme.faint(right), width - 1);
   }
 }

@@ -3,7 +3,7 @@ import type { Page, Screen } from '../../client.ts';
 import type { Press } from '../../input/keys.ts';
 import { truncate } from '../../terminal/layout.ts';
 import { theme } from '../../terminal/theme.ts';
-import { keyBar, titleBar } from '../bars.ts';
+import { keyBar, keysAndQuit, titleBar } from '../bars.ts';
 import type { KeyHint } from '../key-screen.ts';
 import { LineInput } from '../line-input.ts';
 import { oneRow } from '../names.ts';
@@ -212,7 +212,7 @@ export class ReviewScreen implements Screen {
       ...(tab === 'Turn' || isInDiff ? [] : commandKeys(this.review.client)),
       file && ['e', 'edit'],
       ['/', 'search'],
-      [`? ${theme.faint('keys ·')} q`, 'close'],
+      keysAndQuit(),
     ];
     return hints.filter((hint) => Array.isArray(hint));
   }

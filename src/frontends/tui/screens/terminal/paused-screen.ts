@@ -2,7 +2,7 @@ import type { Client, Page, Screen } from '../../client.ts';
 import type { Press } from '../../input/keys.ts';
 import { unstyled } from '../../terminal/matches.ts';
 import { theme } from '../../terminal/theme.ts';
-import { keyBar } from '../bars.ts';
+import { keyBar, keysAndQuit } from '../bars.ts';
 import { type KeyGroup, showKeyScreen } from '../key-screen.ts';
 import { isBackKey, keyOf, Scroller } from '../scroller.ts';
 
@@ -21,21 +21,21 @@ const KEYS: KeyGroup[] = [
   [
     'After ctrl+]',
     [
-      ['enter, i', 'type again'],
-      ['a', 'attach the last command and its output'],
-      ['A', 'attach everything'],
-      ['r', 'restart'],
-      [']', 'send ctrl+] to the program'],
-      ['q, esc', 'hide, and leave it running'],
+      ['enter, i', 'Type again'],
+      ['a', 'Attach the last command and its output'],
+      ['A', 'Attach everything'],
+      ['r', 'Restart'],
+      [']', 'Send ctrl+] to the program'],
+      ['q, esc', 'Hide, and leave it running'],
     ],
   ],
   [
     'Scrollback',
     [
-      ['↑↓, j k', 'by a row'],
-      ['pgup pgdn', 'by a page'],
-      ['g G', 'to the start or the end'],
-      ['/, n N', 'search'],
+      ['↑↓, j k', 'By a row'],
+      ['pgup pgdn', 'By a page'],
+      ['g G', 'To the start or the end'],
+      ['/, n N', 'Search'],
     ],
   ],
 ];
@@ -75,7 +75,7 @@ export class PausedScreen implements Screen {
           ['a', 'attach'],
           ['r', 'restart'],
         ];
-    keys.push(['?', 'keys'], ['↑↓', 'scroll'], ['/', 'search'], ['q', terminal.hasEnded ? 'close' : 'hide']);
+    keys.push(['↑↓', 'scroll'], ['/', 'search'], keysAndQuit(terminal.hasEnded ? 'close' : 'hide'));
     const state = (): string =>
       `${theme.warning('paused')} ${theme.faint(`${Math.min(this.#scroller.shown.last + 1, this.#rows.length)}/${this.#rows.length}`)}`;
     return this.#scroller.page(width, height, () => terminal.title(state(), width), keyBar(keys, width));

@@ -13,10 +13,10 @@ import { LiveView } from './live-view.ts';
 
 const KEYS: [string, string][] = [
   ['/', 'search'],
-  ['[ ]', 'your messages'],
+  ['] [', 'your messages'],
   ['↑↓', 'scroll'],
   ['g G', 'start, end'],
-  ['esc', 'back'],
+  ['q', 'close'],
 ];
 const MARGIN = ' ';
 
