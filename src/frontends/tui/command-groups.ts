@@ -3,7 +3,7 @@ import type { CommandInfo } from '../../core/session.ts';
 /** The order of /help and of the slash menu, the most needed first. */
 const GROUPS = Object.entries({
   'Every day': 'help model diff files plan act undo new resume quit',
-  Session: 'compact context status rewind redo transcript copy export rename fork session',
+  Session: 'context compact status rewind redo transcript copy export rename fork session',
   Git: 'git commit branch fetch pull push pr review',
   Project: 'terminal jobs init skills memories add-dir cwd',
   Writing: 'palette history editor paste image',

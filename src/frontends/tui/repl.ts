@@ -197,7 +197,10 @@ export class Repl {
       ? this.#questionPanel(this.#open, width, maxRows)
       : this.#composerPanel(width, maxRows, isParked);
     const activity = this.#open ? [] : this.#activity.rows(width);
-    const room = Math.max(0, Math.min(TAIL_ROWS, maxRows - input.rows.length - activity.length - 1));
+    const room = Math.max(
+      0,
+      Math.min(this.#open ? maxRows : TAIL_ROWS, maxRows - input.rows.length - activity.length - 1),
+    );
     const live =
       this.#open || room === 0
         ? []

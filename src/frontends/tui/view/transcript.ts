@@ -25,8 +25,8 @@ const KEPT_OUTPUT_CHARS = 2000;
 const MAX_USER_LINES = 30;
 const MAX_USER_CHARS = 4000;
 const DIFF_TOOLS = ['edit', 'write'];
-/** A diff that waits for its colours holds back all that follows it. One that is to be approved waits less. */
-const COLOURING_MS = { done: 4000, preview: 700 };
+/** A diff that waits for its colours holds back all that follows it. Meanwhile the live region has the last rows. */
+const COLOURING_MS = 3000;
 
 /** What the running turn has shown, and has not logged yet. */
 export interface Unlogged {
@@ -57,7 +57,6 @@ export class Transcript {
   #isInTurn = false;
   /** The likeliest file of the next edit. */
   #lastRead = '';
-  readonly #waits = new Set<AbortController>();
   /** An approval's preview that was too tall for the live region, and need not be printed again. */
   #previewed?: string;
 
@@ -181,8 +180,7 @@ export class Transcript {
   /** Prints the body of a question under its title. */
   printPreview(title: string, body: Display): void {
     this.printBlock([truncate(`${theme.warning('?')} ${theme.strong(printable(title))}`, this.scrollback.width)]);
-    for (const wait of this.#waits) wait.abort();
-    this.#printDisplay(body, COLOURING_MS.preview);
+    this.#printDisplay(body);
     this.#previewed = body.kind;
   }
 
@@ -309,15 +307,7 @@ export class Transcript {
     else if (display && !wasPreviewed) this.#printDisplay(display);
   }
 
-  /** Settles with `colouring`, after `waitMs`, or when a preview must get through. */
-  #atMost(waitMs: number, colouring: Promise<unknown>): Promise<unknown> {
-    const patience = new AbortController();
-    this.#waits.add(patience);
-    const timeUp = sleep(waitMs, 0, { ref: false, signal: patience.signal }).catch(() => {});
-    return Promise.race([colouring, timeUp]).finally(() => this.#waits.delete(patience));
-  }
-
-  #printDisplay(display: Display, waitMs = COLOURING_MS.done): void {
+  #printDisplay(display: Display): void {
     if (display.kind === 'markdown') {
       this.#startBlock();
       const stream = this.#renderers.stream(this.scrollback);
@@ -328,7 +318,7 @@ export class Transcript {
     const width = this.scrollback.width - 2;
     const rows = (): string[] => indented(this.#renderers.rows(display, width));
     const colouring = this.#renderers.coloured(display);
-    const coloured = colouring && this.#atMost(waitMs, colouring).then(rows);
+    const coloured = colouring && Promise.race([colouring, sleep(COLOURING_MS, 0, { ref: false })]).then(rows);
     for (const [at, row] of rows().entries())
       this.scrollback.printLater(
         row,
