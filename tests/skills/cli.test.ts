@@ -95,6 +95,29 @@ test('a command in exec: its inline commands and its files go through the policy
   expect(stderr).toMatch(/not attached: touch made \(needs approval/);
 });
 
+test('in a small window a long skill says where it goes on, and it and the command outlast the results around them', async () => {
+  const lines = (word, count) => Array.from({ length: count }, (_, at) => `${word} number ${at} of many.`).join('\n');
+  const names = Array.from({ length: 14 }, (_, at) => `${at}.txt`);
+  const world = await setUp({
+    files: {
+      '.agents/skills/long/SKILL.md': skill('Long', lines('Step', 2000)),
+      '.claude/commands/go.md': 'THE TASK',
+      ...Object.fromEntries(names.map((name) => [name, lines(name, 120)])),
+    },
+    homeFiles: { 'config.toml': '[models.test-model]\ncontext_window = 8192' },
+    steps: [
+      call('tool', { name: 'skill', args: { name: 'long' } }),
+      ...names.map((name) => call('read', { path: name })),
+      DONE,
+    ],
+  });
+  await world.run(['exec', '/go']);
+  const { requests } = world.model;
+  const [, step, offset] = /Step number (\d+) of many\.\n\[It goes on: read .*"offset":(\d+)/.exec(last(requests[1]));
+  expect(Number(offset)).toBe(Number(step) + 5);
+  expect(requests.at(-1).raw).toMatch(/THE TASK.*Step number 0 .*Output removed/s);
+});
+
 test('with no skills, the request says nothing of them', async () => {
   const world = await setUp({ files: { '.claude/commands/a.md': 'A' }, steps: [DONE] });
   await world.run(['exec', '/etc is full']);

@@ -40,6 +40,7 @@ const MAX_ENTRIES = 5000;
 const MAX_BYTES = 1e6;
 /** Nearly all front matter ends within it. */
 const HEAD_BYTES = 2000;
+const FILES_PER_TICK = 25;
 const MAX_DEPTH = 4;
 const MAX_FOLDERS = 20_000;
 const MAX_DESCRIPTION_CHARS = 1536;
@@ -80,21 +81,19 @@ interface Found {
 const realPath = (file: string): string => attempt(() => fs.realpathSync.native(file)) ?? file;
 
 /** A folder without a `SKILL.md` may group others. */
-function skillFiles({ path: top, boundary }: Source): Found[] {
+function skillFiles({ path: top, boundary }: Source): Iterable<Found> {
   let folders = 0;
-  function visit(folder: string, real: string, depth: number): Found[] {
+  function* visit(folder: string, real: string, depth: number): Iterable<Found> {
     const children = (++folders <= MAX_FOLDERS && attempt(() => fs.readdirSync(real, { withFileTypes: true }))) || [];
     const placesOf = (child: fs.Dirent): [string, string] => {
       const within = real + path.sep + child.name;
       return [folder + path.sep + child.name, child.isSymbolicLink() ? realPath(within) : within];
     };
     const own = children.filter(({ name }) => name.toLowerCase() === 'skill.md').slice(0, 1);
-    const found = own
-      .map(placesOf)
-      .map(([file, realFile]) => ({ file, real: realFile, names: [path.basename(folder)] }));
-    if ((own.length > 0 && depth > 0) || depth === MAX_DEPTH || (boundary && !isInside(boundary, real))) return found;
+    yield* own.map(placesOf).map(([file, realFile]) => ({ file, real: realFile, names: [path.basename(folder)] }));
+    if ((own.length > 0 && depth > 0) || depth === MAX_DEPTH || (boundary && !isInside(boundary, real))) return;
     const inner = children.filter((child) => !child.isFile() && !/^\.|^node_modules$/.test(child.name));
-    return [...found, ...inner.flatMap((child) => visit(...placesOf(child), depth + 1))];
+    for (const child of inner) yield* visit(...placesOf(child), depth + 1);
   }
   return visit(top, realPath(top), 0);
 }
@@ -149,7 +148,8 @@ export async function readCatalogue(sources: Source[]): Promise<Catalogue> {
       try {
         if (source.boundary && real !== file && !(isInside(source.boundary, real) && /\.md$/i.test(real)))
           throw new ExpectedError('it is a link that leads to no Markdown file of this project');
-        seen.add(real);
+        // The screen and the keys go on meanwhile.
+        if (seen.add(real).size % FILES_PER_TICK === 0) await new Promise(setImmediate);
         if (byName.size === MAX_ENTRIES) throw new ExpectedError(`there are over ${MAX_ENTRIES} skills and commands`);
         const entry = entryOf(source, real, names);
         const stronger = byName.get(entry.name);

@@ -64,7 +64,7 @@ export async function reportPlugins(library: Library): Promise<Display> {
     };
     const parts = Object.entries(counts).flatMap(([noun, count]) => (count > 0 ? plural(count, noun) : []));
     const lines = [
-      description,
+      description && oneLine(description, DESCRIPTION_CHARS),
       `${parts.join(', ') || 'Nothing in use'}, from ${displayPath(root, folder)}`,
       waitsForTrust && 'Its hooks and servers are off until you trust them: oxbow config trust',
       hooks.skipped.length > 0 && `${plural(hooks.skipped.length, 'hook')} skipped: see /hooks`,
