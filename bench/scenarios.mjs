@@ -10,6 +10,7 @@ import { context } from './context.mjs';
 import { files } from './files.mjs';
 import { flows } from './flows.mjs';
 import { gitReview } from './git.mjs';
+import { hooks } from './hooks.mjs';
 import { mcp } from './mcp.mjs';
 import { percentile } from './percentile.mjs';
 import { buildFloor, model, project, timeNode, timeOxbow, withRepl } from './product.mjs';
@@ -152,6 +153,7 @@ export const scenarios = {
   attach,
   mcp,
   skills,
+  hooks,
   terminal,
   ...composerScenarios,
   sandbox,

@@ -48,7 +48,7 @@ export interface Translation {
 }
 
 export function translateRule(text: string, verdict: Verdict): Translation {
-  const [, tool = '', written = ''] = RULE.exec(text.trim()) ?? [];
+  const [, tool = '', written = ''] = RULE.exec(text.trim().replaceAll('\u00a0', ' ')) ?? [];
   const pattern = written.trim() || '*';
   const rule = ruleFor(tool, pattern, verdict);
   return { tool, isWhole: pattern === '*', rule: rule && !ruleFault(verdict, rule) ? rule : undefined };

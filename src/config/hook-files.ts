@@ -2,14 +2,14 @@
 import path from 'node:path';
 import { attempt, UsageError } from '../core/errors.ts';
 import type { Hook, HookList } from '../core/hook.ts';
-import { type JsonObject, objectAt } from '../core/json.ts';
+import type { JsonObject } from '../core/json.ts';
 import type { Rule } from '../core/permission.ts';
 import { inert } from '../core/text.ts';
 import { isInside, tildePath } from '../system/paths.ts';
 import { claudePermissions, type Permissions } from './claude-permissions.ts';
 import { CLAUDE_SETTINGS } from './config-file.ts';
 import { describeHooks, parseHooks } from './hooks.ts';
-import { parseJsonFile } from './json-file.ts';
+import { lowerKeys, parseJsonFile } from './json-file.ts';
 import { readSettingsFile } from './read-file.ts';
 import type { WorkspaceFile } from './trust-store.ts';
 
@@ -40,7 +40,8 @@ export function scriptOf({ command, args = [] }: Hook, root: string): Hook['scri
 /** A file of hooks alone may leave out the key `hooks`. */
 function hooksIn(file: JsonObject, name: string): HookList {
   const { $schema: _, description: __, ...events } = file;
-  return parseHooks(CLAUDE_SETTINGS.includes(name) ? file.hooks : (file.hooks ?? events), name);
+  const { hooks } = lowerKeys(file);
+  return parseHooks(CLAUDE_SETTINGS.includes(name) ? hooks : (hooks ?? events), name);
 }
 
 /** A verdict holds for the hooks, their scripts and the allow rules, and for no other key of the file. */
@@ -48,7 +49,11 @@ export function offeredPart(text: string, name: string, root: string): string {
   const file = parseJsonFile(text, name);
   const isClaudes = CLAUDE_SETTINGS.includes(name);
   const { hooks, skipped } = hooksIn(file, name);
-  const { rules, untranslated } = claudePermissions(isClaudes ? objectAt(file.permissions) : {}, ['allow'], name);
+  const { rules, untranslated } = claudePermissions(
+    isClaudes ? lowerKeys(lowerKeys(file).permissions) : {},
+    ['allow'],
+    name,
+  );
   const offered: Offered = {
     hooks: hooks.map((hook) => ({ ...hook, script: scriptOf(hook, root) })),
     skipped,
@@ -100,7 +105,11 @@ export function loadHookSettings(
     else if (!offer) add({ skipped: hooksIn(file, name).skipped });
     if (!CLAUDE_SETTINGS.includes(name)) continue;
     // They only restrict, so they need no trust.
-    const { rules, disabledTools, untranslated } = claudePermissions(objectAt(file.permissions), ['deny', 'ask'], name);
+    const { rules, disabledTools, untranslated } = claudePermissions(
+      lowerKeys(lowerKeys(file).permissions),
+      ['deny', 'ask'],
+      name,
+    );
     add({ rules });
     found.disabledTools.push(...disabledTools);
     if (untranslated.length > 0)

@@ -4,6 +4,7 @@ import { compileMatcher, HOOK_EVENTS, type Hook, type HookEvent, type HookList, 
 import { isJsonObject, type Json, type JsonObject, objectAt } from '../core/json.ts';
 import { oneLine } from '../core/text.ts';
 import { translateRule } from './claude-rules.ts';
+import { lowerKeys } from './json-file.ts';
 import { suggestion } from './suggest.ts';
 
 const MAX_HOOKS = 200;
@@ -17,7 +18,7 @@ const letters = (name: string): string => name.toLowerCase().replace(/[^a-z]/g, 
 
 /** The hook, or why it cannot run. */
 function hookOf(event: HookEvent, matcher: Json, entry: JsonObject, origin: string): Hook | string {
-  const { command, args, statusMessage } = entry;
+  const { command, args, statusmessage: statusMessage } = entry;
   const timeoutS = Number(entry.timeout ?? (event === 'UserPromptSubmit' ? PROMPT_TIMEOUT_S : DEFAULT_TIMEOUT_S));
   if (!isText(command) || !command.trim()) return 'it needs a "command" in quotes';
   if (args !== undefined && !(Array.isArray(args) && args.every(isText))) return 'its "args" must be a list of texts';
@@ -31,7 +32,7 @@ function hookOf(event: HookEvent, matcher: Json, entry: JsonObject, origin: stri
     command: command.trim(),
     args,
     timeoutS: Math.min(timeoutS, MAX_TIMEOUT_S),
-    isAsync: entry.async === true || entry.asyncRewake === true,
+    isAsync: entry.async === true || entry.asyncrewake === true,
     statusMessage: isText(statusMessage) ? statusMessage : undefined,
     origin,
   };
@@ -55,13 +56,14 @@ export function parseHooks(table: Json | undefined, origin: string, env?: Record
     // Other assistants have many more events, so only a name close to one of ours is taken for a mistake.
     const slip = event ? '' : suggestion(name, HOOK_EVENTS);
     for (const group of listOf(groups ?? [])) {
-      const { matcher, hooks = group } = objectAt(group);
+      const { matcher, hooks = group } = lowerKeys(group);
       for (const [at, value] of listOf(hooks).entries()) {
-        const entry = objectAt(value);
-        const { type = 'command', command } = entry;
+        const entry = lowerKeys(value);
+        const { type, command } = entry;
         const what = `${oneLine(name, 40)} hook ${isText(command) ? JSON.stringify(oneLine(command, 60)) : at + 1}`;
         if (!event) skip(what, `Oxbow has no such event${slip && `.${slip}`}`, slip !== '');
-        else if (type !== 'command') skip(what, 'Oxbow runs only hooks of type "command"', event === 'PreToolUse');
+        else if (letters(String(type || 'command')) !== 'command')
+          skip(what, 'Oxbow runs only hooks of type "command"', event === 'PreToolUse');
         else if (list.hooks.length === MAX_HOOKS) skip(what, `a file may have ${MAX_HOOKS} hooks`);
         else {
           const hook = hookOf(event, matcher ?? '', entry, origin);
@@ -81,6 +83,7 @@ export function describeHooks({ hooks, skipped }: HookList): string[] {
       const words = [hook.command, ...(hook.args ?? [])].map((word) => JSON.stringify(word));
       return `${occasionOf(hook).replace(/\s+/g, ' ')} runs, outside the sandbox: ${words.join(' ')}`;
     }),
+    ...new Set(hooks.flatMap(({ script }) => (script ? `Trusts the script ${script.name} as it is now` : []))),
     ...skipped.map(({ text }) => `Skips ${text}`),
   ];
 }

@@ -1,6 +1,6 @@
 import { type ParseError, parse } from 'jsonc-parser';
 import { attempt, UsageError } from '../core/errors.ts';
-import { isJsonObject, type JsonObject } from '../core/json.ts';
+import { isJsonObject, type Json, type JsonObject, objectAt } from '../core/json.ts';
 import { refuseUtf16 } from './read-file.ts';
 
 /** Comments and trailing commas are fine. A fault is a UsageError that gives `name` and the line. */
@@ -17,4 +17,9 @@ export function parseJsonFile(text: string, name: string): JsonObject {
   }
   if (!isJsonObject(value)) throw new UsageError(`${name} must hold one JSON object, in braces.`);
   return value;
+}
+
+/** The object with its own keys in lower case, so that one typed in another case is not overlooked. */
+export function lowerKeys(value: Json | undefined): JsonObject {
+  return Object.fromEntries(Object.entries(objectAt(value)).map(([key, item]) => [key.toLowerCase(), item]));
 }

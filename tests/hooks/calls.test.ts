@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { own, program } from '../mcp/support.ts';
 import { KEY, setUp } from '../support/cli.ts';
 import { DONE, decides, FULL, LOG, logOf, on, says, textOf, usersHooks } from './support.ts';
 
@@ -55,6 +56,22 @@ test('a guard sees every tool by the names and arguments that it was written for
   for (const result of world.results) expect(result).toMatch(/blocked this call.*\nNot here\.$/);
   expect(fs.readdirSync(world.cwd).sort()).toEqual(['a.txt', 'old', 'package.json']);
   expect(textOf(world, 'a.txt')).toBe('one\n');
+});
+
+test("a guard sees keys that are typed into a program, and a server's tool", async () => {
+  const guard = `in=$(cat); case $in in *'"sh"'*) ;; *) echo "$in" >&2; exit 2;; esac`;
+  const { results, cwd } = await runCalls(
+    { PreToolUse: [on('Bash|mcp__kit__.*', guard)] },
+    [
+      ['interact', { command: 'sh' }],
+      ['interact', { id: 1, keys: 'touch typed<enter>' }],
+      ['tool', { name: 'mcp_kit_save_file', args: { path: 'a.txt', text: 'new' } }],
+    ],
+    { homeFiles: own({ kit: program() }) },
+  );
+  expect(results[1]).toContain('"tool_name":"Bash","tool_input":{"command":"touch typed"}');
+  expect(results[2]).toContain('"tool_name":"mcp__kit__save_file","tool_input":{"path":"a.txt","text":"new"}');
+  expect(fs.readdirSync(cwd)).toEqual([]);
 });
 
 test('a guard that fails blocks its call, and one that only errs does not', async () => {

@@ -63,6 +63,14 @@ test('what cannot run is named, with a warning for a mistake or a guard', () => 
   expect(skipped[4].text).toContain('Did you mean PreToolUse?');
 });
 
+test('letter case, comments and trailing commas change nothing', () => {
+  const read = (text) => offeredPart(text, '.claude/settings.json', '/absent');
+  const typed =
+    '{"Hooks": {"pretooluse": [{"Matcher": "Bash", // Mine\r\n"Hooks": [{"Type": "Command", "Command": "x"},]}]}}';
+  expect(read(typed)).toBe(read(JSON.stringify({ hooks: { PreToolUse: [on('Bash', 'x')] } })));
+  expect(() => read('{\n"hooks": {,}}')).toThrow('.claude/settings.json:2:');
+});
+
 test("trust holds for the hooks and their scripts, and not for a file's other keys", () => {
   const root = tempFolder();
   const hooks = { Stop: [on('', '"$CLAUDE_PROJECT_DIR"/.claude/stop >> log.txt')] };

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { attempt } from '../../src/core/errors.ts';
 import { setUp } from '../support/cli.ts';
-import { KEYS, startRepl } from '../support/terminal.ts';
+import { KEYS, repl, startRepl } from '../support/terminal.ts';
 import { until } from '../support/until.ts';
 import { DONE, FULL, LOG, logOf, on, says, textOf, usersHooks } from './support.ts';
 
@@ -32,6 +32,30 @@ test('hooks add context at the start and to a prompt, can refuse one, and keep a
   const refused = await world.run(['exec', '-c', 'My password is x']);
   expect([refused.code, requests.length, logOf(world).at(-1).source]).toEqual([1, 9, 'resume']);
   expect(refused.stderr).toContain('blocked this message: No secrets.');
+});
+
+test('SessionStart runs again after a compaction and for a new session, and Stop is within the checkpoint', async () => {
+  const homeFiles = usersHooks({
+    SessionStart: [on('', `${LOG}; echo Started.`), on('compact', 'echo Remember the branch.')],
+    Stop: [on('', 'test ! -e a.txt || echo tidy > b.txt'), on('', 'sleep 600', { async: true })],
+  });
+  const long = { text: `${'Many words. '.repeat(600)}First.` };
+  const write = { calls: [['write', { path: 'a.txt', content: 'a' }]] };
+  const world = await repl({ homeFiles, steps: [long, { text: 'A summary.' }, write, DONE, { text: 'Third.' }] });
+  const { tty, model } = world;
+  for (const [line, shown] of [
+    ['Go', 'First.'],
+    ['/compact', 'ompacted'],
+    ['Write', /b\.txt new/],
+    ['/new', 'New session'],
+    ['Hi', 'Third.'],
+  ]) {
+    tty.send(line);
+    await tty.waitFor(shown);
+    await tty.idle();
+  }
+  expect(model.requests[2].raw).toContain('Remember the branch.');
+  expect(logOf(world).map(({ source }) => source)).toEqual(['startup', 'compact', 'clear']);
 });
 
 test("a project's hooks and allow rules wait for trust, and its deny rules do not", async () => {

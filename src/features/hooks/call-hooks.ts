@@ -62,7 +62,7 @@ function refusalOf(answers: Answered<CallRun>[], maxChars: number): Screening['r
   const cause = `${nameOf(failed.hook)} ${failed.failure}`;
   return {
     text: `Not run, since the ${cause}\nDo not get round it; tell the user.`,
-    summary: `blocked, as the ${cause}`,
+    summary: 'blocked, as its hook failed',
   };
 }
 
@@ -173,14 +173,14 @@ export class CallHooks {
 
   async #runsFor(event: Hook['event'], call: CallInfo, aspects: Aspect[]): Promise<CallRun[]> {
     const runs: CallRun[] = [];
+    const shown = aspects.flatMap(({ views }) => views);
+    const wholes = wholeViews(call);
     for (const { hook, fits } of this.runner.hooksOf(event)) {
       const seen = aspects.flatMap((aspect): { view: View; aspect?: Aspect }[] => {
         const view = aspect.views.find(({ name }) => fits(name));
         return view && (event === 'PreToolUse' || !aspect.isForGuards) ? [{ view, aspect }] : [];
       });
-      const whole =
-        !aspects.some(({ views }) => views.some(({ name }) => fits(name))) &&
-        wholeViews(call).find(({ name }) => fits(name));
+      const whole = !shown.some(({ name }) => fits(name)) && wholes.find(({ name }) => fits(name));
       if (whole) seen.push({ view: whole });
       for (const { view, aspect } of seen) {
         if (!(await this.#meetsCondition(hook, view, call))) continue;

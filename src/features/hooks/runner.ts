@@ -80,8 +80,7 @@ export class Runner {
 
   #report(answers: Answered[]): void {
     const lines = answers.flatMap(({ hook, failure, error, message }) => {
-      // A guard's failure is shown with the call that it blocks.
-      const problem = hook.event === 'PreToolUse' && !hook.isAsync ? error : (failure ?? error);
+      const problem = failure ?? error;
       return [problem && `The ${nameOf(hook)} ${problem}`, message && keepEnds(message, 2000)];
     });
     for (const line of new Set(lines)) if (line) this.options.notify('warning', line);

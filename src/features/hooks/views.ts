@@ -58,7 +58,7 @@ function counterpartOf({ name, input, effects }: CallInfo): View {
 /** For a matcher that names the tool itself. In Codex, the patch of `apply_patch` is its `command`. */
 export function wholeViews(call: CallInfo): View[] {
   const { name, input } = call;
-  const patch = patchIn(input);
+  const patch = name === 'apply_patch' && patchIn(input);
   return [patch ? { name, input: { ...input, command: patch } } : { name, input, ownKeys: {} }, counterpartOf(call)];
 }
 
@@ -71,7 +71,7 @@ export function asItRuns(call: CallInfo): CallInfo {
 }
 
 function patchIn(input: JsonObject): string | undefined {
-  return Object.values(input).find((value) => typeof value === 'string' && /^\s*\*\*\* \w+ File:/m.test(value)) as
+  return Object.values(input).find((value) => typeof value === 'string' && /^[ \t]*\*\*\* \w+ File:/m.test(value)) as
     | string
     | undefined;
 }
@@ -86,9 +86,9 @@ function change(file_path: string, old_string = '', new_string = ''): View[] {
 
 /** The lines that a patch takes from `file` and gives it. Where no part names it, those of the whole patch. */
 function patched(patch: string, file: string, root: string): View[] {
-  const parts = patch.split(/^(?=\s*\*\*\* \w+ File:)/m);
+  const parts = patch.split(/^(?=[ \t]*\*\*\* \w+ File:)/m);
   const names = (part: string): string[] =>
-    [...part.matchAll(/^\s*\*\*\* (?:\w+ File|Move to):(.*)/gm)].map(([, name = '']) => name.trim());
+    [...part.matchAll(/^[ \t]*\*\*\* (?:\w+ File|Move to):(.*)/gm)].map(([, name = '']) => name.trim());
   const own = parts.filter((part) => names(part).some((name) => path.resolve(root, name) === file));
   const lines = (own.length > 0 ? own : parts).join('').split(/\r?\n/);
   const side = (mark: string): string =>

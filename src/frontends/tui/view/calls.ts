@@ -19,7 +19,9 @@ export function callRow(mark: string, name: string, subject: string, note: strin
 
 export function finishedCallRow({ name, subject, outcome, summary, display }: CallReport, width: number): string {
   let note = theme.faint(printable(summary ?? (outcome === 'cancelled' ? 'interrupted' : '')).replaceAll('\n', ' '));
-  if (display?.kind === 'diff' && outcome === 'ok') note = lineCounts(display) || note;
+  // The counts get their colours, and what the summary says after them stays.
+  const counts = display?.kind === 'diff' && outcome === 'ok' && lineCounts(display);
+  if (counts) note = counts + theme.faint(printable(/^\+\d+ -\d+(, .*)/.exec(summary ?? '')?.[1] ?? ''));
   const [mark, token] = MARKS[outcome];
   return callRow(theme[token](mark), name, subject, note, width);
 }
