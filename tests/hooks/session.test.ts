@@ -41,7 +41,10 @@ test('SessionStart runs again after a compaction and for a new session, and Stop
   });
   const long = { text: `${'Many words. '.repeat(600)}First.` };
   const write = { calls: [['write', { path: 'a.txt', content: 'a' }]] };
-  const world = await repl({ homeFiles, steps: [long, { text: 'A summary.' }, write, DONE, { text: 'Third.' }] });
+  const world = await repl({
+    homeFiles,
+    steps: [long, { text: 'The user said go, and got a long answer.' }, write, DONE, { text: 'Third.' }],
+  });
   const { tty, model } = world;
   for (const [line, shown] of [
     ['Go', 'First.'],

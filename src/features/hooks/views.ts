@@ -45,7 +45,8 @@ const bash = (command: string): View => ({ name: 'Bash', input: { command } });
 /** `web_fetch` is `WebFetch`, and a server's tool is `mcp__server__tool`. */
 function counterpartOf({ name, input, effects }: CallInfo): View {
   const [effect] = effects;
-  if (effect?.kind === 'mcp') return { name: `mcp__${effect.server}__${effect.tool}`, input, ownKeys: {} };
+  if (effect?.kind === 'mcp')
+    return { name: `mcp__${effect.server}__${effect.tool}`.replace(/[^\w-]/g, '_'), input, ownKeys: {} };
   const [theirs, ownKeys = {}] = COUNTERPARTS.get(name) ?? [pascalCase(name)];
   const theirKey = (key: string): string => Object.keys(ownKeys).find((each) => ownKeys[each] === key) ?? key;
   return {
