@@ -6,6 +6,7 @@ import { KEY, setUp } from '../support/cli.ts';
 import { DONE, decides, FULL, LOG, logOf, on, says, textOf, usersHooks } from './support.ts';
 
 const bash = (command) => ['bash', { command }];
+const patch = (body) => `*** Begin Patch\n${body}\n*** End Patch`;
 
 async function runCalls(hooks, calls, { args = FULL, homeFiles = {}, ...options } = {}) {
   const world = await setUp({
@@ -27,6 +28,7 @@ test('a guard sees every tool by the names and arguments that it was written for
       ['tool', { name: 'edit', args: { path: 'a.txt', old_text: 'one', new_text: 'two' } }],
       ['write', { path: 'new.txt', content: `key ${KEY}` }],
       ['run_tests', {}],
+      bash(`apply_patch <<'EOF'\n${patch('*** Add File: p.txt\n+made\n*** Delete File: old/b.txt')}\nEOF`),
       ['tool', { name: 'interact', args: { command: 'sh' } }],
       ['delete', { path: 'a.txt' }],
       ['move', { from: 'old', to: 'c d' }],
@@ -39,6 +41,9 @@ test('a guard sees every tool by the names and arguments that it was written for
     ['Bash', { command: 'touch made', run_in_background: false }],
     ['Read', { file_path: at('a.txt') }],
     ['Edit', { file_path: at('a.txt'), old_string: 'one', new_string: 'two' }],
+    write('p.txt', 'made'),
+    write('old/b.txt'),
+    ['Bash', { command: 'rm old/b.txt' }],
     write('new.txt', 'key [redacted]'),
     ...['npm test', 'sh', 'rm a.txt', "mv old 'c d'"].map((command) => ['Bash', { command }]),
     ...['old', 'old/b.txt', 'a.txt', 'c d', 'c d/b.txt'].map((name) => write(name)),
@@ -163,16 +168,17 @@ test('what a formatter does is told, lets the next edit through, and is undone w
     [
       ['read', { path: 'a.txt' }],
       edit('one', 'two'),
-      edit('TWO', 'three'),
+      ['apply_patch', { input: patch('*** Update File: a.txt\n@@\n-TWO\n+three') }],
+      edit('THREE', 'four'),
       edit('absent', ''),
       ['delete', { path: 'c' }],
     ],
     { files: { 'a.txt': 'one\n', 'other.txt': 'before\n', c: '' } },
   );
   expect(world.results[1]).toMatch(/A hook then changed a\.txt:\n@@ line 1\n-two\n\+TWO\n\n.*\nLint\.$/);
-  expect(textOf(world, 'a.txt')).toBe('THREE\n');
+  expect(textOf(world, 'a.txt')).toBe('FOUR\n');
   const response = { filePath: path.join(world.cwd, 'a.txt'), success: true };
-  expect(logOf(world)).toMatchObject([{ tool_response: response }, { tool_response: response }]);
+  expect(logOf(world)).toMatchObject(Array(3).fill({ tool_name: 'Edit', tool_response: response }));
   await world.run(['undo', '--yes']);
   expect(['a.txt', 'other.txt'].map((name) => textOf(world, name))).toEqual(['one\n', 'before\n']);
 });

@@ -112,12 +112,13 @@ function filesUnder(folder: string, root: string): string[] {
   return files;
 }
 
-/** The command that would do what `delete`, `move` or `mkdir` does. */
+/** The command that would move, make or remove these paths. */
 function commandFor(name: string, writes: Write[], root: string): string | undefined {
-  const words = writes.map((write) => shellWord(displayPath(root, write.path)));
-  if (name === 'delete') return `${statsOf(writes[0]?.path ?? '')?.isDirectory() ? 'rmdir' : 'rm'} ${words[0]}`;
-  if (name === 'move') return `mv ${words.slice(0, 2).join(' ')}`;
-  return name === 'mkdir' ? `mkdir -p ${words[0]}` : undefined;
+  const words = (some: Write[]): string => some.map((write) => shellWord(displayPath(root, write.path))).join(' ');
+  if (name === 'move') return `mv ${words(writes)}`;
+  if (name === 'mkdir') return `mkdir -p ${words(writes)}`;
+  const removed = writes.filter(({ removes, moves }) => removes && !moves);
+  return removed[0] && `${statsOf(removed[0].path)?.isDirectory() ? 'rmdir' : 'rm'} ${words(removed)}`;
 }
 
 /** By what it does, so that no tool gets past a guard for `Bash` or `Edit|Write` by its name. */
