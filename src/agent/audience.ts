@@ -24,7 +24,10 @@ export class Audience {
   #turnStartedAt = 0;
   #isClosed = false;
 
-  constructor(private readonly present: () => Pick<Event<'opened'>, 'status' | 'history'>) {}
+  constructor(
+    private readonly present: () => Pick<Event<'opened'>, 'status' | 'history'>,
+    private readonly onSeen?: () => void,
+  ) {}
 
   emit(event: SessionEvent): void {
     this.#note(event);
@@ -39,7 +42,9 @@ export class Audience {
     const reader = this.#first ?? new Channel<SessionEvent>();
     if (!this.#first && !this.#isClosed) for (const event of this.#catchUp()) reader.push(event);
     this.#first = undefined;
+    const wasUnseen = this.isUnseen;
     this.isUnseen = false;
+    if (wasUnseen) this.onSeen?.();
     this.#readers.add(reader);
     if (this.#isClosed || signal?.aborted) this.#leave(reader);
     else signal?.addEventListener('abort', () => this.#leave(reader));

@@ -1,7 +1,7 @@
 import { Channel } from '../core/channel.ts';
 import { ExpectedError } from '../core/errors.ts';
 import type { Host, LiveSession, OpenRequest } from '../core/host.ts';
-import type { CommandInfo, SessionEvent } from '../core/session.ts';
+import type { CommandInfo, SessionEvent, Status } from '../core/session.ts';
 import { describeError } from '../system/log.ts';
 import { setUpModel } from './commands/model.ts';
 import { titleAfterTurn } from './commands/naming.ts';
@@ -9,6 +9,7 @@ import { pickSession } from './commands/sessions.ts';
 import { settleTrust } from './commands/workspace.ts';
 import { engineCommands } from './engine-commands.ts';
 import { loadPlace, type Place, workspaceRoot } from './place.ts';
+import { makeScratchFolder, removeIfUnused } from './scratch.ts';
 import { serviceLoaders } from './services.ts';
 import { Workbench } from './workbench.ts';
 
@@ -21,11 +22,16 @@ const CHANGE_THE_LIST = new Set<SessionEvent['type']>([
   'question_closed',
 ]);
 
+const nameOf = (status?: Status): string => `${status?.isStored} ${status?.title}`;
+
 /** The sessions of this process. `first` is where it was started. */
 export class LocalHost implements Host {
   readonly #benches = new Map<string, Workbench>();
   /** The stored sessions that are being opened, by handle. */
   readonly #opening = new Map<string, string>();
+  /** As each last announced it, so that a list costs little however many there are. */
+  readonly #statuses = new Map<string, Status>();
+  readonly #scratches = new Map<string, Place>();
   readonly #watchers = new Set<Channel<LiveSession[]>>();
   #lastHandle = 0;
 
@@ -34,14 +40,18 @@ export class LocalHost implements Host {
     private readonly clientCommands: CommandInfo[] = [],
   ) {}
 
-  async open({ cwd, model, permissionMode, ...request }: OpenRequest = {}): Promise<string> {
+  async open({ cwd, isScratch, model, permissionMode, ...request }: OpenRequest = {}): Promise<string> {
     const { paths, flags } = this.first;
-    const root = workspaceRoot(cwd ?? '.', this.first.root);
+    const root = workspaceRoot(isScratch ? makeScratchFolder(paths) : (cwd ?? '.'), this.first.root);
     // `--trust` was given for the first folder alone.
     const trust = flags.trust && root === this.first.root;
     const own = { trust, model: model ?? flags.model, permissionMode: permissionMode ?? flags.permissionMode };
     const place = await loadPlace({ root, paths, flags: { ...flags, ...own } });
-    if (typeof request.resume !== 'string') return this.start(place, request);
+    if (typeof request.resume !== 'string') {
+      const handle = this.start(place, request);
+      if (isScratch) this.#scratches.set(handle, place);
+      return handle;
+    }
     const { id } = place.store.findHere(request.resume);
     const [handle] =
       [...this.#benches].find(
@@ -65,8 +75,11 @@ export class LocalHost implements Host {
       setUpModel: isUnattended ? undefined : setUpModel,
       onEvent: (event) => {
         if (event.type === 'turn_end' && event.outcome === 'completed' && !isUnattended) titleAfterTurn(bench);
-        if (CHANGE_THE_LIST.has(event.type)) this.#tellWatchers();
+        const isRenamed = event.type === 'status' && nameOf(event.status) !== nameOf(this.#statuses.get(handle));
+        if (event.type === 'opened' || event.type === 'status') this.#statuses.set(handle, event.status);
+        if (isRenamed || CHANGE_THE_LIST.has(event.type)) this.#tellWatchers();
       },
+      onSeen: () => this.#tellWatchers(),
     });
     this.#benches.set(handle, bench);
     if (typeof resume === 'string') this.#opening.set(handle, resume);
@@ -80,6 +93,7 @@ export class LocalHost implements Host {
       bench.notify('error', describeError(error));
       this.#remove(handle);
     };
+    this.#tellWatchers();
     bench.enqueue(() =>
       open()
         .catch(onFailure ?? giveUp)
@@ -126,11 +140,14 @@ export class LocalHost implements Host {
   /** Synchronous, since it also runs while the process exits. */
   dispose(): void {
     for (const bench of this.#benches.values()) bench.dispose();
+    for (const place of this.#scratches.values()) removeIfUnused(place);
   }
 
   #remove(handle: string): void {
     this.#benches.get(handle)?.dispose();
-    this.#benches.delete(handle);
+    const scratch = this.#scratches.get(handle);
+    if (scratch) removeIfUnused(scratch);
+    for (const map of [this.#benches, this.#statuses, this.#scratches]) map.delete(handle);
     this.#tellWatchers();
   }
 
@@ -138,7 +155,7 @@ export class LocalHost implements Host {
     return [...this.#benches].map(([handle, bench]) => {
       const { question, isInTurn, isUnseen } = bench.audience;
       const state = question ? 'waiting' : isInTurn ? 'working' : 'idle';
-      return { handle, state, isUnseen, status: bench.isOpen ? bench.conversation.status() : undefined };
+      return { handle, state, isUnseen, status: this.#statuses.get(handle) };
     });
   }
 

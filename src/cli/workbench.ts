@@ -42,6 +42,8 @@ export interface WorkbenchOptions {
   /** Gets a model when a prompt finds none chosen. */
   setUpModel?(bench: Workbench): Promise<void>;
   onEvent?(event: SessionEvent, bench: Workbench): void;
+  /** A client has come to read the turn that ended unseen. */
+  onSeen?(): void;
 }
 
 /** Skills and Markdown commands are read once the first screen is drawn. */
@@ -54,13 +56,16 @@ export class Workbench implements Session {
   place: Place;
   model?: ActiveModel;
   mcp?: WorkspaceMcp;
-  readonly audience = new Audience(() => {
-    const { conversation } = this;
-    return {
-      status: conversation.status(),
-      history: replay(conversation.journal.id, conversation.journal.recent(), true),
-    };
-  });
+  readonly audience = new Audience(
+    () => {
+      const { conversation } = this;
+      return {
+        status: conversation.status(),
+        history: replay(conversation.journal.id, conversation.journal.recent(), true),
+      };
+    },
+    () => this.options.onSeen?.(),
+  );
   /** Headless events end up in logs. A screen shows the user their own files as they are. */
   readonly emit = (event: SessionEvent): void => {
     this.audience.emit(this.options.isInteractive ? event : redactJson(event));

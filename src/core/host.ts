@@ -3,8 +3,10 @@ import type { Session, Status } from './session.ts';
 
 /** What is left out is as the host was started. */
 export interface OpenRequest {
-  /** Absolute. */
+  /** Absolute, or from `~`. */
   cwd?: string;
+  /** In place of `cwd`: a new folder that only this user can read. */
+  isScratch?: boolean;
   /** A stored session's id, or `true` to let the user pick one. One that the host has open is not opened again. */
   resume?: string | true;
   model?: string;

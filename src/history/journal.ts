@@ -41,7 +41,7 @@ export class Journal {
     const journal = new Journal(store, notify, id);
     if (!journal.#writer.lock()) {
       const copy = forkSession(store, id, { isUnasked: true });
-      notify('warning', `Session ${id} is open in another Oxbow process, so this one goes on in a copy: ${copy}`);
+      notify('warning', `Session ${id} is open elsewhere, so this one goes on in a copy: ${copy}`);
       return Journal.resume(store, notify, copy);
     }
     journal.#early = undefined;

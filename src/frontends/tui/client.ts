@@ -34,6 +34,9 @@ export interface OpenSessions {
   handle: string;
   /** Brings one into view. It has a `Client` of its own. */
   show(handle: string): void;
+  hasDraft(handle: string): boolean;
+  /** Asks first, where that would interrupt a session that is out of view. */
+  quit(): void;
 }
 
 /** What the REPL's own commands and screens may do. */

@@ -86,7 +86,7 @@ export class Controls {
     const name = known?.isMessage ? undefined : commandNameIn(text);
     const own = name && commandNamed(OWN_COMMANDS, name);
     if (name) transcript.printCommand(text);
-    if (own) this.#run(own.run, text.slice(name.length + 1).trim());
+    if (own) this.#run(own.run, text.slice(name.length + 1).trim(), own.holdsKeys);
     else if (name === 'quit' || name === 'exit') this.host.quit();
     else if (name === 'help') transcript.printBlock(helpRows(client.commands(), transcript.width));
     else if (name) client.session.send({ type: 'command', line: text });

@@ -5,6 +5,7 @@ import { Composer } from './input/composer.ts';
 import { PasteDetector } from './input/keys.ts';
 import { SentPrompts } from './input/sent-prompts.ts';
 import { Repl, type ReplHost, type Seat, type Shared } from './repl.ts';
+import { othersOf } from './sessions/states.ts';
 import { Appearance } from './terminal/appearance.ts';
 import { Attention } from './terminal/attention.ts';
 import { farewellRows } from './view/farewell.ts';
@@ -68,12 +69,25 @@ export class Desk implements OpenSessions, Shared {
     this.window.redraw();
   }
 
+  hasDraft(handle: string): boolean {
+    return this.#seats.get(handle)?.composer.draft.isEmpty === false;
+  }
+
+  quit(): void {
+    const { client } = this.repl;
+    if (this.isRemote || othersOf(this).every(({ state }) => state === 'idle')) this.window.quit();
+    else
+      client.attempt(async () => {
+        if (await (await import('./sessions/actions.ts')).confirmQuit(client)) this.window.quit();
+      });
+  }
+
   /** Prints whatever is unfinished, for the way out. */
   finish(): void {
     this.#closing.abort();
     this.repl.leave();
     this.attention.setReleased(true);
-    const others = this.list.filter(({ handle }) => handle !== this.handle).map(({ status }) => status);
+    const others = othersOf(this).map(({ status }) => status);
     this.transcript.printBlock(farewellRows([...others, this.repl.status], this.options.reattach));
   }
 
@@ -103,7 +117,6 @@ export class Desk implements OpenSessions, Shared {
     const next = [...this.#seats.keys()].findLast((handle) => open.includes(handle)) ?? open.at(-1);
     if (next) this.show(next);
     else this.window.quit();
-    this.#seats.delete(closed);
   }
 
   async #watch(): Promise<void> {
@@ -116,9 +129,11 @@ export class Desk implements OpenSessions, Shared {
     const before = this.list;
     this.list = list;
     if (before.length < 2 && list.length < 2) return;
-    for (const now of list) {
-      const then = before.find(({ handle }) => handle === now.handle);
-      if (then && now.handle !== this.handle) this.attention.noteOther(then, now);
+    const byHandle = new Map(list.map((session) => [session.handle, session]));
+    for (const then of before) {
+      const now = byHandle.get(then.handle);
+      if (!now) this.#seats.delete(then.handle);
+      else if (now.handle !== this.handle) this.attention.noteOther(then, now);
     }
     this.window.redraw();
   }

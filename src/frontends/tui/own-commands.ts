@@ -1,10 +1,12 @@
 import type { OwnCommand } from './client.ts';
 import { COMPOSER_COMMANDS } from './input/composer-commands.ts';
 import { insertWord } from './input/insert-word.ts';
+import { SESSION_COMMANDS } from './sessions/commands.ts';
 
 /** The commands that need the terminal. All others are the engine's, so that every client has them. */
 export const OWN_COMMANDS: OwnCommand[] = [
   ...COMPOSER_COMMANDS,
+  ...SESSION_COMMANDS,
   {
     name: 'image',
     key: 'ctrl+v',

@@ -12,6 +12,8 @@ import type { Press } from './input/keys.ts';
 import type { SentPrompts } from './input/sent-prompts.ts';
 import { OWN_COMMANDS } from './own-commands.ts';
 import { ScreenStack } from './screens/stack.ts';
+import { arrivalRows, recentOf } from './sessions/arrival.ts';
+import { othersRows, SWITCH_KEY } from './sessions/states.ts';
 import type { Appearance } from './terminal/appearance.ts';
 import type { Attention } from './terminal/attention.ts';
 import { printable, truncate } from './terminal/layout.ts';
@@ -110,13 +112,14 @@ export class Repl {
       setTyping: (isTyping) => {
         this.#asking.typedAt = isTyping ? Date.now() : 0;
       },
-      quit: () => host.quit(),
+      quit: () => shared.sessions.quit(),
     });
   }
 
   /** A turn's question does not take the keys from an open screen. */
   get #open(): OpenQuestion | undefined {
     const { current } = this.#asking;
+    if (current?.id !== undefined && this.#composer.overlay?.coversQuestion) return undefined;
     return this.#screens.top && current?.card.question.stopsTurn ? undefined : current;
   }
 
@@ -138,11 +141,14 @@ export class Repl {
   /** Until `leave`, or until the session is closed. */
   async follow(): Promise<void> {
     const { signal } = this.#leaving;
+    let isArriving = !this.isFirst;
     for await (const event of this.seat.session.events(signal)) {
       const loading = event.type === 'opened' ? this.#onOpened(event) : this.#transcript.prepare(event);
       if (loading) await loading;
       if (event.type === 'returned') this.#composer.draft.restore(event.texts);
       if (signal.aborted) continue;
+      if (isArriving) this.#asking.guard();
+      isArriving = false;
       this.#apply(event);
       this.host.redraw(STREAMING_EVENTS.has(event.type) ? 'soon' : undefined);
     }
@@ -165,13 +171,16 @@ export class Repl {
     const name = 'name' in press ? press.name : '';
     this.#usesInputMethod ||= 'text' in press && COMPOSED_TEXT.test(press.text.slice(0, 20));
     const screen = this.#screens.top;
+    const wasCovered = this.#composer.overlay?.coversQuestion;
     this.#screens.note = undefined;
     if (name === 'ctrl+l' && !screen) this.host.clearScreen();
     else if (name === 'ctrl+z') this.host.suspend();
     else if (name === 'ctrl+o' && this.#open?.card.question.stopsTurn) this.#controls.runKey(name);
+    else if (name === SWITCH_KEY && this.#open?.id !== undefined && !screen) this.#controls.runKey(name);
     else if (this.#open) this.#asking.press(press, (typed) => screen ?? this.#composer.pressInDraft(typed));
     else if (screen) screen.press(press);
     else this.#controls.press(press);
+    if (wasCovered && !this.#composer.overlay && this.#asking.current) this.#asking.guard();
     this.host.redraw();
   }
 
@@ -220,7 +229,8 @@ export class Repl {
 
   #composerPanel(width: number, maxRows: number, isParked: boolean): Panel {
     const { hint } = this.#controls;
-    const below = hint ? [truncate(hint, width)] : this.status ? footerRows(this.status, width) : [];
+    const footer = this.status ? [...footerRows(this.status, width), ...othersRows(this.shared.sessions, width)] : [];
+    const below = hint ? [truncate(hint, width)] : footer;
     const isPlanning = this.status?.mode.plan ?? false;
     return this.#composer.view(
       width,
@@ -241,6 +251,7 @@ export class Repl {
     const draft = oneLine(this.#composer.draft.text, width);
     if (draft && !this.#screens.top)
       panel.rows.push(theme.faint(truncate(`  Your draft is kept: ${printable(draft)}`, width)));
+    if (id !== undefined && !this.#screens.top) panel.rows.push(...othersRows(this.shared.sessions, width));
     return panel;
   }
 
@@ -252,16 +263,17 @@ export class Repl {
   }: Extract<SessionEvent, { type: 'opened' }>): Promise<void> {
     const transcript = this.#transcript;
     await this.shared.appearance.refresh();
-    if (history.length > 0) await this.shared.appearance.answered();
+    if (history.length > 0 && this.isFirst) await this.shared.appearance.answered();
     if (this.#leaving.signal.aborted) return;
     if (this.status && this.status.cwd !== status.cwd) this.seat.history.forget();
     if (!this.status && this.isFirst) transcript.printBlock(bannerRows(instructionFiles, this.host.terminal.columns));
+    else if (!this.status) transcript.printBlock(arrivalRows(status, this.host.terminal.columns), true);
     else if (history.length === 0) transcript.notice('info', `New session in ${status.cwd}`);
     this.#setCommands(commands);
     // Whatever is under way is told again after this event.
     transcript.dropUnlogged();
     this.#asking.closeEngines();
-    for (const event of history) {
+    for (const event of this.status || this.isFirst ? history : recentOf(history)) {
       await transcript.prepare(event);
       if (!this.#leaving.signal.aborted) transcript.apply(event);
     }

@@ -21,6 +21,7 @@ export class Asking {
   typedAt = 0;
   #questions: OpenQuestion[] = [];
   #arming?: NodeJS.Timeout;
+  #guardedAt = 0;
 
   constructor(private readonly redraw: () => void) {}
 
@@ -33,7 +34,7 @@ export class Asking {
   }
 
   get #isTyping(): boolean {
-    return Date.now() - this.typedAt < TYPING_PAUSE_MS;
+    return Date.now() - Math.max(this.typedAt, this.#guardedAt) < TYPING_PAUSE_MS;
   }
 
   /** One of the engine's waits behind the REPL's own, which the user is in the middle of. */
@@ -51,6 +52,12 @@ export class Asking {
 
   close(id: number): void {
     this.#close((open) => open.id === id);
+  }
+
+  /** The keys were busy with something else just now, so until they rest, not even Esc reaches the engine's question. */
+  guard(): void {
+    this.#guardedAt = Date.now();
+    if (this.current) this.rearm();
   }
 
   closeEngines(): void {
@@ -73,7 +80,10 @@ export class Asking {
     const name = 'name' in press ? press.name : '';
     // The Enter after a message that was typed at an approval must not be its yes.
     const isMessage = this.current?.card.question.stopsTurn && 'text' in press && this.current.card.ignores(press.text);
-    if ((this.isArmed && !isMessage) || this.current?.id === undefined || name === 'esc' || name === 'ctrl+c') {
+    if (!this.isArmed && this.current?.id !== undefined && Date.now() - this.#guardedAt < TYPING_PAUSE_MS) {
+      if ('text' in press) type(press);
+      this.guard();
+    } else if ((this.isArmed && !isMessage) || this.current?.id === undefined || name === 'esc' || name === 'ctrl+c') {
       this.current?.card.press(press);
     } else if (isMessage || this.#isTyping || ('text' in press && press.text.length > 1)) {
       type(press);

@@ -15,6 +15,8 @@ export interface Panel {
 
 /** It takes the composer's place and all its keys for a while, as a search does. The draft waits beneath it. */
 export interface Overlay {
+  /** The engine's question waits beneath it too. */
+  coversQuestion?: boolean;
   press(press: Press): void;
   view(width: number, maxRows: number): Panel;
   readyFor?: Completer['readyFor'];

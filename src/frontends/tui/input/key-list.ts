@@ -33,6 +33,7 @@ const MEANINGS: Record<string, string> = {
   image: 'Attach the copied image',
   transcript: 'The whole transcript',
   terminal: 'Your shell',
+  switch: 'Sessions side by side',
 };
 
 /** The keys of the composer and of `commands`, the most needed first. */

@@ -2,7 +2,8 @@ import type { LiveSession } from '../../../core/host.ts';
 import type { Preferences } from '../../../core/preferences-service.ts';
 import type { Session, SessionEvent, Status } from '../../../core/session.ts';
 import { inert, oneLine } from '../../../core/text.ts';
-import { sessionName } from '../view/session-name.ts';
+import { sessionName } from '../sessions/names.ts';
+import { stateOf } from '../sessions/states.ts';
 import { isMultiplexed } from './output.ts';
 
 const SAVE_TITLE = '\x1b[22;2t';
@@ -11,7 +12,6 @@ const BELL = '\x07';
 const MAX_TITLE_CHARS = 50;
 const MAX_MESSAGE_CHARS = 120;
 
-const hasFinished = ({ state, isUnseen }: LiveSession): boolean => state === 'idle' && isUnseen;
 const setTitle = (title: string): string => `\x1b]2;${title}${BELL}`;
 const harmless = (text: string, maxChars: number): string => inert(oneLine(text, maxChars));
 
@@ -79,8 +79,9 @@ export class Attention {
 
   /** The user does not see a session that is out of view, however busy they are at the keys. */
   noteOther(then: LiveSession, now: LiveSession): void {
-    if (now.state === 'waiting' && then.state !== 'waiting') this.#ring(`${sessionName(now.status)} needs an answer.`);
-    else if (hasFinished(now) && !hasFinished(then)) this.#ring(`${sessionName(now.status)} has finished.`);
+    const state = stateOf(now);
+    if (state !== stateOf(then) && (state === 'waiting' || state === 'finished'))
+      this.#ring(`${sessionName(now.status)} ${state === 'waiting' ? 'needs an answer' : 'has finished'}.`);
   }
 
   /** Gives the title back while another program has the terminal, or for good. */
