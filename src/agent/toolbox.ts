@@ -141,7 +141,9 @@ export class Toolbox {
   async #describe(wanted: string, signal: AbortSignal, maxChars: number): Promise<string> {
     const named = (): string | undefined => {
       const tool = this.find(wanted);
-      return tool && tool.name !== GATEWAY ? describeTool(this.#definitionOf(tool)) : undefined;
+      // Keywords such as "write file" also spell an alias, and must still find the late tools.
+      const isSearch = tool && this.sources.length > 0 && this.all.includes(tool) && tool.name !== wanted;
+      return tool && tool.name !== GATEWAY && !isSearch ? describeTool(this.#definitionOf(tool)) : undefined;
     };
     const known = named();
     if (known) return known;

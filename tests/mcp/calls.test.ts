@@ -5,20 +5,11 @@ import { jsonLines, KEY, setUp } from '../support/cli.ts';
 import { readTree } from '../support/folders.ts';
 import { until } from '../support/until.ts';
 import { PNG } from './scripted.mjs';
-import { DONE, FULL, own, program, recording, SCRIPT, serversFile } from './support.ts';
+import { DONE, FULL, isAlive, own, program, recording, SCRIPT, serversFile } from './support.ts';
 
 const SAVE = ['mcp_kit_save_file', { path: 'a.txt', text: 'new' }];
 const ECHO = ['mcp_kit_echo', { text: 'hi' }];
 const outcomes = ({ stdout }) => jsonLines(stdout).flatMap(({ type, outcome }) => (type === 'call_end' ? outcome : []));
-
-function isAlive(pid) {
-  try {
-    process.kill(pid, 0);
-    return process.platform !== 'linux' || !/\) Z /.test(fs.readFileSync(`/proc/${pid}/stat`, 'utf8'));
-  } catch {
-    return false;
-  }
-}
 
 test('a tool answers to its names, and its server gets typed arguments and none of our keys', async () => {
   const calls = [

@@ -4,7 +4,7 @@ import { setUp } from '../support/cli.ts';
 import { SCRIPT } from './support.ts';
 
 test('servers are added, listed and removed, and the rest of the file stays as it is', async () => {
-  const { run, cwd } = await setUp();
+  const { run, cwd, model } = await setUp();
   const mcp = (...args) => run(['mcp', ...args]);
   await mcp('add', '-s', 'project', 'kit', '-e', 'A=b=c', '--', process.execPath, SCRIPT, '-m', '--json');
   expect(JSON.parse(fs.readFileSync(`${cwd}/.mcp.json`, 'utf8')).mcpServers.kit).toEqual({
@@ -25,7 +25,7 @@ test('servers are added, listed and removed, and the rest of the file stays as i
   const written =
     '{\r\n\t// Ours\r\n\t"mcpServers": {\r\n\t\t"theirs": {\r\n\t\t\t"command": "x"\r\n\t\t}\r\n\t}\r\n}\r\n';
   fs.writeFileSync(`${cwd}/.mcp.json`, written);
-  await mcp('add', '--scope', 'project', '--transport', 'http', 'web', 'http://127.0.0.1:1/mcp', '-H', 'A: b');
+  await mcp('add', '--scope', 'project', '--transport', 'http', 'web', model.url, '-H', 'A: b');
   expect(await mcp('list', '--json')).toMatchObject({
     stdout: '[]\n',
     stderr: expect.stringContaining('until you trust'),

@@ -2,9 +2,9 @@ import { expect, test } from 'vitest';
 import { setUp } from '../support/cli.ts';
 import { KEYS, startRepl } from '../support/terminal.ts';
 import { until } from '../support/until.ts';
-import { DONE, program, recording, serversFile } from './support.ts';
+import { DONE, isAlive, program, recording, serversFile } from './support.ts';
 
-test('one trust question, an exact "always", a form, an interrupt, and /mcp', async () => {
+test('one trust question, an exact "always", a form, an interrupt, /mcp, and no server after a kill', async () => {
   const record = recording();
   const kit = program({ RECORD: record.file, MY_TOKEN: 'a-written-secret' });
   const files = {
@@ -51,4 +51,6 @@ test('one trust question, an exact "always", a form, an interrupt, and /mcp', as
   await tty.asked('MCP servers');
   expect(tty.screen()).toMatch(/✓ kit +10 tools \(\d+ tokens, on demand\), 1 prompt.*slow +starting.*✗ gone/s);
   expect(record.read().filter(({ pid }) => pid)).toHaveLength(1);
+  process.kill(tty.pid, 'SIGKILL');
+  await until(() => !isAlive(record.read()[0].pid));
 });

@@ -90,3 +90,12 @@ export async function startHttpServer({ isGuarded = false } = {}) {
   state.url = `http://127.0.0.1:${server.address().port}/mcp`;
   return state;
 }
+
+export function isAlive(pid) {
+  try {
+    process.kill(pid, 0);
+    return process.platform !== 'linux' || !/\) Z /.test(fs.readFileSync(`/proc/${pid}/stat`, 'utf8'));
+  } catch {
+    return false;
+  }
+}

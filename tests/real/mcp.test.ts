@@ -1,10 +1,12 @@
 // The protocol's reference servers, through the built CLI.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import fs from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
-import { DONE, FULL, own } from '../mcp/support.ts';
+import { DONE, FULL, own, program } from '../mcp/support.ts';
 import { setUp } from '../support/cli.ts';
 import { readTree } from '../support/folders.ts';
+import { setUpReal } from './support/cli.ts';
 import { mcpPackage } from './support/mcp.ts';
 import { freePort } from './support/servers.ts';
 
@@ -84,4 +86,14 @@ test('a server that speaks only the protocol of 2026', async () => {
   const { run, model } = await setUp({ files: { 'server.mjs': source }, steps, homeFiles });
   await run(['exec', ...FULL, 'task']);
   expect(model.results()).toEqual(['Hello.']);
+});
+
+test('the embedded engine compiles a grammar with 200 awkward schemas and those of "everything"', async () => {
+  const { run, home } = await setUpReal();
+  // A prompt has `exec` start its server before the first request, and this one could be of either.
+  const servers = { kit: program({ MANY: '200' }), kit_all: await everything('stdio') };
+  fs.writeFileSync(`${home}/mcp.json`, own(servers)['mcp.json']);
+  await run(['config', 'set', 'max_steps', '2']);
+  const { stdout } = await run(['exec', '-m', 'smol', '--json', '/mcp_kit_all_args-prompt Oslo']);
+  expect(stdout).toContain('"type":"step_end"');
 });

@@ -2,6 +2,7 @@
 import type { Display } from '../../core/display.ts';
 import { UsageError } from '../../core/errors.ts';
 import type { Choice } from '../../core/question.ts';
+import { oneLine } from '../../core/text.ts';
 import { labelOf, summaryOf, toolRows } from '../../features/mcp/report.ts';
 import type { Server } from '../../features/mcp/server.ts';
 import type { McpServers } from '../../features/mcp/servers.ts';
@@ -90,7 +91,12 @@ async function chooseAction(server: Server, bench: Workbench): Promise<string | 
 }
 
 async function browse(servers: McpServers, bench: Workbench, given?: Server): Promise<Display | undefined> {
-  const choices = servers.all.map((server) => ({ id: server.name, label: labelOf(server), detail: summaryOf(server) }));
+  const width = Math.max(...servers.all.map((server) => labelOf(server).length));
+  const choices = servers.all.map((server) => ({
+    id: server.name,
+    label: labelOf(server).padEnd(width),
+    detail: oneLine(summaryOf(server), 56),
+  }));
   const name = given?.name ?? (await bench.ask({ title: 'MCP servers', choices }))?.choice;
   const action = name && (await chooseAction(servers.named(name), bench));
   if (!name || !action) return undefined;

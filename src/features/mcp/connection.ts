@@ -1,4 +1,5 @@
 // One live connection on the official client, which loads with this file.
+import { setImmediate } from 'node:timers/promises';
 import {
   type AuthProvider,
   type CallToolResult,
@@ -140,7 +141,10 @@ export class Connection {
 
   async #connect(mode: 'legacy' | 'auto'): Promise<void> {
     const { name, ask, stop, onListChanged: onChanged } = this.options;
+    // Loading the client, the transport and the protocol's schemas each take a while, so keys are read in between.
+    await setImmediate();
     const transport = await transportFor(this.options);
+    await setImmediate();
     stop.throwIfAborted();
     stop.addEventListener('abort', () => void transport.close().catch(logged));
     const watched = { autoRefresh: false, debounceMs: 0, onChanged };

@@ -23,7 +23,9 @@ export function httpTransport(
   if (!/^https?:\/\//i.test(url) || !URL.canParse(url)) throw new ExpectedError('its "url" is no http or https URL.');
   const bad = Object.entries(headers).find(([name, value]) => !/^[\w.-]+$/.test(name) || /[^\t -~]/.test(value));
   if (bad) throw new ExpectedError(`its header "${bad[0]}" has a line break or a stray character.`);
-  const options = { authProvider, fetch: fetcher(stop, onLost), requestInit: { headers } };
+  // Built here, since the first `Headers` loads Node's web classes.
+  const requestInit = { headers: new Headers(headers) };
+  const options = { authProvider, fetch: fetcher(stop, onLost), requestInit };
   if (type === 'sse') return new SSEClientTransport(new URL(url), options);
   const transport = new StreamableHTTPClientTransport(new URL(url), options);
   const send = transport.send.bind(transport);

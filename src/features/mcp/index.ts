@@ -27,8 +27,8 @@ export function mcpFeature(servers: McpServers, fact: FactReader): Feature {
   const { inUse } = servers;
   if (inUse.length === 0) return {};
   const section =
-    `MCP servers with more tools: ${inUse.map(({ name }) => name).join(', ')}. ` +
-    'To find their tools, call tool with a server or keywords as name.';
+    `MCP servers with more tools: ${inUse.map(({ name }) => `mcp_${name}`).join(', ')}. ` +
+    'To find their tools, call tool with one of these or keywords as name.';
   const share = (PROMPT_TOKENS - estimateTokens(section)) / inUse.length;
 
   /** The tools of the servers that are ready. It waits for none. */

@@ -28,7 +28,7 @@ export function toolRows({ tools, dropped }: Server): string[][] {
       tool.ownName,
       `${tokensOf(tool)} tokens`,
       tool.readOnly ? 'reads' : '',
-      oneLine(tool.description, 80),
+      oneLine(tool.description, 60),
     ]),
     ...dropped.map((line) => ['✗ ', '', '', line]),
   ];

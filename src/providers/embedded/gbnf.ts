@@ -48,6 +48,7 @@ export function fieldsOf({ properties, required }: JsonObject): Field[] {
 }
 
 export class Grammar {
+  maxUnordered = MAX_UNORDERED;
   readonly #rules = new Map<string, string>();
   readonly #names = new Map<string, string>();
 
@@ -91,7 +92,7 @@ export class Grammar {
     const isComplete = (left: Field[]): boolean => left.every((field) => !field.isRequired);
     const oneOf = (left: Field[]): string =>
       this.rule(JSON.stringify(left.map((field) => [field.isRequired, written.get(field)])), () => {
-        const isOrdered = left.length > MAX_UNORDERED;
+        const isOrdered = left.length > this.maxUnordered;
         const options = left.flatMap((field, index) => {
           if (isOrdered && !isComplete(left.slice(0, index))) return [];
           const rest = isOrdered ? left.slice(index + 1) : left.toSpliced(index, 1);

@@ -5,6 +5,9 @@ import { type ArgumentSyntax, type CallSyntax, openingTag } from './call-syntax.
 import type { Thinking } from './dialect.ts';
 import { anyOf, fieldsOf, Grammar, literal, noneOf } from './gbnf.ts';
 
+/** The grammar is compiled for each reply, so hundreds of MCP tools get the cheaper rules. */
+const FREELY_ORDERED_TOOLS = 64;
+
 /** In a tagged syntax these values stand unquoted. */
 export function isText({ type, enum: values }: JsonObject): boolean {
   return type === 'string' || (Array.isArray(values) && values.every((value) => typeof value === 'string'));
@@ -61,9 +64,10 @@ export function replyGrammar(
   const grammar = new Grammar();
   const call = grammar.rule('call', () =>
     anyOf(
-      tools.map(
-        ({ name, parameters }) => `${literal(name)} ${argumentsGrammar(grammar, syntax.arguments, parameters)}`,
-      ),
+      tools.map(({ name, parameters }, at) => {
+        if (at === FREELY_ORDERED_TOOLS) grammar.maxUnordered = 2;
+        return `${literal(name)} ${argumentsGrammar(grammar, syntax.arguments, parameters)}`;
+      }),
     ),
   );
   const tag = openingTag(syntax);
