@@ -206,14 +206,14 @@ export class Repl {
       ? this.#questionPanel(this.#open, width, maxRows)
       : this.#composerPanel(width, maxRows, isParked);
     const activity = this.#open ? [] : this.#activity.rows(width);
-    const room = Math.max(
-      0,
-      Math.min(this.#open ? maxRows : TAIL_ROWS, maxRows - input.rows.length - activity.length - 1),
-    );
-    const live =
-      this.#open || room === 0
-        ? []
-        : [...this.shared.scrollback.waitingRows(room), ...this.#transcript.liveRows(spinner())].slice(-room);
+    const spare = maxRows - input.rows.length - activity.length - 1;
+    const room = this.#open ? spare : Math.min(TAIL_ROWS, spare);
+    const unfinished = this.#open ? [] : this.#transcript.liveRows(spinner());
+    const waiting = room > 0 ? this.shared.scrollback.waitingRows(room + 1) : [];
+    const live = room > 0 ? [...waiting, ...unfinished].slice(-room) : [];
+    // The end of a preview must not pass for all of it.
+    if (this.#open && waiting.length > room && room > 0)
+      live[0] = theme.faint(truncate('  … more lines are coming', width));
     const gap = (live.length > 0 ? live.at(-1) === '' : this.shared.scrollback.endsInGap) ? [] : [''];
     const rows = [...live, ...gap, ...activity, ...input.rows];
     const inputRow = rows.length - input.rows.length;
