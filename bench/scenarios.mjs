@@ -5,6 +5,7 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { attach } from './attach.mjs';
 import { checkpoints, hugeCheckpoints } from './checkpoints.mjs';
+import { codeSearch } from './code-search.mjs';
 import { composerScenarios } from './composer.mjs';
 import { context } from './context.mjs';
 import { files } from './files.mjs';
@@ -97,6 +98,7 @@ async function firstEchoMs(repl) {
 
 export const scenarios = {
   flows,
+  'code-search': codeSearch,
   files,
   git: gitReview,
   ...sessionScenarios,

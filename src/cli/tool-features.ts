@@ -6,6 +6,7 @@ import type { Decision, Policy } from '../core/permission.ts';
 import type { Notify } from '../core/question.ts';
 import { askFeature } from '../features/ask/index.ts';
 import { attachFeature } from '../features/attach/index.ts';
+import { codebaseSearchFeature } from '../features/codebase-search/index.ts';
 import { filesFeature } from '../features/files/index.ts';
 import { foldersFeature } from '../features/folders/index.ts';
 import { gitFeature } from '../features/git/index.ts';
@@ -87,6 +88,7 @@ export async function equip(
     attach,
     shell,
     searchFeature({ root, ignore, ownFolders: own, hides }),
+    codebaseSearchFeature({ root, ignore, ownFolders: own, hides }),
     gitFeature({ root, secretEnvNames, hides }),
     projectFeature({ root, prepareCommand: shell.prepareCommand }),
     undo,

@@ -30,10 +30,14 @@ export interface RipgrepRun {
   onRecord(record: string): boolean;
 }
 
+export const LIST_FILES: Pick<RipgrepRun, 'args' | 'separator'> = { args: ['--files', '--null'], separator: '\0' };
+
 export interface RipgrepEnd {
   /** `onRecord` or the signal ended it early. */
   wasStopped: boolean;
   stderr: string;
+  /** What follows the last separator. */
+  rest: string;
 }
 
 export function runRipgrep({ args, separator, signal, onRecord }: RipgrepRun, ripgrep?: Ripgrep): Promise<RipgrepEnd> {
@@ -45,7 +49,7 @@ export function runRipgrep({ args, separator, signal, onRecord }: RipgrepRun, ri
     stdio: ['ignore', 'pipe', 'pipe'],
     windowsHide: true,
   });
-  const end: RipgrepEnd = { wasStopped: false, stderr: '' };
+  const end: RipgrepEnd = { wasStopped: false, stderr: '', rest: '' };
   const stop = (): void => {
     end.wasStopped = true;
     child.kill('SIGKILL');
@@ -53,10 +57,9 @@ export function runRipgrep({ args, separator, signal, onRecord }: RipgrepRun, ri
   if (signal.aborted) stop();
   signal.addEventListener('abort', stop);
 
-  let partial = '';
   child.stdout.setEncoding('utf8').on('data', (text: string) => {
-    const records = (partial + text).split(separator);
-    partial = records.pop() ?? '';
+    const records = (end.rest + text).split(separator);
+    end.rest = records.pop() ?? '';
     if (!end.wasStopped && !records.every(onRecord)) stop();
   });
   child.stderr.setEncoding('utf8').on('data', (text: string) => {

@@ -1,8 +1,8 @@
 import path from 'node:path';
 import { ExpectedError } from '../../core/errors.ts';
 import { roomFor } from '../../core/long-output.ts';
-import { type Ripgrep, type RipgrepRun, runRipgrep } from '../../system/ripgrep.ts';
-import type { Walk } from './scope.ts';
+import { LIST_FILES, type Ripgrep, type RipgrepRun, runRipgrep } from '../../system/ripgrep.ts';
+import type { Walk } from '../../system/search/scope.ts';
 
 const TIME_LIMIT_S = 60;
 const FOOTER_CHARS = 200;
@@ -21,8 +21,6 @@ export interface Query extends Pick<RipgrepRun, 'args' | 'separator'> {
   maxCounted: number;
   maxShown: number;
 }
-
-export const LIST_FILES: Pick<RipgrepRun, 'args' | 'separator'> = { args: ['--files', '--null'], separator: '\0' };
 
 export interface Found {
   /** The first ones by path, then line. */

@@ -5,11 +5,10 @@ import { attempt } from '../../core/errors.ts';
 import type { Excerpt, FinderService, FoundPaths } from '../../core/finder-service.ts';
 import { fuzzyRank } from '../../core/fuzzy.ts';
 import { expandHome, isInside } from '../../system/paths.ts';
-import { runRipgrep } from '../../system/ripgrep.ts';
+import { LIST_FILES, runRipgrep } from '../../system/ripgrep.ts';
+import { type SearchSettings, scopeOf } from '../../system/search/scope.ts';
 import { displayPath } from '../../system/workspace-path.ts';
-import { LIST_FILES } from './collect.ts';
 import { inBrowsingOrder, PathIndex } from './path-index.ts';
-import { type SearchSettings, scopeOf } from './scope.ts';
 
 const MAX_PATHS = 500_000;
 /** So many are indexed in one go, between keys. */

@@ -1,6 +1,7 @@
 import type { PreparedCall } from '../../core/tool.ts';
-import { collect, LIST_FILES, listing, type Query } from './collect.ts';
-import { type SearchSettings, scopeOf } from './scope.ts';
+import { LIST_FILES } from '../../system/ripgrep.ts';
+import { type SearchSettings, scopeOf } from '../../system/search/scope.ts';
+import { collect, listing, type Query } from './collect.ts';
 
 const QUERY: Query = {
   ...LIST_FILES,

@@ -1,7 +1,7 @@
 import { ExpectedError } from '../../core/errors.ts';
 import type { PreparedCall } from '../../core/tool.ts';
+import { type SearchSettings, scopeOf } from '../../system/search/scope.ts';
 import { collect, type Hit, listing, type Query } from './collect.ts';
-import { type SearchSettings, scopeOf } from './scope.ts';
 
 const MAX_PATTERN_CHARS = 8000;
 const MAX_LINE_CHARS = 300;

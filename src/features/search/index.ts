@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import type { Feature } from '../../core/feature.ts';
 import { defineTool } from '../../core/tool.ts';
-import type { SearchSettings } from './scope.ts';
+import type { SearchSettings } from '../../system/search/scope.ts';
 
 const PATH_ALIASES = ['dir_path', 'directory', 'dir', 'folder', 'file_path', 'target_directory'];
 

@@ -3,13 +3,13 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { codeOf, ExpectedError, messageOf } from '../../../core/errors.ts';
 import { native } from '../../../system/byte-names.ts';
+import type { Work } from '../../../system/work.ts';
 import { CACHE_NAMES, DRAFT_NAME } from './coverage.ts';
 import { type Change, type Entry, hasStamp, isFile, isFolder, isSymlink } from './entry.ts';
 import { NAMED_LIMITS, WORKSPACE_LIMITS } from './limits.ts';
 import { childOf, isReal, lstat, namesIn } from './names.ts';
 import { chunksOf, type Packs, type PackWriter, take } from './packs.ts';
 import { entryAt, matches, wouldBeEmpty } from './plan.ts';
-import type { Work } from './work.ts';
 
 const PERMISSIONS = 0o7777;
 const OWNER_ALL = 0o700;

@@ -4,10 +4,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { codeOf } from '../../../core/errors.ts';
 import { makePrivateFolder } from '../../../system/private-file.ts';
+import type { Work } from '../../../system/work.ts';
 import { type Entry, SKIPS } from './entry.ts';
 import { MB } from './limits.ts';
 import type { Tree } from './tree.ts';
-import type { Work } from './work.ts';
 
 const INDEX = 'index';
 /** The numbers of one entry. */

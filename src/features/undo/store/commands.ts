@@ -2,6 +2,8 @@
 // before each command and after it, so what a look finds belongs to whoever could act since the one before.
 import fs from 'node:fs';
 import os from 'node:os';
+import { type Touched, Watcher } from '../../../system/watcher.ts';
+import { perform, type Work } from '../../../system/work.ts';
 import { resolvePath } from '../../../system/workspace-path.ts';
 import { type Change, type Entry, tickMs } from './entry.ts';
 import { Follower } from './follower.ts';
@@ -10,8 +12,7 @@ import { BULK_FILE_BYTES, HOME_LIMITS, type Limits, WORKSPACE_LIMITS } from './l
 import { isWithin } from './names.ts';
 import type { Tree } from './tree.ts';
 import type { TurnFolder } from './turn-folder.ts';
-import { type Touched, unheardIn, Watcher } from './watch.ts';
-import { perform, type Work } from './work.ts';
+import { unheardIn } from './unheard.ts';
 
 export const WORKSPACE_TREE = 0;
 

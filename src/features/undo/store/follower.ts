@@ -1,6 +1,7 @@
 // Follows some paths through a turn: a first look keeps what is there, and later ones tell what has changed.
 import fs from 'node:fs';
 import path from 'node:path';
+import type { Work } from '../../../system/work.ts';
 import { loadBaseline, saveBaseline } from './baseline.ts';
 import type { Change } from './entry.ts';
 import { type Budget, keep } from './keep.ts';
@@ -9,7 +10,6 @@ import { PackWriter } from './packs.ts';
 import { Tree } from './tree.ts';
 import type { TurnFolder } from './turn-folder.ts';
 import { Walk, type WalkOptions } from './walk.ts';
-import type { Work } from './work.ts';
 
 const SLIGHT = { changes: 50, bytes: MB };
 

@@ -1,9 +1,10 @@
 // Copies the files that a walk wants, as far as the limits go: ordinary ones before bulk, small ones before large.
+
+import type { Work } from '../../../system/work.ts';
 import { isSymlink } from './entry.ts';
 import type { Limits } from './limits.ts';
 import type { Packs, PackWriter } from './packs.ts';
 import type { Wanted } from './walk.ts';
-import type { Work } from './work.ts';
 
 /** What is left to spend. Keeping lowers it. */
 export type Budget = Pick<Limits, 'bytes' | 'bulkBytes' | 'fileBytes' | 'copyMs'>;

@@ -1,7 +1,7 @@
+import type { Work } from '../../../system/work.ts';
 import { type Change, type Entry, isFile, isFolder, isKept, tickMs } from './entry.ts';
 import { NAMED_LIMITS } from './limits.ts';
 import type { Packs } from './packs.ts';
-import type { Work } from './work.ts';
 
 /** What a turn has done to each path so far. */
 export class Ledger {

@@ -3,8 +3,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { ExpectedError } from '../../../core/errors.ts';
 import { native } from '../../../system/byte-names.ts';
+import type { Work } from '../../../system/work.ts';
 import { type Entry, isFolder, isSymlink } from './entry.ts';
-import type { Work } from './work.ts';
 
 const CHUNK_BYTES = 256 * 1024;
 /** A file that has just become a symlink is not followed, and one that has become a pipe does not block. */

@@ -1,10 +1,10 @@
 // Works out what taking back some records would do to the files as they are now.
 import path from 'node:path';
+import type { Work } from '../../../system/work.ts';
 import { CACHE_NAMES } from './coverage.ts';
 import { type Change, type Entry, entryOf, hasStamp, isFolder, isSymlink } from './entry.ts';
 import { childOf, foldersAbove, isReal, lstat, namesIn } from './names.ts';
 import type { Packs } from './packs.ts';
-import type { Work } from './work.ts';
 
 /** In each, `before` is what is on disk and `after` what takes its place. Parents come first. */
 export interface Moves {

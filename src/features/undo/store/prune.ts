@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import type { Work } from '../../../system/work.ts';
 import { type Layout, MARKER, readMarker } from './layout.ts';
 import { DAY_MS, KEPT } from './limits.ts';
 import { lstat, namesIn } from './names.ts';
 import { CHANGES, CONTENTS } from './records.ts';
-import type { Work } from './work.ts';
 
 /** Its time tells when this store last pruned the others. */
 const SWEPT = 'swept';

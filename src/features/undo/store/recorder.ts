@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import type { TurnChanges } from '../../../core/changes.ts';
 import type { Effect } from '../../../core/permission.ts';
 import { untilAborted } from '../../../core/until-aborted.ts';
+import { perform, type Work } from '../../../system/work.ts';
 import type { CheckpointLabel, Recorder } from '../checkpoints.ts';
 import { CommandFollower } from './commands.ts';
 import { isFolder } from './entry.ts';
@@ -15,7 +16,6 @@ import { prune } from './prune.ts';
 import { completeCrashedTurns } from './recover.ts';
 import { TurnFolder } from './turn-folder.ts';
 import { isEasilyKept, uncoveredIn } from './uncovered.ts';
-import { perform, type Work } from './work.ts';
 
 /** How often the log's time is renewed while a call runs. */
 const LIFE_SIGN_MS = 1000;

@@ -4,12 +4,12 @@ import path from 'node:path';
 import { ExpectedError } from '../../../core/errors.ts';
 import { parseJson } from '../../../core/json.ts';
 import { makePrivateFolder, readTextIfExists, writePrivateFile } from '../../../system/private-file.ts';
+import type { Work } from '../../../system/work.ts';
 import type { Checkpoint } from '../checkpoints.ts';
 import { type Change, type Entry, storable } from './entry.ts';
 import type { Layout } from './layout.ts';
 import { namesIn } from './names.ts';
 import { PackWriter } from './packs.ts';
-import type { Work } from './work.ts';
 
 export const CONTENTS = 'contents';
 export const CHANGES = 'changes.jsonl';

@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { type Release, tryLock } from '../../../system/lock.ts';
+import { perform, type Work } from '../../../system/work.ts';
 import { loadBaseline } from './baseline.ts';
 import { limitsFor, WORKSPACE_TREE } from './commands.ts';
 import { type Change, isFolder } from './entry.ts';
@@ -11,7 +12,6 @@ import { NAMED_LIMITS } from './limits.ts';
 import { namesIn } from './names.ts';
 import { readLines } from './records.ts';
 import { LOG, type LogLine, TurnFolder } from './turn-folder.ts';
-import { perform, type Work } from './work.ts';
 
 /** How long after its last sign of life a turn's commands may have run. */
 const AFTERLIFE_MS = 3000;

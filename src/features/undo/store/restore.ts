@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { ExpectedError } from '../../../core/errors.ts';
 import { tryLock } from '../../../system/lock.ts';
+import { perform, type Work } from '../../../system/work.ts';
 import type { Checkpoint, RestorePlan, RestoreResult, RestoreStep } from '../checkpoints.ts';
 import { type Failures, keepBothSides, Restorer } from './apply.ts';
 import type { Change } from './entry.ts';
@@ -13,7 +14,6 @@ import { chooseMoves, planMoves } from './plan.ts';
 import { prune } from './prune.ts';
 import { type Head, type History, RecordDraft, readChanges, readHistory, rewriteHead } from './records.ts';
 import { countLines, fileChangeOf, shownPath, textOf, worthListing } from './summary.ts';
-import { perform, type Work } from './work.ts';
 
 type RestoreHead = Exclude<Head, { kind: 'turn' }>;
 

@@ -4,6 +4,7 @@ import path from 'node:path';
 import type { TurnChanges } from '../../../core/changes.ts';
 import { type Release, tryLock } from '../../../system/lock.ts';
 import { makePrivateFolder } from '../../../system/private-file.ts';
+import type { Work } from '../../../system/work.ts';
 import type { CheckpointLabel } from '../checkpoints.ts';
 import { type Change, type Entry, hasStamp, isFile, storable } from './entry.ts';
 import type { Layout } from './layout.ts';
@@ -13,7 +14,6 @@ import { lstatIfVisible } from './names.ts';
 import { newName, Packs, type PackWriter } from './packs.ts';
 import { appendLines, RecordDraft } from './records.ts';
 import { countLines, fileChangeOf, MAX_LISTED, shownPath, textOf, worthListing } from './summary.ts';
-import type { Work } from './work.ts';
 
 export const LOG = 'log.jsonl';
 

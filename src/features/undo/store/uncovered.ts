@@ -1,6 +1,7 @@
 // What a deletion would lose for good.
 import fs from 'node:fs';
 import path from 'node:path';
+import type { Work } from '../../../system/work.ts';
 import { CACHE_NAMES } from './coverage.ts';
 import { isFile, isSymlink } from './entry.ts';
 import type { Layout } from './layout.ts';
@@ -8,7 +9,6 @@ import type { Ledger } from './ledger.ts';
 import { WORKSPACE_LIMITS } from './limits.ts';
 import { isWithin, lstat } from './names.ts';
 import { entriesFrom, type Tree } from './tree.ts';
-import type { Work } from './work.ts';
 
 const MAX_NAMED = 5;
 

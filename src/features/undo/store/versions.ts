@@ -1,12 +1,12 @@
 // Both sides of what a turn changed, to look at.
 import type { FileVersions } from '../../../core/changes.ts';
 import { ExpectedError } from '../../../core/errors.ts';
+import { perform } from '../../../system/work.ts';
 import type { Entry } from './entry.ts';
 import type { Layout } from './layout.ts';
 import { Packs, take } from './packs.ts';
 import { readChanges, readHistory } from './records.ts';
 import { fileChangeOf, worthListing } from './summary.ts';
-import { perform } from './work.ts';
 
 export async function readVersions(layout: Layout, id: string): Promise<FileVersions[]> {
   const turn = readHistory(layout).turns.find(({ checkpoint }) => checkpoint.id === id);

@@ -3,7 +3,7 @@ import { hang, printable, truncate } from '../terminal/layout.ts';
 import { theme } from '../terminal/theme.ts';
 import { finishedCallRow } from './calls.ts';
 
-const FOLDED_TOOLS = ['read', 'grep', 'glob'];
+const FOLDED_TOOLS = ['read', 'grep', 'glob', 'codebase_search'];
 /** A run that names many files may wrap this far. */
 const MAX_ROWS = 3;
 const MAX_NAMED = 60;

@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { ExpectedError } from '../../core/errors.ts';
-import { type CallPath, callPath } from '../../system/call-path.ts';
-import { isInside } from '../../system/paths.ts';
-import type { Ripgrep } from '../../system/ripgrep.ts';
-import { displayPath, resolvePath } from '../../system/workspace-path.ts';
+import { type CallPath, callPath } from '../call-path.ts';
+import { isInside } from '../paths.ts';
+import type { Ripgrep } from '../ripgrep.ts';
+import { displayPath, resolvePath } from '../workspace-path.ts';
 import { parseFilePattern } from './file-pattern.ts';
 import { ignoreRules } from './ignore-rules.ts';
 
@@ -31,6 +31,8 @@ export interface Scope {
 export interface Walk {
   /** ripgrep's last arguments. */
   args: string[];
+  /** The same for the files right in a folder below the start. Absent where the ignore rules would then differ. */
+  argsIn?(folder: string): string[];
   /** Whether a file that ripgrep names is in the scope. */
   includes(file: string): boolean;
   /** Whether one that is in the scope must stay out of the results. Absent if the policy has judged the very file. */
@@ -60,8 +62,12 @@ export function scopeOf({ root, ignore, ownFolders = [], hides }: SearchSettings
     const rules = ignoreRules(root, ignore, start.file, pattern?.names ?? []);
     const skipped = ownFolders.map((own) => resolvePath(root, own)).filter((own) => !isInside(own, start.file));
     const prefixLength = path.join(start.file, path.sep).length;
+    const options = ['--hidden', '--glob=!.git', ...rules.args, ...(pattern?.args ?? [])];
     return {
-      args: ['--hidden', '--glob=!.git', ...rules.args, ...(pattern?.args ?? []), '--', start.file],
+      args: [...options, '--', start.file],
+      argsIn: options.includes('--no-ignore-parent')
+        ? undefined
+        : (below) => [...options, '--max-depth=1', '--', below],
       includes: (file) =>
         (!pattern || pattern.matches(file.slice(prefixLength).replaceAll(path.sep, '/'))) &&
         !rules.hides?.(file) &&

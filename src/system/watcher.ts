@@ -1,12 +1,9 @@
-// Tells which names to look at again, so that a command costs no walk. Only inotify has queued an event by the
+// Tells which names to look at again, so that finding a change costs no walk. Only inotify has queued an event by the
 // time that the change is made, and only on local file systems does it hear of every writer.
 import fs from 'node:fs';
 import path from 'node:path';
-import { codeOf } from '../../../core/errors.ts';
-import { native } from '../../../system/byte-names.ts';
-import { type Entry, hasStamp } from './entry.ts';
-import { childOf, lstatIfVisible } from './names.ts';
-import type { Tree } from './tree.ts';
+import { codeOf } from '../core/errors.ts';
+import { native } from './byte-names.ts';
 import type { Work } from './work.ts';
 
 /** ext2 to 4, Btrfs, XFS, tmpfs, overlayfs, ZFS, F2FS and bcachefs. */
@@ -15,12 +12,11 @@ const LOCAL_TYPES = [0xef53, 0x9123683e, 0x58465342, 0x01021994, 0x794c7630, 0x2
 const MAX_WATCHES = 30_000;
 /** The kernel drops events past 16,384 and Node does not say so. */
 const MAX_EVENTS = 4000;
-const FILES_PER_STEP = 256;
 
 /** Folder -> the names in it that were touched. */
 export type Touched = Map<string, Set<string>>;
 
-function addTo(touched: Touched, folder: string, name: string): void {
+export function addTo(touched: Touched, folder: string, name: string): void {
   touched.set(folder, (touched.get(folder) ?? new Set<string>()).add(name));
 }
 
@@ -90,27 +86,4 @@ export class Watcher {
     for (const watcher of this.#watchers.values()) watcher.close();
     this.#watchers.clear();
   }
-}
-
-/**
- * The names that may have changed unheard: by a write through a memory map or through a hard link elsewhere, or deep
- * in a folder that is not followed. It changes nothing, so it can be given up at any point.
- */
-export function* unheardIn(tree: Tree): Work<Touched> {
-  const unheard: Touched = new Map();
-  let count = 0;
-  const folders: [string, Entry][] = [...tree.top];
-  for (const [folder, { children = [] }] of folders) {
-    for (const [name, entry] of children) {
-      const file = childOf(folder, name);
-      if (entry.children) {
-        folders.push([file, entry]);
-        continue;
-      }
-      const stats = entry.skip || entry.isRacy ? undefined : lstatIfVisible(file);
-      if (!stats || !hasStamp(entry, stats)) addTo(unheard, folder, name);
-      if (++count % FILES_PER_STEP === 0) yield;
-    }
-  }
-  return unheard;
 }
