@@ -68,9 +68,11 @@ function declined(reason?: string): Ruling {
   return { refusal };
 }
 
-function questionFor(name: string, call: PreparedCall, { warning, grant }: AskDecision): Question {
+function questionFor(name: string, call: PreparedCall, { warning, grant, afterYes }: AskDecision): Question {
   const { subject, preview } = call;
-  const choices: Choice[] = [{ id: 'yes', label: 'Yes', key: 'y' }];
+  const choices: Choice[] = [
+    { id: 'yes', label: afterYes ? 'Yes, for this session' : 'Yes', detail: afterYes?.rules.join('\n'), key: 'y' },
+  ];
   if (grant) {
     const label = `Always in this ${grant.scope}`;
     choices.push({ id: 'always', label, detail: grant.rules.join('\n'), key: 'a' });
@@ -133,6 +135,7 @@ export class Approvals {
     const answer = await ask(questionFor(name, call, decision));
     const text = answer?.text?.trim();
     if (answer?.choice === 'always' && decision.grant) await policy.grant(decision.grant);
+    if (answer?.choice === 'yes' && decision.afterYes) await policy.grant(decision.afterYes);
     if (answer?.choice === 'yes' || answer?.choice === 'always') return this.#approved(name, call, decision);
     if (answer?.choice !== 'edit' || !text || !call.revise) return declined(text);
     return this.#approved(name, text === call.subject.trim() ? call : await call.revise(text), decision);

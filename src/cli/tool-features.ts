@@ -21,6 +21,7 @@ import { type ShellFeature, shellFeature } from '../features/shell/index.ts';
 import { skillsFeature } from '../features/skills/index.ts';
 import type { Library } from '../features/skills/library.ts';
 import { undoFeature } from '../features/undo/index.ts';
+import { webFeature } from '../features/web/index.ts';
 import type { Journal } from '../history/journal.ts';
 import { createPolicy, type PolicyOptions } from '../policy/policy.ts';
 import { workspaceKey } from '../system/paths.ts';
@@ -93,6 +94,12 @@ export async function equip(
     projectFeature({ root, prepareCommand: shell.prepareCommand }),
     undo,
     foldersFeature({ addedFolders, ...conversationView(journal) }),
+    webFeature({
+      outputDir,
+      entries: () => journal.entries(),
+      settings: () => session.settings().web,
+      isDenied: async (host) => (await policy.decide([{ kind: 'connect', host }], session.mode())).verdict === 'deny',
+    }),
     notesFeature(),
     askFeature(session.ask),
     recallFeature({

@@ -26,7 +26,6 @@ export const DEFAULTS = {
   memories: false,
   permissions: { reviewer: false },
   shell: { timeout_s: 300, sandbox: true, pass_env: [] },
-  web: { search_engine: 'bing' },
 } satisfies Config;
 
 /** Tables merge key by key. Any other value of `over`, a list too, replaces that of `under`. */

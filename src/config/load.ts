@@ -222,7 +222,7 @@ export async function loadSettings({ paths, root, env, flags }: LoadOptions): Pr
     sessionsDir: config.sessions_dir,
     systemPrompt: config.system_prompt,
     shell: { timeoutS: config.shell.timeout_s, usesSandbox: config.shell.sandbox, passEnv: config.shell.pass_env },
-    web: { searchEngine: config.web.search_engine, searxngUrl: parseUrl(config.web.searxng_url ?? '')?.href },
+    web: { searchEngine: config.web?.search_engine, searxngUrl: parseUrl(config.web?.searxng_url ?? '')?.href },
     secretEnvNames: registerKeys(providers, variables),
     warnings: [
       ...partials,

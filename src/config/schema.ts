@@ -158,7 +158,10 @@ const profileKeys = {
   web: z.optional(
     z.strictObject(
       {
-        search_engine: key(oneOf(SEARCH_ENGINES), 'Where web searches go.'),
+        search_engine: key(
+          oneOf(SEARCH_ENGINES),
+          'The only engine that web searches go to. Without it: SearXNG if its address is set, else Bing, then DuckDuckGo.',
+        ),
         searxng_url: key(url(), 'The address of your SearXNG instance.'),
       },
       TABLE,

@@ -55,7 +55,7 @@ export interface Settings {
   /** A template with `{tools_list}`. */
   systemPrompt: string;
   shell: { timeoutS: number; usesSandbox: boolean; passEnv: string[] };
-  web: { searchEngine: SearchEngine; searxngUrl?: string };
+  web: { searchEngine?: SearchEngine; searxngUrl?: string };
   /** Every variable that can hold a key that Oxbow knows. */
   secretEnvNames: string[];
   warnings: string[];

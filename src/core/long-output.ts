@@ -21,6 +21,14 @@ export function roomFor(sample: string, maxChars: number): number {
   return Math.floor(maxChars * Math.min(1, (sample.length + 1) / (estimateTokens(sample) * CHARS_PER_TOKEN + 1)));
 }
 
+/** Where a page that starts at `start` ends: after a whole line if one ends near its limit, and never within a character. */
+export function pageEnd(text: string, start: number, room: number): number {
+  const page = text.slice(start, start + room);
+  if (start + room >= text.length) return text.length;
+  const lineEnd = page.lastIndexOf('\n') + 1;
+  return start + (lineEnd > room * 0.7 ? lineEnd : page.replace(/[\ud800-\udbff]$/, '').length);
+}
+
 /** Lines that say what went wrong, the most telling kind first. The last kind counts only in a failure. */
 export const CAUSES = [
   /^\W*(?:[\w.]*(?:Error|Exception)(?: \[\w+\])?:|E {3}|panic:|thread .* panicked)|(?:^|: |- )(?:fatal )?error(?: TS\d+|\[\w+\])?: |^fatal: |^\s+\S+_test\.go:\d+: /,

@@ -24,7 +24,8 @@ export type Effect =
     }
   /** A call of a server's tool. Oxbow cannot see what it does, and `isReadOnly` is the server's own word. */
   | { kind: 'mcp'; server: string; tool: string; isReadOnly: boolean }
-  | { kind: 'connect'; host: string };
+  /** `range` names an address that is not public. It `isExpected` when the user or a search chose it, not the model. */
+  | { kind: 'connect'; host: string; range?: string; isExpected?: boolean };
 
 /** What a command needs beyond the sandbox. */
 export interface Access {
@@ -82,6 +83,8 @@ export type Decision =
       /** What it asks for, or what is unusual, such as a path outside the workspace. */
       warning?: string;
       grant?: Grant;
+      /** What a plain yes allows from then on. */
+      afterYes?: Grant;
     };
 
 /** A feature's word on a call that the policy does not deny: ask the user, or spare them an ordinary question. */

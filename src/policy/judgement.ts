@@ -18,6 +18,8 @@ export interface Concern {
   warning?: string;
   /** The rule that would settle it. Without one it asks every time. */
   rule?: string;
+  /** The rule that a plain yes puts in force for the session. */
+  afterYes?: string;
 }
 
 export interface Refusal {

@@ -1,6 +1,7 @@
 import type { Decision, Effect, Permit, Policy, Rule } from '../core/permission.ts';
 import { isGuarded, judgeRead, judgeWrite } from './files.ts';
-import { type Concern, type Context, combined, isFull, type Judgement, ruledBy } from './judgement.ts';
+import { judgeConnection } from './hosts.ts';
+import { type Concern, type Context, combined, isFull, type Judgement } from './judgement.ts';
 import { judgeMcpCall } from './mcp.ts';
 import { createPlaces, type PlaceOptions } from './places.ts';
 import { createRuleStore } from './rule-store.ts';
@@ -14,13 +15,6 @@ export interface PolicyOptions extends PlaceOptions, Pick<Context, 'hasSandbox' 
 
 const MAX_WARNINGS = 5;
 
-function judgeHost(host: string, { mode, rules }: Context): Judgement {
-  const rule = rules.forHost(host);
-  if (rule && rule.verdict !== 'allow') return ruledBy(rule);
-  if (rule || isFull(mode)) return {};
-  return { concerns: [{ warning: `It connects to ${host}.`, rule: host.includes('*') ? undefined : `host: ${host}` }] };
-}
-
 async function judge(effects: readonly Effect[], context: Context): Promise<Judgement> {
   const all: Judgement[] = [];
   const commands: string[] = [];
@@ -30,7 +24,7 @@ async function judge(effects: readonly Effect[], context: Context): Promise<Judg
     else if (effect.kind === 'write') all.push(await judgeWrite(effect, context));
     else if (effect.kind === 'keys') all.push(await (await import('./command/keys.ts')).judgeKeys(effect, context));
     else if (effect.kind === 'mcp') all.push(judgeMcpCall(effect, context));
-    else all.push(judgeHost(effect.host, context));
+    else all.push(judgeConnection(effect, context));
   }
   if (commands.length > 0) all.push(await (await import('./command/judge.ts')).judgeCommands(commands, context));
   return combined(all);
@@ -44,11 +38,13 @@ function question(concerns: Concern[], permit: Permit, problem: string | undefin
   const more = warnings.length > MAX_WARNINGS ? [`There are ${warnings.length - MAX_WARNINGS} more warnings.`] : [];
   // "Always" is offered only where it would spare the user this very question.
   const canGrant = concerns.every(({ rule }) => rule) && !obstacle;
+  const lasting = concerns.flatMap(({ afterYes }) => afterYes ?? []);
   return {
     verdict: 'ask',
     permit,
     ...(warnings.length > 0 && { warning: [...warnings.slice(0, MAX_WARNINGS), ...more].join(' ') }),
     ...(canGrant && { grant: { rules, scope } }),
+    ...(lasting.length > 0 && { afterYes: { rules: lasting, scope: 'session' } }),
   };
 }
 

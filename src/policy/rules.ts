@@ -85,7 +85,11 @@ export class Rules {
   }
 
   get allowsEdits(): boolean {
-    return this.#session.some(({ text }) => text === EDIT_RULE);
+    return this.holdsForSession(EDIT_RULE);
+  }
+
+  holdsForSession(rule: string): boolean {
+    return this.#session.some(({ text }) => text === rule);
   }
 
   /**
@@ -111,6 +115,14 @@ export class Rules {
 
   forHost(host: string): ActiveRule | undefined {
     return this.active.find(({ kind, subject }) => kind === 'host' && matchesHost(subject, host));
+  }
+
+  /** Whether the settings allow this very host: by no wildcard, and by no "always". */
+  namesHost(host: string): boolean {
+    return this.active.some(
+      ({ verdict, kind, subject, isSaved }) =>
+        verdict === 'allow' && kind === 'host' && !isSaved && !subject.includes('*') && matchesHost(subject, host),
+    );
   }
 
   patterns(): Patterns {

@@ -14,10 +14,12 @@ export interface HttpOptions {
   signal?: AbortSignal;
   /** Another origin gets none of the headers that could hold a credential. */
   followRedirects?: boolean;
+  /** It connects to none but these, on a connection of its own. A proxy looks the name up by itself. */
+  addresses?: string[];
 }
 
 const MAX_REDIRECTS = 10;
-const REDIRECTS = [301, 302, 303, 307, 308];
+export const REDIRECTS = [301, 302, 303, 307, 308];
 const PUBLIC_HEADER = /^(accept(-encoding|-language)?|content-type|(if-)?range|user-agent)$/i;
 export const LOOPBACK = /^((.+\.)?localhost\.?|127(\.\d+){3}|0\.0\.0\.0|\[::1\])$/;
 const PROXY_VARIABLES = ['https_proxy', 'http_proxy', 'all_proxy'];
@@ -26,12 +28,17 @@ let plainAgent: http.Agent | undefined;
 /** Node's own authorities and the system's, once a certificate has needed them. */
 let widerTrust: SecureContext | undefined;
 
-async function routeTo(url: URL): Promise<Route> {
-  const mayProxy =
-    !LOOPBACK.test(url.hostname) &&
-    PROXY_VARIABLES.some((name) => process.env[name] || process.env[name.toUpperCase()]);
-  const proxied = mayProxy && (await import('./http-proxy.ts')).proxyRoute(url, widerTrust);
+const mayProxy = (url: URL): boolean =>
+  !LOOPBACK.test(url.hostname) && PROXY_VARIABLES.some((name) => process.env[name] || process.env[name.toUpperCase()]);
+
+export async function isProxied(url: URL): Promise<boolean> {
+  return mayProxy(url) && (await import('./http-proxy.ts')).proxyFor(url) !== undefined;
+}
+
+async function routeTo(url: URL, addresses?: string[]): Promise<Route> {
+  const proxied = mayProxy(url) && (await import('./http-proxy.ts')).proxyRoute(url, widerTrust);
   if (proxied) return proxied;
+  if (addresses) return (await import('./http-pinned.ts')).pinnedRoute(url, addresses);
   if (url.protocol === 'https:') return { agent: (await import('./http-tls.ts')).secureAgent() };
   plainAgent ??= new http.Agent(AGENT_OPTIONS);
   return { agent: plainAgent };
@@ -106,7 +113,7 @@ function exchange(url: URL, options: HttpOptions, { agent, proxy }: Route): Prom
 async function send(url: URL, options: HttpOptions): Promise<IncomingMessage> {
   for (;;) {
     const trustUsed = widerTrust;
-    const route = await routeTo(url);
+    const route = await routeTo(url, options.addresses);
     try {
       const response = await exchange(url, options, route);
       if (response) return response;

@@ -22,7 +22,7 @@ function sections(bench: Workbench): Item[] {
     ['providers', 'Providers and keys', listed(providersWithKeys(bench), 'keys', 'no keys'), browseProviders],
     ['roles', 'Roles', listed(Object.keys(roles), 'set', 'all the main model'), browseRoles],
     ['prompts', 'Prompts', listed(ownPromptNames(bench), 'your own', 'as they came'), browsePrompts],
-    ['search', 'Web search', web.searchEngine, chooseSearchEngine],
+    ['search', 'Web search', web.searchEngine ?? 'automatic', chooseSearchEngine],
     [
       'tools',
       'Tools',

@@ -21,5 +21,12 @@ export async function chooseSearchEngine(bench: Workbench): Promise<void> {
       },
     };
   });
-  await pickItem(bench, { title: 'Web search', items, selected: searchEngine });
+  const order = searxngUrl ? LABELS.searxng : 'Bing, or DuckDuckGo when Bing fails';
+  items.push({
+    id: 'automatic',
+    label: 'Automatic',
+    detail: searchEngine ? order : `${order} (in use)`,
+    run: async () => (await saveSetting(bench, ['web', 'search_engine'])) && `Web searches go to ${order}.`,
+  });
+  await pickItem(bench, { title: 'Web search', items, selected: searchEngine ?? 'automatic' });
 }

@@ -1,5 +1,5 @@
 import { ExpectedError } from '../../core/errors.ts';
-import { roomFor, wayBack } from '../../core/long-output.ts';
+import { pageEnd, roomFor, wayBack } from '../../core/long-output.ts';
 import { oneLine } from '../../core/text.ts';
 import type { ToolOutput } from '../../core/tool.ts';
 import { archiveOf, type RecallSources } from './archive.ts';
@@ -7,14 +7,6 @@ import { archiveOf, type RecallSources } from './archive.ts';
 /** A page this large has room to name the file too. */
 const ROOMY_CHARS = 8000;
 const MIN_PAGE_CHARS = 100;
-
-/** Where a page that starts at `start` ends: after a whole line if one ends near its limit, and never within a character. */
-function pageEnd(text: string, start: number, room: number): number {
-  const page = text.slice(start, start + room);
-  if (start + room >= text.length) return text.length;
-  const lineEnd = page.lastIndexOf('\n') + 1;
-  return start + (lineEnd > room * 0.7 ? lineEnd : page.replace(/[\ud800-\udbff]$/, '').length);
-}
 
 /** `offset` is in characters, and counts from the end when it is negative. */
 export function readOutput(sources: RecallSources, id: string, offset: number, maxChars: number): ToolOutput {
