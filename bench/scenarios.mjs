@@ -21,6 +21,7 @@ import { skills } from './skills.mjs';
 import { terminal } from './terminal.mjs';
 import { themes } from './themes.mjs';
 import { transcriptScenarios } from './transcript.mjs';
+import { web } from './web.mjs';
 
 const range = (length) => Array.from({ length }, (_, at) => at);
 
@@ -156,6 +157,7 @@ export const scenarios = {
   mcp,
   skills,
   hooks,
+  web,
   terminal,
   ...composerScenarios,
   sandbox,

@@ -1,16 +1,14 @@
 // Reads `.mcp.json`, as written for Claude Code, VS Code, Cursor, Cline or Gemini CLI.
-import { type ParseError, parse, printParseErrorCode, visit } from 'jsonc-parser';
 import { UsageError } from '../core/errors.ts';
 import { isJsonObject, type Json, type JsonObject, objectAt } from '../core/json.ts';
 import { type McpAddress, type McpProgram, type McpServerSpec, serverName } from '../core/mcp-server.ts';
 import { inert, oneLine, shellWord } from '../core/text.ts';
 import { foldName } from '../core/tool.ts';
 import { redact } from '../system/secrets.ts';
+import { parseJsonFile } from './json-file.ts';
 import { isSecretHeader } from './providers.ts';
-import { refuseUtf16 } from './read-file.ts';
 
 export const MAX_SERVERS = 100;
-const MAX_NESTING = 50;
 const TYPES: Record<string, 'stdio' | 'http' | 'sse'> = {
   stdio: 'stdio',
   http: 'http',
@@ -114,23 +112,7 @@ export function parseMcpEntry(typed: string, entry: Json | undefined, origin: st
 
 /** The keys that lead to the servers, and the servers as they are written. A fault is a UsageError. */
 export function serversIn(content: string, file: string): { keys: string[]; entries: JsonObject } {
-  refuseUtf16(content, file);
-  let depth = 0;
-  const enter = (): void => {
-    if (++depth > MAX_NESTING)
-      throw new UsageError(`${file} is nested over ${MAX_NESTING} levels deep, which is the limit.`);
-  };
-  const leave = (): void => void depth--;
-  visit(content, { onObjectBegin: enter, onArrayBegin: enter, onObjectEnd: leave, onArrayEnd: leave });
-  const errors: ParseError[] = [];
-  const json = parse(content, errors, { allowTrailingComma: true, allowEmptyContent: true }) ?? {};
-  if (errors[0]) {
-    const line = content.slice(0, errors[0].offset).split('\n').length;
-    const fault = printParseErrorCode(errors[0].error)
-      .replace(/\B[A-Z]/g, ' $&')
-      .toLowerCase();
-    throw new UsageError(`${file}:${line}: this is not valid JSON (${fault}), so its MCP servers are left out.`);
-  }
+  const json = parseJsonFile(content, file);
   const keys = Object.keys(json).filter((key) => ['mcpservers', 'servers'].includes(foldName(key)));
   const entries = keys[0] ? json[keys[0]] : json;
   if (!isJsonObject(entries) || keys.length > 1) {

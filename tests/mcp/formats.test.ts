@@ -23,7 +23,7 @@ test('a fault costs one server, or names the line', () => {
     'sse',
     expect.stringContaining('Use stdio, http or sse'),
   ]);
-  expect(() => linksIn('{\n"a": {}\n"b": {}}')).toThrow('.mcp.json:3: this is not valid JSON (comma expected)');
+  expect(() => linksIn('{\n"a": {}\n"b": {}}')).toThrow('.mcp.json:3: This is not valid JSON (comma expected)');
   expect(() => linksIn(`{"a":${'[[],'.repeat(20_000)}`)).toThrow('nested');
 });
 

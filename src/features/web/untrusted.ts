@@ -4,11 +4,11 @@ import { inert } from '../../core/text.ts';
 const MARK = 'untrusted-web-content';
 /** Oxbow's own elements, and those that chat templates put around a result. */
 const ELEMENTS = [MARK, 'system-note', 'attachment', 'tool_response', 'tool_result'];
-/** A look-alike passes too: in another case, with another dash, or with characters that do not show. */
+/** A look-alike passes too: in another case, with another dash or Markdown's escape of it, or with characters that do not show. */
 const loosely = (name: string): string =>
-  [...name].map((letter) => (/\w/.test(letter) && letter !== '_' ? letter : '[\\p{Pd}_ ]?')).join('\\p{Cf}{0,9}');
+  [...name].map((letter) => (/\w/.test(letter) && letter !== '_' ? letter : '\\\\?[\\p{Pd}_ ]?')).join('\\p{Cf}{0,9}');
 const FORGERY = new RegExp(
-  `[<＜](?=[\\s/\\p{Cf}]*(?:${ELEMENTS.map(loosely).join('|')})|[|｜][\\w▁]{1,40}[|｜]>|(?:start|end)_of_turn>)`,
+  `[<＜](?=[\\s/\\p{Cf}]*(?:${ELEMENTS.map(loosely).join('|')})|[|｜][\\w▁\\\\]{1,40}[|｜]>|(?:start|end)_of_turn>)`,
   'giu',
 );
 /** They show as nothing, yet spell text that a model reads. */
