@@ -89,13 +89,6 @@ test('after compactions in a 2k window, listed tools alone reach what was droppe
   expect(found[3].length).toBeLessThan(1000);
 });
 
-test('the full set lists both tools', async () => {
-  const { turn, model } = await session();
-  await turn('Hello.');
-  const names = model.requests[0].body.tools.map((tool) => tool.function.name);
-  expect(names).toEqual(expect.arrayContaining(['recall', 'read_output']));
-});
-
 test('instructions that were cut are found and paged, nested ones after a resume too, and the user is told', async () => {
   const rules = (last) => `${'Keep each change small.\n'.repeat(500)}${last}`;
   const files = {

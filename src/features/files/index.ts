@@ -87,6 +87,7 @@ export function filesFeature(workspace: Workspace): Feature & { read: Tool<{ pat
     schema: z.object({ path: z.string() }),
     aliases: ['delete_file', 'delete_path', 'remove', 'remove_file', 'rm', 'rmdir', 'unlink'],
     argumentAliases: { path: FOLDER_ALIASES },
+    onDemand: true,
     prepare: async (input) => (await import('./arrange.ts')).prepareDelete(workspace, input),
   });
   const move = defineTool({
@@ -98,6 +99,7 @@ export function filesFeature(workspace: Workspace): Feature & { read: Tool<{ pat
       from: ['source', 'src', 'source_path', 'from_path', 'old_path', 'old_name', 'path', ...PATH_ALIASES],
       to: ['destination', 'dest', 'dst', 'destination_path', 'to_path', 'new_path', 'new_name', 'target'],
     },
+    onDemand: true,
     prepare: async (input) => (await import('./arrange.ts')).prepareMove(workspace, input),
   });
   const mkdir = defineTool({
@@ -106,6 +108,7 @@ export function filesFeature(workspace: Workspace): Feature & { read: Tool<{ pat
     schema: z.object({ path: z.string() }),
     aliases: ['create_directory', 'create_dir', 'create_folder', 'make_directory', 'make_dir'],
     argumentAliases: { path: FOLDER_ALIASES },
+    onDemand: true,
     prepare: async (input) => (await import('./arrange.ts')).prepareMkdir(workspace, input),
   });
   return { tools: [read, write, edit, applyPatch, remove, move, mkdir], read };

@@ -10,6 +10,7 @@ const think = defineTool({
   schema: z.object({ thought: z.string() }),
   argumentAliases: { thought: ['thoughts', 'text', 'content', 'reasoning'] },
   readOnly: true,
+  onDemand: true,
   prepare: async ({ thought }) => ({ subject: thought, effects: [], run: async () => ({ text: 'Noted.' }) }),
 });
 

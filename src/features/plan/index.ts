@@ -70,6 +70,7 @@ export function planFeature(options: PlanOptions): Feature {
         name: 'enter_plan_mode',
         description: 'Start planning a large change. Nothing can be changed until the user approves a plan.',
         schema: z.object({}),
+        onDemand: true,
         prepare: async () => ({
           subject: '',
           effects: [],

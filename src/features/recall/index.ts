@@ -10,6 +10,7 @@ export function recallFeature(sources: RecallSources): Feature {
     schema: z.object({ query: z.string() }),
     argumentAliases: { query: ['q', 'pattern', 'text', 'search', 'keywords'] },
     readOnly: true,
+    onDemand: true,
     prepare: async ({ query }) => ({
       subject: query,
       effects: [],
@@ -22,6 +23,7 @@ export function recallFeature(sources: RecallSources): Feature {
     schema: z.object({ id: z.string(), offset: z.optional(z.int()) }),
     argumentAliases: { id: ['call_id', 'output_id', 'tool_call_id'], offset: ['start', 'from'] },
     readOnly: true,
+    onDemand: true,
     prepare: async ({ id, offset = 0 }) => ({
       subject: offset ? `${id} from ${offset}` : id,
       effects: [],
