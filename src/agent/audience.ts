@@ -11,6 +11,8 @@ const MAX_MISSED = 100;
 export class Audience {
   isInTurn = false;
   isUnseen = false;
+  /** The work that ended unseen has failed. */
+  hasFailed = false;
   question?: Event<'question'>;
   readonly #readers = new Set<Channel<SessionEvent>>();
   /** It gets every event, however late it comes. */
@@ -29,12 +31,21 @@ export class Audience {
     private readonly onSeen?: () => void,
   ) {}
 
+  /** With a turn, a command of the user's or anything else that they wait for. */
+  get isWorking(): boolean {
+    return (
+      this.isInTurn || this.#calls.size > 0 || (this.#progress !== undefined && !this.#progress.progress?.isBackground)
+    );
+  }
+
   emit(event: SessionEvent): void {
+    const { isWorking } = this;
     this.#note(event);
     this.#first?.push(event);
     for (const reader of this.#readers) reader.push(event);
     if (this.#first || this.#readers.size > 0) return;
-    if (event.type === 'turn_end') this.isUnseen = true;
+    if (event.type === 'turn_end' || (isWorking && !this.isWorking)) this.isUnseen = true;
+    if (event.type === 'turn_end') this.hasFailed = event.outcome === 'failed';
     if (UNLOGGED.has(event.type)) this.#missed = [...this.#missed.slice(1 - MAX_MISSED), event];
   }
 
@@ -43,7 +54,7 @@ export class Audience {
     if (!this.#first && !this.#isClosed) for (const event of this.#catchUp()) reader.push(event);
     this.#first = undefined;
     const wasUnseen = this.isUnseen;
-    this.isUnseen = false;
+    this.isUnseen = this.hasFailed = false;
     if (wasUnseen) this.onSeen?.();
     this.#readers.add(reader);
     if (this.#isClosed || signal?.aborted) this.#leave(reader);
@@ -66,7 +77,9 @@ export class Audience {
     const turn = this.isInTurn ? [{ type: 'turn_start', elapsedMs } as const, ...this.#reply] : [];
     const open = [...this.#calls.values(), this.#pending, this.#progress, this.question];
     const opened = this.#opened ? [{ ...this.#opened, ...this.present() }] : [];
-    return [...opened, ...this.#missed.splice(0), ...turn, ...open.filter((event) => event !== undefined)];
+    const logged = new Set(opened[0]?.history.map((event) => event.type === 'notice' && event.text));
+    const missed = this.#missed.splice(0).filter((event) => event.type !== 'notice' || !logged.has(event.text));
+    return [...opened, ...missed, ...turn, ...open.filter((event) => event !== undefined)];
   }
 
   #note(event: SessionEvent): void {

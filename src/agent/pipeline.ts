@@ -169,7 +169,7 @@ export class Pipeline {
   async #clear(candidate: Candidate, scope: CallScope): Promise<Cleared> {
     let { id, name, input, prepared } = candidate;
     const screening = input ? await screen(this.features, { id, name, input, effects: prepared.effects }, scope) : {};
-    const { refusal, stop, stance } = screening;
+    const { refusal, stop, stance = scope.stance } = screening;
     if (refusal) return { refusal, stop };
     if (screening.input) ({ prepared, input } = await this.#prepare(name, screening.input));
     const notes = [...candidate.notes, ...(screening.notes ?? [])];

@@ -1,7 +1,7 @@
 import { ExpectedError } from '../core/errors.ts';
-import type { Feature, TurnInfo, WorkScope } from '../core/feature.ts';
+import type { AnswerScope, Feature, TurnInfo, WorkScope } from '../core/feature.ts';
 import { wayBack } from '../core/long-output.ts';
-import { type AssistantMessage, assistantText, type CallPart, callsOf } from '../core/message.ts';
+import { type AssistantMessage, assistantText, type CallPart, callsOf, newCallId } from '../core/message.ts';
 import type { Mode } from '../core/permission.ts';
 import type { Said } from '../core/session.ts';
 import type { Facts } from '../core/tool.ts';
@@ -54,6 +54,7 @@ export class Turn {
     const { signal, maxSteps } = this.scope;
     const prompt = said.text;
     let emptyReplies = 0;
+    let answeredAt = 0;
     if (retry) {
       this.#tell(prompt, { notes }, id);
       await this.#retry(retry);
@@ -75,20 +76,25 @@ export class Turn {
         throw new ExpectedError(`The model gave ${what} ${emptyReplies} times. ${advice}.`);
       }
       const wasSteered = await this.#steer(prompt);
-      if (message && callsOf(message).length === 0 && !wasSteered && !(await this.#goesOn())) return;
-      if (step >= maxSteps) {
+      if (message && callsOf(message).length === 0 && !wasSteered) {
+        if (!(await this.#goesOn())) return;
+        answeredAt = step;
+      }
+      if (step - answeredAt >= maxSteps) {
         throw new ExpectedError(`Stopped at the limit of ${maxSteps} steps. Say "continue", or raise max_steps.`);
       }
       if (!message) this.#tell('', { notes: [EMPTY_NUDGE] });
     }
   }
 
-  async #gather(ask: (feature: Feature, scope: WorkScope) => Promise<string[]> | undefined): Promise<string[]> {
+  async #gather(
+    ask: (feature: Feature, scope: WorkScope, earlier: string[]) => Promise<string[]> | undefined,
+  ): Promise<string[]> {
     const { features, signal, budget } = this.scope;
     const scope = workScope(features, signal, budget.gauge().resultChars);
     const notes: string[] = [];
     try {
-      for (const feature of features) notes.push(...((await ask(feature, scope)) ?? []));
+      for (const feature of features) notes.push(...((await ask(feature, scope, notes)) ?? []));
     } catch (error) {
       if (!signal.aborted) throw error;
     }
@@ -97,9 +103,21 @@ export class Turn {
 
   /** Whether a feature has more for the model to do. */
   async #goesOn(): Promise<boolean> {
-    const notes = await this.#gather((feature, scope) => feature.afterAnswer?.(this.answer, scope));
+    const run: AnswerScope['run'] = (...call) => this.#runForFeature(...call);
+    const notes = await this.#gather((feature, scope, earlier) =>
+      earlier.length > 0 ? undefined : feature.afterAnswer?.(this.answer, { ...scope, run }),
+    );
     if (notes.length > 0) this.#tell('', { notes });
     return notes.length > 0;
+  }
+
+  async #runForFeature(...[name, prepared, stance]: Parameters<AnswerScope['run']>): ReturnType<AnswerScope['run']> {
+    const { pipeline, signal, emit, budget } = this.scope;
+    const scope = { signal, emit, maxChars: budget.gauge().resultChars, ready: Promise.resolve(), stance };
+    const part: CallPart = { type: 'call', id: newCallId(), name, args: {} };
+    const { report, output } = await pipeline.run({ part, prepared }, scope);
+    emit({ type: 'call_end', ...report, text: output.text });
+    return { ...report, text: output.text };
   }
 
   /** Adds a message of the user's, or gives it back: when they interrupt, or with an error when it is refused. */

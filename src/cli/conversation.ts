@@ -10,6 +10,7 @@ import type { SessionSource } from '../core/hook.ts';
 import type { Mode, PermissionMode, Policy } from '../core/permission.ts';
 import type { Ask, Notify } from '../core/question.ts';
 import type { SessionEvent, Status } from '../core/session.ts';
+import type { Pursuit } from '../features/goal/pursuit.ts';
 import { type InstructionsFeature, instructionsFeature } from '../features/instructions/index.ts';
 import type { McpServers } from '../features/mcp/servers.ts';
 import { planCommands } from '../features/plan/commands.ts';
@@ -60,6 +61,8 @@ export class Conversation {
   readonly #instructions: InstructionsFeature;
   #loading?: Promise<{ agent: Agent; policy: Policy }>;
   #runAsUser?: Equipment['runAsUser'];
+  #prepareCommand?: Equipment['prepareCommand'];
+  #pursuit?: Promise<Pursuit>;
   #permission: PermissionMode;
   #tokensPerSecond?: number;
   #isDisposed = false;
@@ -107,6 +110,21 @@ export class Conversation {
     for (const feature of this.features) feature.setAddedFolders?.(folders);
   }
 
+  /** What follows goals, once `load` has run. It is the last feature, so its check sees the work of all the others. */
+  pursuit(): Promise<Pursuit> {
+    this.#pursuit ??= import('./goal-pursuit.ts').then(({ createPursuit }) => {
+      const pursuit = createPursuit({
+        budget: (this.agent as Agent).budget,
+        prepareCommand: this.#prepareCommand as Equipment['prepareCommand'],
+        reviewer: () => this.options.modelFor('reviewer'),
+        announce: () => this.announce(),
+      });
+      this.features.push(pursuit);
+      return pursuit;
+    });
+    return this.#pursuit;
+  }
+
   /** Tells the model something with the next message. */
   tell(text: string): void {
     this.journal.append({ type: 'note', text });
@@ -146,6 +164,7 @@ export class Conversation {
       contextWindow: window,
       contextLimit: window && gauge?.limit,
       tokensPerSecond: this.#tokensPerSecond,
+      goal: context.goal?.state === 'active' ? context.goal : undefined,
     };
   }
 
@@ -191,7 +210,7 @@ export class Conversation {
     const { root, journal, features, mode, setMode } = this;
     const { place, ask, emit, model } = this.options;
     const notify: Notify = (level, text) => emit({ type: 'notice', level, text });
-    const { policy, toolFeatures, runAsUser } = await equip(place, journal, {
+    const { policy, toolFeatures, runAsUser, prepareCommand } = await equip(place, journal, {
       mode,
       setMode,
       ask,
@@ -207,6 +226,7 @@ export class Conversation {
     if (servers) features.push((await import('../features/mcp/index.ts')).mcpFeature(servers, journal.fact));
     await this.#refreshFeatures();
     this.#runAsUser = runAsUser;
+    this.#prepareCommand = prepareCommand;
     this.agent = new Agent({
       root,
       journal,
@@ -231,6 +251,7 @@ export class Conversation {
       compactionPrompt: () => readPrompt(place.paths, 'compaction'),
       onReply: (reply) => this.#count(reply),
     });
+    if (journal.context.goal) await this.pursuit();
     return { agent: this.agent, policy };
   }
 

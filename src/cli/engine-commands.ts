@@ -8,6 +8,7 @@ import { modelStateCommands } from './commands/model-state.ts';
 import { permissionCommands } from './commands/permissions.ts';
 import { sessionCommands } from './commands/sessions.ts';
 import { settingsCommand } from './commands/settings.ts';
+import { goalCommand, sideCommand } from './commands/side-and-goal.ts';
 import { undoCommands } from './commands/undo.ts';
 import { workspaceCommands } from './commands/workspace.ts';
 import { loginCommands } from './login-slash-commands.ts';
@@ -18,6 +19,8 @@ export const engineCommands = (bench: Workbench): Command[] => [
   modelCommand(bench),
   ...modelStateCommands(bench),
   ...sessionCommands(bench),
+  sideCommand(bench),
+  goalCommand(bench),
   ...undoCommands(bench),
   ...contextCommands(bench),
   ...permissionCommands(bench),

@@ -41,6 +41,14 @@ async function runningModel(settings: Settings, warnings: string[]): Promise<Mod
   return resolveModel(settings, best.name);
 }
 
+/** Only what was typed can set a goal. Piped input follows its task. */
+async function withGoal(bench: Workbench, task: Said): Promise<Said> {
+  const typed = task.typed?.trim() ?? '';
+  if (!/^\/goal(\s|$)/i.test(typed)) return task;
+  const said = await (await import('./commands/goal.ts')).setGoal(bench, typed.slice('/goal'.length).trim());
+  return { ...said, text: said.text + task.text.slice(typed.length) };
+}
+
 export async function runExec(words: string[], options: Options): Promise<number> {
   if (options.resume === true) throw new UsageError('With exec, -r needs a session’s id. -c takes the latest session.');
   const place = await loadPlace(locate(options));
@@ -55,7 +63,7 @@ export async function runExec(words: string[], options: Options): Promise<number
   bench.open(sessionToResume(place, options));
   if (!bench.model) bench.useModel(modelFromProviderKey(settings) ?? (await runningModel(settings, warnings)));
   if (options.plan) bench.conversation.setMode({ plan: true });
-  const task = await readTask(words, (warning) => warnings.push(warning));
+  const task = await withGoal(bench, await readTask(words, (warning) => warnings.push(warning)));
   for (const warning of warnings) bench.notify('warning', warning);
 
   await bench.conversation.load();

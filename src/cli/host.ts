@@ -66,7 +66,8 @@ export class LocalHost implements Host {
       throw new ExpectedError(`${MAX_SESSIONS} sessions are open, which is the limit. Close one first.`);
     }
     const handle = String(++this.#lastHandle);
-    const bench = new Workbench({
+    let wasWorking = false;
+    const bench: Workbench = new Workbench({
       place,
       isInteractive: !isUnattended,
       commands: engineCommands,
@@ -77,7 +78,9 @@ export class LocalHost implements Host {
         if (event.type === 'turn_end' && event.outcome === 'completed' && !isUnattended) titleAfterTurn(bench);
         const isRenamed = event.type === 'status' && nameOf(event.status) !== nameOf(this.#statuses.get(handle));
         if (event.type === 'opened' || event.type === 'status') this.#statuses.set(handle, event.status);
-        if (isRenamed || CHANGE_THE_LIST.has(event.type)) this.#tellWatchers();
+        const { isWorking } = bench.audience;
+        if (isRenamed || isWorking !== wasWorking || CHANGE_THE_LIST.has(event.type)) this.#tellWatchers();
+        wasWorking = isWorking;
       },
       onSeen: () => this.#tellWatchers(),
     });
@@ -153,9 +156,9 @@ export class LocalHost implements Host {
 
   #list(): LiveSession[] {
     return [...this.#benches].map(([handle, bench]) => {
-      const { question, isInTurn, isUnseen } = bench.audience;
-      const state = question ? 'waiting' : isInTurn ? 'working' : 'idle';
-      return { handle, state, isUnseen, status: this.#statuses.get(handle) };
+      const { question, isWorking, isUnseen, hasFailed } = bench.audience;
+      const state = question ? 'waiting' : isWorking ? 'working' : 'idle';
+      return { handle, state, isUnseen, ...(hasFailed && { hasFailed }), status: this.#statuses.get(handle) };
     });
   }
 

@@ -33,6 +33,7 @@ export interface Equipment {
   toolFeatures: Feature[];
   policy: Policy;
   runAsUser: ShellFeature['runAsUser'];
+  prepareCommand: ShellFeature['prepareCommand'];
 }
 
 export async function equip(
@@ -122,5 +123,5 @@ export async function equip(
       attachWritten: attach.attachWritten,
     }),
   ];
-  return { toolFeatures, runAsUser: shell.runAsUser, policy };
+  return { toolFeatures, runAsUser: shell.runAsUser, prepareCommand: shell.prepareCommand, policy };
 }

@@ -111,7 +111,10 @@ const profileKeys = {
     'What Oxbow may do unasked. In a home or root folder the default is `ask`.',
   ),
   add_dirs: key(texts(), 'More folders that count as part of the workspace.'),
-  max_steps: key(whole(1), 'The most model steps in one turn.'),
+  max_steps: key(
+    whole(1),
+    'The most model steps in one turn. A goal or a Stop hook that sends the model back starts the count anew.',
+  ),
   disabled_tools: key(texts(), 'Tools that the model is neither told of nor may call.'),
   max_retries: key(whole(0, 100), 'The most retries of one failed request.'),
   ignore: key(texts(), 'Patterns that searches skip, beyond `.gitignore`.'),

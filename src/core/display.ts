@@ -69,7 +69,8 @@ export interface ContextDisplay extends ContextUse {
 /** What the user sees of a call, a question or a command. Plain JSON; its text is untrusted. */
 export type Display =
   | { kind: 'text'; text: string }
-  | { kind: 'markdown'; text: string }
+  /** An aside is no part of the conversation, and may come in the middle of a reply. */
+  | { kind: 'markdown'; text: string; isAside?: boolean }
   | { kind: 'command'; command: string }
   /** What a command printed. */
   | { kind: 'output'; text: string }

@@ -69,6 +69,11 @@ export interface WorkScope {
   asCommand<Result>(command: string, work: () => Promise<Result>): Promise<Result>;
 }
 
+export interface AnswerScope extends WorkScope {
+  /** Takes a call through the pipeline as `MessageScope.attach` does, and shows it. It is not logged. */
+  run(name: string, call: PreparedCall, stance?: Stance): Promise<CallReport & { text: string }>;
+}
+
 interface Remarks {
   /** For the model, after the result. */
   notes?: string[];
@@ -124,8 +129,8 @@ export interface Feature {
   afterRun?(call: CallInfo, output: ToolOutput, scope: WorkScope): Promise<Sequel | undefined>;
   /** Asked when a call that ran is about to be logged, in call order. `maxChars` is the cap of a result. */
   afterCall?(effects: readonly Effect[], maxChars: number): Addendum | undefined;
-  /** Awaited when the model has answered. Notes for it make the turn go on. */
-  afterAnswer?(answer: string, scope: WorkScope): Promise<string[]>;
+  /** Awaited when the model has answered. Notes for it make the turn go on, and later features are not asked. */
+  afterAnswer?(answer: string, scope: AnswerScope): Promise<string[]>;
   /** Awaited before the turn is over, also when it failed or was interrupted. */
   afterTurn?(turn: TurnInfo): Promise<TurnChanges | undefined>;
   /** Synchronous, since it also runs while the process exits. */

@@ -23,6 +23,8 @@ export interface LiveSession {
   state: 'idle' | 'working' | 'waiting';
   /** A turn has ended, and no client has read its events since. */
   isUnseen: boolean;
+  /** The turn that ended unseen has failed. */
+  hasFailed?: boolean;
   /** Missing until its `opened` event. */
   status?: Status;
 }

@@ -1,6 +1,7 @@
 import type { TurnChanges } from './changes.ts';
 import type { Reduction } from './context-use.ts';
 import type { Display } from './display.ts';
+import type { StandingGoal } from './goal.ts';
 import type { JsonObject } from './json.ts';
 import type { Image } from './message.ts';
 import type { Bill, Effort, Progress, Retry } from './model.ts';
@@ -71,6 +72,8 @@ export interface Status {
   /** The context is made smaller when it passes this. */
   contextLimit?: number;
   tokensPerSecond?: number;
+  /** While it is under way. */
+  goal?: StandingGoal;
 }
 
 export interface PendingMessage extends Said {

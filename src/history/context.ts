@@ -1,5 +1,6 @@
 import type { Reduction } from '../core/context-use.ts';
 import type { Attached, TurnInfo } from '../core/feature.ts';
+import type { StandingGoal } from '../core/goal.ts';
 import type { Json } from '../core/json.ts';
 import { type CallPart, callsOf, type Message } from '../core/message.ts';
 import { keepEnds, oneLine } from '../core/text.ts';
@@ -42,6 +43,8 @@ export class Context {
   /** `model` has replied since it was chosen. */
   hasReplied = false;
   plan = false;
+  /** The latest, also once it has ended. */
+  goal?: StandingGoal;
   messages: Message[] = [];
   /** The size of the last request and its reply. */
   tokens = 0;
@@ -146,6 +149,11 @@ export class Context {
       case 'plan':
         this.plan = entry.on;
         break;
+      case 'goal': {
+        const goal = entry.goal ?? this.goal;
+        this.goal = goal && { ...goal, report: undefined, ...entry.progress };
+        break;
+      }
       case 'message':
         this.#add(entry);
         break;

@@ -1,6 +1,7 @@
 import type { TurnChanges } from '../core/changes.ts';
 import type { Reduction } from '../core/context-use.ts';
 import type { Attached } from '../core/feature.ts';
+import type { GoalChange } from '../core/goal.ts';
 import { isJsonObject, type Json, type JsonObject } from '../core/json.ts';
 import type { Message } from '../core/message.ts';
 import type { Bill, ToolDefinition } from '../core/model.ts';
@@ -60,13 +61,14 @@ export interface ReduceEntry extends Reduction, Revision, Bill {
   model?: string;
 }
 
-export type Purpose = 'reply' | 'summary' | 'review' | 'vision' | 'title' | 'commit';
+export type Purpose = 'reply' | 'summary' | 'review' | 'vision' | 'title' | 'commit' | 'side';
 
 /** Every later line. */
 export type Entry =
   | ({ type: 'setup' } & Setup)
   | { type: 'model'; name: string }
   | { type: 'plan'; on: boolean }
+  | ({ type: 'goal' } & GoalChange)
   | MessageEntry
   /** The model's context starts afresh. */
   | { type: 'reset' }
@@ -119,6 +121,12 @@ const isAttached = (value: Json): boolean =>
   hasStrings(value.attachment, 'callId', 'kind', 'subject', 'text') &&
   hasStrings(value.report, 'name', 'subject', 'outcome');
 
+const isGoal = (goal: Json): boolean =>
+  hasStrings(goal, 'task') &&
+  typeof (goal.command ?? '') === 'string' &&
+  isJsonObject(goal.budget) &&
+  hasNumbers(goal.budget, ...Object.keys(goal.budget));
+
 export function isHeader(value: Json | undefined): value is Header & JsonObject {
   return (
     hasStrings(value, 'id', 'cwd', 'createdAt', 'title') &&
@@ -146,6 +154,14 @@ export function isEntry(value: Json | undefined): value is Entry & JsonObject {
       return hasStrings(value, 'model', 'purpose');
     case 'attachment':
       return isAttached(value);
+    case 'goal':
+      return (
+        (!value.goal || isGoal(value.goal)) &&
+        typeof (value.notice ?? '') === 'string' &&
+        hasStrings(value.progress, 'state') &&
+        typeof (value.progress.report ?? '') === 'string' &&
+        hasNumbers(value.progress.used, 'turns', 'timeMs', 'tokens', 'costUsd')
+      );
     case 'note':
       return hasStrings(value, 'text');
     case 'reduce':

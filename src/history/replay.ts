@@ -56,6 +56,7 @@ export function withLostResults(entries: readonly Entry[]): Entry[] {
 export function eventsOfEntry(entry: Entry): SessionEvent[] {
   if (entry.type === 'message') return eventsOf(entry);
   if (entry.type === 'attachment') return [{ type: 'call_end', ...entry.report, text: entry.attachment.text }];
+  if (entry.type === 'goal' && entry.notice) return [{ type: 'notice', level: 'info', text: entry.notice }];
   if (entry.type === 'reduce') return [{ type: 'reduced', how: entry.how, before: entry.before, after: entry.after }];
   return entry.type === 'turn_end'
     ? [{ type: 'turn_end', outcome: entry.outcome, error: entry.error, changes: entry.changes, answer: '' }]

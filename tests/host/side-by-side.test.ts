@@ -126,3 +126,61 @@ test('sessions run in other folders and in none, and closing one interrupts it a
   expect(tty.screen()).toMatch(/Resume with oxbow -C \S+other -r/);
   expect(scratches()).toHaveLength(1);
 });
+
+test('at 50 columns a failure, a command that runs and a draft are all told, and quitting asks about the draft', async () => {
+  const end = gate();
+  const { tty, model, cwd } = await repl({ steps: [{ text: ['No', end.closed], finish: 'content_filter' }], cols: 50 });
+  tty.send('a task with a title that is far too long for the list');
+  await tty.waitUntil(() => model.requests.length === 1);
+  tty.type('unsent');
+  await shows(tty, '❯ unsent');
+  tty.type(ctrl('s'));
+  await shows(tty, SWITCHER);
+  tty.type('n');
+  await shows(tty, '● 1 working');
+  end.open();
+  await shows(tty, '✗ 1 failed');
+  tty.type('!');
+  tty.send('until test -f stop; do sleep 0.1; done');
+  await shows(tty, 'esc to stop');
+  await start(tty, '/open');
+  await shows(tty, '● 1 working');
+  writeFiles(cwd, { stop: '' });
+  await shows(tty, '✓ 1 finished');
+  tty.type(ctrl('s'));
+  await tty.waitFor(/❯ 1 ✗ failed +a task.*… \(draft\) +project/);
+  tty.type('q');
+  await tty.idle();
+  tty.type(ctrl('d'));
+  await tty.asked('A draft in another session is not sent');
+  tty.type('y');
+  expect((await tty.exited()).exitCode).toBe(0);
+});
+
+test('of two sessions in one folder, each undoes only its own work', async () => {
+  const write = (...names) => ({ calls: names.map((name) => ['write', { path: name, content: name }]) });
+  const append = { calls: [['bash', { command: 'echo more >> both.txt' }]] };
+  const steps = [
+    write('one.txt', 'both.txt'),
+    { text: 'First done.' },
+    write('two.txt'),
+    append,
+    { text: 'Second done.' },
+  ];
+  const { tty, cwd } = await repl({ steps, cols: 160, rows: 40, args: ['--permission-mode', 'full'] });
+  tty.send('first');
+  await tty.waitFor('First done.');
+  await start(tty, '/open');
+  tty.send('second');
+  await tty.waitFor('Second done.');
+  await start(tty, '/switch 1');
+  tty.send('/undo');
+  await tty.asked('changed since');
+  tty.type(KEYS.enter);
+  await tty.asked('verwrite');
+  tty.type(KEYS.enter);
+  await tty.waitUntil(() => !fs.existsSync(path.join(cwd, 'one.txt')));
+  await tty.idle();
+  expect(fs.readdirSync(cwd)).toEqual(['both.txt', 'two.txt']);
+  expect(fs.readFileSync(path.join(cwd, 'both.txt'), 'utf8')).toBe('both.txtmore\n');
+});

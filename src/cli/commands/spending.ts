@@ -12,6 +12,7 @@ const PURPOSES = {
   vision: ', images',
   title: ', title',
   commit: ', commits',
+  side: ', side questions',
 };
 
 const sumOf = (totals: Total[], figure: Figure): number => totals.reduce((sum, total) => sum + total[figure], 0);

@@ -4,6 +4,7 @@ import type { CommandInfo } from '../../core/session.ts';
 const GROUPS = Object.entries({
   'Every day': 'help model diff files plan act undo new resume quit',
   Session: 'context compact status rewind redo transcript copy export rename fork session',
+  'Side by side': 'switch open scratch close side goal',
   Git: 'git commit branch fetch pull push pr review',
   Project: 'terminal jobs init skills memories add-dir cwd',
   Writing: 'palette history editor paste image',

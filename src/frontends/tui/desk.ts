@@ -5,7 +5,7 @@ import { Composer } from './input/composer.ts';
 import { PasteDetector } from './input/keys.ts';
 import { SentPrompts } from './input/sent-prompts.ts';
 import { Repl, type ReplHost, type Seat, type Shared } from './repl.ts';
-import { othersOf } from './sessions/states.ts';
+import { atStake, othersOf } from './sessions/states.ts';
 import { Appearance } from './terminal/appearance.ts';
 import { Attention } from './terminal/attention.ts';
 import { farewellRows } from './view/farewell.ts';
@@ -75,7 +75,7 @@ export class Desk implements OpenSessions, Shared {
 
   quit(): void {
     const { client } = this.repl;
-    if (this.isRemote || othersOf(this).every(({ state }) => state === 'idle')) this.window.quit();
+    if (atStake(this).length === 0) this.window.quit();
     else
       client.attempt(async () => {
         if (await (await import('./sessions/actions.ts')).confirmQuit(client)) this.window.quit();

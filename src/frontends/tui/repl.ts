@@ -20,7 +20,7 @@ import { printable, truncate } from './terminal/layout.ts';
 import { isMultiplexed } from './terminal/output.ts';
 import { theme } from './terminal/theme.ts';
 import { Activity, spinner } from './view/activity.ts';
-import { bannerRows, footerRows } from './view/chrome.ts';
+import { bannerRows, footerRows, goalRows } from './view/chrome.ts';
 import type { Scrollback } from './view/scrollback.ts';
 import type { Transcript } from './view/transcript.ts';
 
@@ -205,7 +205,7 @@ export class Repl {
     const input = this.#open
       ? this.#questionPanel(this.#open, width, maxRows)
       : this.#composerPanel(width, maxRows, isParked);
-    const activity = this.#open ? [] : this.#activity.rows(width);
+    const activity = this.#asking.current ? [] : this.#activity.rows(width);
     const spare = maxRows - input.rows.length - activity.length - 1;
     const room = this.#open ? spare : Math.min(TAIL_ROWS, spare);
     const unfinished = this.#open ? [] : this.#transcript.liveRows(spinner());
@@ -229,7 +229,13 @@ export class Repl {
 
   #composerPanel(width: number, maxRows: number, isParked: boolean): Panel {
     const { hint } = this.#controls;
-    const footer = this.status ? [...footerRows(this.status, width), ...othersRows(this.shared.sessions, width)] : [];
+    const footer = this.status
+      ? [
+          ...footerRows(this.status, width),
+          ...goalRows(this.status, this.#activity.isInTurn, width),
+          ...othersRows(this.shared.sessions, width),
+        ]
+      : [];
     const below = hint ? [truncate(hint, width)] : footer;
     const isPlanning = this.status?.mode.plan ?? false;
     return this.#composer.view(

@@ -7,7 +7,7 @@ import { confirm } from '../screens/confirm.ts';
 import { unstyled } from '../terminal/matches.ts';
 import { resumeRows } from '../view/farewell.ts';
 import { sessionName } from './names.ts';
-import { othersOf } from './states.ts';
+import { atStake } from './states.ts';
 
 const quoted = ({ status }: LiveSession): string => `“${oneLine(sessionName(status), 60)}”`;
 
@@ -55,15 +55,26 @@ export async function closeNamed(client: Client, words: string): Promise<void> {
   if (session) await closeSession(client, session);
 }
 
-/** Whether the user wants to quit, although that interrupts sessions that they cannot see. */
+/** Whether the user wants to quit, although sessions that they cannot see would lose by it. */
 export async function confirmQuit(client: Client): Promise<boolean> {
-  const running = othersOf(client.sessions).filter(({ state }) => state !== 'idle');
+  const { sessions } = client;
+  const others = atStake(sessions);
+  const isAtWork = ({ state }: LiveSession): boolean => state !== 'idle' && !sessions.isRemote;
+  const running = others.filter(isAtWork).length;
+  const title = running
+    ? `${running === 1 ? 'Another session is' : `${running} other sessions are`} still at work. Quit?`
+    : 'A draft in another session is not sent. Quit?';
+  const losses = [
+    running > 0 && 'turns stop, and can be resumed',
+    others.some(({ handle }) => sessions.hasDraft(handle)) && 'drafts are lost',
+  ];
+  const rows = others.map((other) => [isAtWork(other) ? other.state : 'draft', oneLine(sessionName(other.status), 60)]);
   const answer = await client.ask({
-    title: `${running.length === 1 ? 'Another session is' : `${running.length} other sessions are`} still at work. Quit?`,
-    body: { kind: 'table', rows: running.map(({ state, status }) => [state, oneLine(sessionName(status), 60)]) },
+    title,
+    body: { kind: 'table', rows },
     choices: [
       { id: 'no', label: 'Stay', key: 'n' },
-      { id: 'yes', label: 'Quit', detail: 'their turns are interrupted, and can be resumed', key: 'y' },
+      { id: 'yes', label: 'Quit', detail: losses.filter(Boolean).join('; '), key: 'y' },
     ],
   });
   return answer?.choice === 'yes';

@@ -9,6 +9,7 @@ export const SWITCH_KEY = 'ctrl+s';
 /** The most urgent first. */
 export const STATES = {
   waiting: { mark: '?', token: 'warning' },
+  failed: { mark: '✗', token: 'bad' },
   finished: { mark: '✓', token: 'good' },
   working: { mark: '●', token: 'accent' },
   idle: { mark: '·', token: 'faint' },
@@ -16,10 +17,17 @@ export const STATES = {
 
 export type State = keyof typeof STATES;
 
-export const stateOf = ({ state, isUnseen }: LiveSession): State => (state === 'idle' && isUnseen ? 'finished' : state);
+export const stateOf = ({ state, isUnseen, hasFailed }: LiveSession): State =>
+  state !== 'idle' || !isUnseen ? state : hasFailed ? 'failed' : 'finished';
 
 export const othersOf = ({ list, handle }: OpenSessions): LiveSession[] =>
   list.filter((session) => session.handle !== handle);
+
+/** Those that quitting would interrupt, or whose draft it would lose. A host elsewhere goes on working. */
+export const atStake = (sessions: OpenSessions): LiveSession[] =>
+  othersOf(sessions).filter(
+    ({ handle, state }) => (state !== 'idle' && !sessions.isRemote) || sessions.hasDraft(handle),
+  );
 
 /** The footer's last row, while several sessions are open. */
 export function othersRows(sessions: OpenSessions, width: number): string[] {
@@ -31,6 +39,7 @@ export function othersRows(sessions: OpenSessions, width: number): string[] {
   });
   const parts = [...counts, theme.faint(`${others.length + 1} sessions`), theme.faint(`${SWITCH_KEY} switches`)];
   const row = (): string => `  ${parts.join(theme.faint(' · '))}`;
-  while (parts.length > 2 && widthOf(row()) >= width) parts.splice(-2, 1);
+  if (counts.length > 0 && widthOf(row()) >= width) parts.splice(-2, 1);
+  while (parts.length > 1 && widthOf(row()) >= width) parts.pop();
   return [truncate(row(), width)];
 }

@@ -1,4 +1,5 @@
 import type { LiveSession } from '../../../core/host.ts';
+import type { Status } from '../../../core/session.ts';
 import { oneLine } from '../../../core/text.ts';
 import type { Client } from '../client.ts';
 import type { Overlay, Panel } from '../input/composer.ts';
@@ -7,7 +8,7 @@ import { LineInput } from '../screens/line-input.ts';
 import { padEnd, printable, rule, truncate, widthOf } from '../terminal/layout.ts';
 import { theme } from '../terminal/theme.ts';
 import { closeSession } from './actions.ts';
-import { sessionName } from './names.ts';
+import { folderName, sessionName } from './names.ts';
 import { othersOf, STATES, SWITCH_KEY, stateOf } from './states.ts';
 
 /** By their keys. */
@@ -24,6 +25,7 @@ const STEPS: Record<string, number> = {
 };
 const MAX_ROWS = 12;
 const STATE_WIDTH = 11;
+const MAX_NAME_WIDTH = 80;
 const MIN_FOLDER_WIDTH = 10;
 
 type Start = keyof typeof STARTS;
@@ -32,6 +34,10 @@ type Row = LiveSession | Start;
 const isStart = (key: string): key is Start => Object.hasOwn(STARTS, key);
 const idOf = (row: Row): string => (typeof row === 'string' ? `start ${row}` : row.handle);
 const urgencyOf = (session: LiveSession): number => Object.keys(STATES).indexOf(stateOf(session));
+
+/** Where the path does not fit, the start of the folder's own name says the most. */
+const folderIn = (status: Status, width: number): string =>
+  truncate(printable(widthOf(status.cwd) > width ? folderName(status) : status.cwd), width);
 
 /** The open sessions as they are now, and the ways to start another. */
 export class Switcher implements Overlay {
@@ -90,10 +96,10 @@ export class Switcher implements Overlay {
     return { rows: frame(rows, hints), caret: { x: 0, y: this.#at - first + 1 } };
   }
 
-  #nameOf({ handle, status }: LiveSession): string {
+  #nameOf({ handle, status }: LiveSession, width = MAX_NAME_WIDTH): string {
     const { sessions } = this.client;
-    const note = handle === sessions.handle ? ' (this one)' : sessions.hasDraft(handle) ? ' (draft)' : '';
-    return printable(oneLine(sessionName(status), 60)) + note;
+    const note = handle === sessions.handle ? ' (here)' : sessions.hasDraft(handle) ? ' (draft)' : '';
+    return truncate(printable(oneLine(sessionName(status), 200)), Math.max(1, width - note.length)) + note;
   }
 
   #row(row: Row, at: number, longestName: number, width: number): string {
@@ -106,10 +112,9 @@ export class Switcher implements Overlay {
     const start = lead(String(at + 1)) + padEnd(theme[token](`${mark} ${state}`), STATE_WIDTH);
     const room = width - widthOf(start) - 1;
     const nameWidth = Math.min(longestName, Math.max(Math.ceil(room * 0.6), room - 30));
-    const name = padEnd(style(truncate(this.#nameOf(row), nameWidth)), nameWidth);
+    const name = padEnd(style(this.#nameOf(row, nameWidth)), nameWidth);
     const folderWidth = room - nameWidth - 2;
-    const folder =
-      folderWidth < MIN_FOLDER_WIDTH ? '' : truncate(printable(row.status?.cwd ?? ''), folderWidth, 'start');
+    const folder = row.status && folderWidth >= MIN_FOLDER_WIDTH ? folderIn(row.status, folderWidth) : '';
     return truncate(`${start}${name}  ${theme.faint(folder)}`, width);
   }
 

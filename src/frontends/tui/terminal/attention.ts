@@ -3,7 +3,7 @@ import type { Preferences } from '../../../core/preferences-service.ts';
 import type { Session, SessionEvent, Status } from '../../../core/session.ts';
 import { inert, oneLine } from '../../../core/text.ts';
 import { sessionName } from '../sessions/names.ts';
-import { stateOf } from '../sessions/states.ts';
+import { type State, stateOf } from '../sessions/states.ts';
 import { isMultiplexed } from './output.ts';
 
 const SAVE_TITLE = '\x1b[22;2t';
@@ -11,6 +11,11 @@ const RESTORE_TITLE = '\x1b[23;2t';
 const BELL = '\x07';
 const MAX_TITLE_CHARS = 50;
 const MAX_MESSAGE_CHARS = 120;
+const NEWS: Partial<Record<State, string>> = {
+  waiting: 'needs an answer',
+  failed: 'has failed',
+  finished: 'has finished',
+};
 
 const setTitle = (title: string): string => `\x1b]2;${title}${BELL}`;
 const harmless = (text: string, maxChars: number): string => inert(oneLine(text, maxChars));
@@ -80,8 +85,8 @@ export class Attention {
   /** The user does not see a session that is out of view, however busy they are at the keys. */
   noteOther(then: LiveSession, now: LiveSession): void {
     const state = stateOf(now);
-    if (state !== stateOf(then) && (state === 'waiting' || state === 'finished'))
-      this.#ring(`${sessionName(now.status)} ${state === 'waiting' ? 'needs an answer' : 'has finished'}.`);
+    const news = state !== stateOf(then) && NEWS[state];
+    if (news) this.#ring(`${sessionName(now.status)} ${news}.`);
   }
 
   /** Gives the title back while another program has the terminal, or for good. */

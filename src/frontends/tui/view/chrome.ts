@@ -1,4 +1,5 @@
 // The rows around the conversation: the first screen, the footer and help.
+import { describeCheck, describeUse } from '../../../core/goal.ts';
 import type { CommandInfo, Status } from '../../../core/session.ts';
 import { oneLine } from '../../../core/text.ts';
 import { grouped } from '../command-groups.ts';
@@ -62,6 +63,15 @@ export function footerRows(status: Status, width: number): string[] {
   const besideModel = room - widthOf(left) - 3;
   if (besideModel >= Math.min(FOLDER_WIDTH, widthOf(short))) return [spread(`${left}${dot()}${folder(besideModel)}`)];
   return [truncate(`  ${left}`, width), spread(folder(room))];
+}
+
+/** A goal that is under way outside a turn has come with a resumed session. */
+export function goalRows({ goal }: Status, isInTurn: boolean, width: number): string[] {
+  if (!goal) return [];
+  const state = isInTurn ? describeUse(goal).slice(0, width < 70 ? 1 : 2) : ['goes on with your next message'];
+  const tail = theme.faint(['', ...state].join(' · '));
+  const check = truncate(printable(describeCheck(goal)), Math.max(8, width - 8 - widthOf(tail)));
+  return [truncate(`  ${theme.accent('goal')} ${check}${tail}`, width)];
 }
 
 const HELP_COLUMN = 13;

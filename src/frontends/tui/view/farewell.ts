@@ -1,6 +1,7 @@
 import os from 'node:os';
 import type { Status } from '../../../core/session.ts';
-import { inert, shellWord } from '../../../core/text.ts';
+import { inert, oneLine, shellWord } from '../../../core/text.ts';
+import { sessionName } from '../sessions/names.ts';
 import { theme } from '../terminal/theme.ts';
 
 /** The command that resumes the session from the shell that Oxbow goes back to. */
@@ -15,6 +16,8 @@ export function resumeRows(status: Status | undefined): string[] {
 
 /** `reattach` is the command that goes back to a host in another process. */
 export function farewellRows(statuses: (Status | undefined)[], reattach?: string): string[] {
-  if (reattach === undefined) return statuses.flatMap(resumeRows);
-  return [`${theme.faint('Detached. Come back with')} ${inert(reattach)}`];
+  if (reattach !== undefined) return [`${theme.faint('Detached. Come back with')} ${inert(reattach)}`];
+  const stored = statuses.filter((status) => status?.isStored);
+  if (stored.length < 2) return stored.flatMap(resumeRows);
+  return stored.flatMap((status) => [inert(oneLine(sessionName(status), 48)), `  ${resumeRows(status)}`]);
 }

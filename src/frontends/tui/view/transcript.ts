@@ -308,6 +308,12 @@ export class Transcript {
   }
 
   #printDisplay(display: Display): void {
+    if (display.kind === 'markdown' && display.isAside) {
+      const rows = this.#renderers.rows(display, this.scrollback.width - 2);
+      this.scrollback.print(rows.map((row) => `${theme.accent('┃')} ${row}`));
+      this.scrollback.gap();
+      return;
+    }
     if (display.kind === 'markdown') {
       this.#startBlock();
       const stream = this.#renderers.stream(this.scrollback);
