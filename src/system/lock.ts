@@ -1,6 +1,7 @@
 import fs from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
-import { codeOf, ExpectedError } from '../core/errors.ts';
+import { attempt, codeOf, ExpectedError } from '../core/errors.ts';
 import { makePrivateFolder, readTextIfExists, writePrivateFile } from './private-file.ts';
 
 export type Release = () => void;
@@ -12,6 +13,41 @@ function isAlive(pid: number): boolean {
   } catch (error) {
     return codeOf(error) === 'EPERM';
   }
+}
+
+/** On Linux, what tells a process from a later one with its pid: the boot, and when it started in that. */
+function birthOf(pid: number): string | undefined {
+  return attempt(() => {
+    const stat = fs.readFileSync(`/proc/${pid}/stat`, 'utf8');
+    const [state, ...fields] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+    const boot = fs.readFileSync('/proc/sys/kernel/random/boot_id', 'utf8').trim();
+    return state === 'Z' ? 'ended' : `${boot} ${fields[18]}`;
+  });
+}
+
+let ownBirth: string | undefined;
+
+function ownerOf(lock: string): string {
+  let owner = 'none';
+  ignoring(['ENOENT'], () => {
+    owner = fs.readdirSync(lock)[0] ?? owner;
+  });
+  return owner;
+}
+
+/** A pid is used again, most of all after a restart. */
+function isHolding(lock: string, owner: string): boolean {
+  if (!/^\d+$/.test(owner) || !isAlive(Number(owner))) return false;
+  const entry = path.join(lock, owner);
+  const [was, is] = [attempt(() => fs.readFileSync(entry, 'utf8')), birthOf(Number(owner))];
+  if (was && is) return was === is;
+  const takenAt = fs.statSync(entry, { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
+  return takenAt > Date.now() - os.uptime() * 1000;
+}
+
+export function isLocked(file: string): boolean {
+  const lock = `${file}.lock`;
+  return fs.existsSync(lock) && isHolding(lock, ownerOf(lock));
 }
 
 function ignoring(codes: string[], action: () => void): boolean {
@@ -40,14 +76,12 @@ export function tryLock(file: string): Release | undefined {
   const take = (): boolean => ignoring(['ENOTEMPTY', 'EEXIST', 'EPERM'], () => fs.renameSync(draft, lock));
 
   makePrivateFolder(draft);
-  fs.writeFileSync(path.join(draft, String(process.pid)), '');
+  ownBirth ??= birthOf(process.pid) ?? '';
+  fs.writeFileSync(path.join(draft, String(process.pid)), ownBirth);
   const release = (): void => clear(String(process.pid));
   if (take()) return release;
-  let owner = 'none';
-  ignoring(['ENOENT'], () => {
-    owner = fs.readdirSync(lock)[0] ?? owner;
-  });
-  if (!/^\d+$/.test(owner) || !isAlive(Number(owner))) {
+  const owner = ownerOf(lock);
+  if (!isHolding(lock, owner)) {
     clear(owner);
     if (take()) return release;
   }
