@@ -12,6 +12,7 @@ import { goalCommand, sideCommand } from './commands/side-and-goal.ts';
 import { undoCommands } from './commands/undo.ts';
 import { workspaceCommands } from './commands/workspace.ts';
 import { loginCommands } from './login-slash-commands.ts';
+import { inboxCommand } from './schedule-mention.ts';
 import type { Workbench } from './workbench.ts';
 
 /** The slash commands that every client has, but for those of features. */
@@ -28,6 +29,7 @@ export const engineCommands = (bench: Workbench): Command[] => [
   ...gitFlowCommands(bench),
   ...extensionCommands(bench),
   ...loginCommands(bench),
+  inboxCommand(bench),
   settingsCommand(bench),
   doctorCommand(bench),
 ];

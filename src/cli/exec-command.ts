@@ -7,7 +7,7 @@ import { runHeadless } from '../frontends/exec/run.ts';
 import { displayPath } from '../system/workspace-path.ts';
 import { EXIT, onNextInterrupt } from './exit.ts';
 import { locate, type Options, sessionToResume } from './options.ts';
-import { loadPlace } from './place.ts';
+import { loadPlace, type Place } from './place.ts';
 import { isStdinPiped, readStdin } from './stdin.ts';
 import { Workbench } from './workbench.ts';
 
@@ -32,8 +32,10 @@ async function readTask(words: string[], warn: (text: string) => void): Promise<
   return { text: task, typed };
 }
 
-/** The best model of a server that is running. A warning says which it is. */
-async function runningModel(settings: Settings, warnings: string[]): Promise<ModelSpec> {
+/** Where none is set up: that of a provider’s key, or else the best of a running server, which a warning names. */
+export async function unattendedModel(settings: Settings, warnings: string[]): Promise<ModelSpec> {
+  const keyed = modelFromProviderKey(settings);
+  if (keyed) return keyed;
   const { models, hints } = await (await import('./served-models.ts')).findServedModels(settings);
   const [best] = models;
   if (!best) throw new UsageError([NO_MODEL, ...hints, ...warnings].join('\n'));
@@ -49,19 +51,20 @@ async function withGoal(bench: Workbench, task: Said): Promise<Said> {
   return { ...said, text: said.text + task.text.slice(typed.length) };
 }
 
+export function untrustedWarnings({ settings, root }: Place, wayOut: string): string[] {
+  const files = settings.untrusted.map((file) => displayPath(root, file)).join(' and ');
+  return files ? [`Ignoring ${files}, which you have not trusted. ${wayOut}`] : [];
+}
+
 export async function runExec(words: string[], options: Options): Promise<number> {
   if (options.resume === true) throw new UsageError('With exec, -r needs a session’s id. -c takes the latest session.');
   const place = await loadPlace(locate(options));
-  const { settings, root } = place;
-  const warnings = [...settings.warnings];
-  if (settings.untrusted.length > 0) {
-    const files = settings.untrusted.map((file) => displayPath(root, file)).join(' and ');
-    warnings.push(`Ignoring ${files}, which you have not trusted. --trust trusts the workspace for this run.`);
-  }
+  const { settings } = place;
+  const warnings = [...settings.warnings, ...untrustedWarnings(place, '--trust trusts the workspace for this run.')];
   const bench = new Workbench({ place, isInteractive: false });
   process.on('exit', () => bench.dispose());
   bench.open(sessionToResume(place, options));
-  if (!bench.model) bench.useModel(modelFromProviderKey(settings) ?? (await runningModel(settings, warnings)));
+  if (!bench.model) bench.useModel(await unattendedModel(settings, warnings));
   if (options.plan) bench.conversation.setMode({ plan: true });
   const task = await withGoal(bench, await readTask(words, (warning) => warnings.push(warning)));
   for (const warning of warnings) bench.notify('warning', warning);

@@ -9,6 +9,7 @@ import { pickSession } from './commands/sessions.ts';
 import { settleTrust } from './commands/workspace.ts';
 import { engineCommands } from './engine-commands.ts';
 import { loadPlace, type Place, workspaceRoot } from './place.ts';
+import { mentionInboxSoon } from './schedule-mention.ts';
 import { makeScratchFolder, removeIfUnused } from './scratch.ts';
 import { serviceLoaders } from './services.ts';
 import { Workbench } from './workbench.ts';
@@ -76,6 +77,7 @@ export class LocalHost implements Host {
       setUpModel: isUnattended ? undefined : setUpModel,
       onEvent: (event) => {
         if (event.type === 'turn_end' && event.outcome === 'completed' && !isUnattended) titleAfterTurn(bench);
+        if ((event.type === 'opened' || event.type === 'turn_end') && !isUnattended) mentionInboxSoon(bench);
         const isRenamed = event.type === 'status' && nameOf(event.status) !== nameOf(this.#statuses.get(handle));
         if (event.type === 'opened' || event.type === 'status') this.#statuses.set(handle, event.status);
         const { isWorking } = bench.audience;

@@ -123,6 +123,19 @@ export async function runProgram(argv: string[], launcher: Launcher): Promise<nu
     (await import('./mcp-command.ts')).runMcp(action.name(), action.args, action.optsWithGlobals()),
   );
   if (argv.includes('mcp')) (await import('./mcp-options.ts')).addMcpActions(addMcp);
+  const addSchedule = addGroup(
+    program,
+    'schedule',
+    'add, list, remove and run prompts on a schedule',
+    async (action) => {
+      exitCode = await (await import('./schedule-command.ts')).runSchedule(
+        action.name(),
+        action.args,
+        action.optsWithGlobals(),
+      );
+    },
+  );
+  if (argv.includes('schedule')) (await import('./schedule-options.ts')).addScheduleActions(addSchedule);
   addModelCommands(program, (code) => {
     exitCode = code;
   });
@@ -168,7 +181,7 @@ export async function runProgram(argv: string[], launcher: Launcher): Promise<nu
 
   await program.parseAsync(argv);
   const [command = ''] = program.args;
-  if (['sessions', 'config', 'device', 'models', 'undo', 'doctor', 'mcp'].includes(command))
+  if (['sessions', 'config', 'device', 'models', 'undo', 'doctor', 'mcp', 'schedule'].includes(command))
     launcher.saveCodeCache(command);
   return exitCode;
 }

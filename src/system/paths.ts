@@ -51,6 +51,9 @@ export function packagePath(...parts: string[]): string {
 /** An embedded model's saved states, which hold the text of their conversations. */
 export const modelStatesFolder = (paths: Paths): string => path.join(paths.cache, 'model-states');
 
+/** The results of automations, until they are dismissed. */
+export const inboxFolder = (paths: Paths): string => path.join(paths.data, 'inbox');
+
 export function expandHome(file: string): string {
   return /^~($|[\\/])/.test(file) ? path.join(homedir(), file.slice(1)) : file;
 }

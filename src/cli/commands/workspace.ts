@@ -9,6 +9,21 @@ export async function settleTrust(bench: Workbench): Promise<void> {
   if (await askForTrust(bench.place.settings, bench.ask)) await bench.reloadSettings();
 }
 
+/** Opens a new session, or the stored one `id`, in another folder. */
+export async function moveTo(bench: Workbench, root: string, id?: string): Promise<void> {
+  const before = bench.place;
+  try {
+    // `--trust` was given for the first folder alone.
+    bench.place = await loadPlace({ ...before, root, flags: { ...before.flags, trust: false } });
+    await settleTrust(bench);
+    bench.open(id && bench.place.store.findHere(id).id);
+  } catch (error) {
+    bench.place = before;
+    throw error;
+  }
+  for (const warning of bench.place.settings.warnings) bench.notify('warning', warning);
+}
+
 function cwdCommand(bench: Workbench): Command {
   return {
     name: 'cwd',
@@ -19,16 +34,7 @@ function cwdCommand(bench: Workbench): Command {
       const before = bench.place;
       const root = workspaceRoot(folder.replace(/^(["'])(.*)\1$/, '$2'), before.root);
       if (root === before.root) return { kind: 'text', text: root };
-      try {
-        // `--trust` was given for the first folder alone.
-        bench.place = await loadPlace({ ...before, root, flags: { ...before.flags, trust: false } });
-        await settleTrust(bench);
-        bench.open();
-      } catch (error) {
-        bench.place = before;
-        throw error;
-      }
-      for (const warning of bench.place.settings.warnings) bench.notify('warning', warning);
+      await moveTo(bench, root);
       return undefined;
     },
   };

@@ -68,8 +68,11 @@ function report(event: SessionEvent, isWatched: boolean): void {
 }
 
 /** A plan that the model put to the user is part of the answer. */
+export const withPlan = (plan: string, answer: string): string =>
+  [answer.includes(plan) ? '' : plan, answer].filter(Boolean).join('\n\n');
+
 function printAnswer(plan: string, answer: string): void {
-  const text = [answer.includes(plan) ? '' : plan, answer].filter(Boolean).join('\n\n');
+  const text = withPlan(plan, answer);
   if (text) process.stdout.write(`${process.stdout.isTTY ? inert(text) : text}\n`);
 }
 
