@@ -14,7 +14,7 @@ async function pace(response, chunks, perSecond) {
   }
 }
 
-/** A step is `{ text }`, `{ chunks, perSecond }` or `{ call: [name, args], writingMs? }`. */
+/** A step is `{ text }`, `{ chunks, perSecond }` or `{ call: [name, args], writingMs? }`. In place of a list, a function may give each. */
 export async function startModel() {
   const model = { steps: [], requests: [] };
   const server = http.createServer({ noDelay: true }, (incoming, response) => {
@@ -23,7 +23,10 @@ export async function startModel() {
     incoming.on('end', async () => {
       if (incoming.method !== 'POST') return void response.writeHead(404).end();
       const request = { arrivedAt: performance.now(), body: Buffer.concat(parts) };
-      const { text, chunks, perSecond, call, writingMs } = model.steps[model.requests.push(request) - 1];
+      const at = model.requests.push(request) - 1;
+      const { text, chunks, perSecond, call, writingMs } = Array.isArray(model.steps)
+        ? model.steps[at]
+        : model.steps(request);
       response.writeHead(200, { 'content-type': 'text/event-stream' });
       if (chunks) await pace(response, chunks, perSecond);
       const id = `call${model.requests.length}`;

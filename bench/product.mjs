@@ -28,10 +28,13 @@ const env = {
   MODEL: 'scripted',
 };
 
+export const spawnNode = (args, stdin = 'ignore') =>
+  spawn(process.execPath, args, { cwd: project, env, stdio: [stdin, 'pipe', 'inherit'] });
+
 /** Milliseconds from start to exit of `node ...args`, and what it printed. */
 export async function timeNode(args) {
   const startedAt = performance.now();
-  const child = spawn(process.execPath, args, { cwd: project, env, stdio: ['ignore', 'pipe', 'inherit'] });
+  const child = spawnNode(args);
   const output = [];
   child.stdout.on('data', (chunk) => output.push(chunk));
   const [code] = await once(child, 'close');

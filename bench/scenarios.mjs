@@ -16,6 +16,7 @@ import { mcp } from './mcp.mjs';
 import { percentile } from './percentile.mjs';
 import { buildFloor, model, project, timeNode, timeOxbow, withRepl } from './product.mjs';
 import { sandbox } from './sandbox.mjs';
+import { serve } from './serve.mjs';
 import { sessionScenarios } from './sessions.mjs';
 import { skills } from './skills.mjs';
 import { terminal } from './terminal.mjs';
@@ -157,6 +158,7 @@ export const scenarios = {
   mcp,
   skills,
   hooks,
+  serve,
   web,
   terminal,
   ...composerScenarios,

@@ -8,6 +8,7 @@ import { ownZodPlugin } from './mcp-patches.mjs';
 import { writeNotices } from './notices.mjs';
 import { patchPlugin } from './patch-plugin.mjs';
 import { patches } from './patches.mjs';
+import { protocolFiles } from './protocol.mjs';
 
 const OUTPUT = {
   target: 'node20.19',
@@ -34,7 +35,7 @@ async function toCommonJs(source) {
 /** `moreEntries` (name -> file) add to the product's own, or stand in for them. */
 export async function build(id, dist = 'dist', moreEntries = {}) {
   const { version } = JSON.parse(fs.readFileSync('package.json', 'utf8'));
-  const assets = new Map();
+  const assets = protocolFiles(dist);
   const common = {
     bundle: true,
     platform: 'node',

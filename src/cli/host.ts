@@ -2,13 +2,15 @@ import { Channel } from '../core/channel.ts';
 import { ExpectedError } from '../core/errors.ts';
 import type { Host, LiveSession, OpenRequest } from '../core/host.ts';
 import type { CommandInfo, SessionEvent, Status } from '../core/session.ts';
+import { plural } from '../core/text.ts';
+import { takeUnsent } from '../history/unsent.ts';
 import { describeError } from '../system/log.ts';
 import { setUpModel } from './commands/model.ts';
 import { titleAfterTurn } from './commands/naming.ts';
 import { pickSession } from './commands/sessions.ts';
 import { settleTrust } from './commands/workspace.ts';
 import { engineCommands } from './engine-commands.ts';
-import { loadPlace, type Place, workspaceRoot } from './place.ts';
+import { loadPlace, type Place, unsentFolder, workspaceRoot } from './place.ts';
 import { mentionInboxSoon } from './schedule-mention.ts';
 import { makeScratchFolder, removeIfUnused } from './scratch.ts';
 import { serviceLoaders } from './services.ts';
@@ -25,6 +27,14 @@ const CHANGE_THE_LIST = new Set<SessionEvent['type']>([
 
 const nameOf = (status?: Status): string => `${status?.isStored} ${status?.title}`;
 
+/** Gives back the messages that were still waiting when a host died. */
+function returnUnsent({ place, conversation, notify, emit }: Workbench): void {
+  takeUnsent(unsentFolder(place), place.store, conversation.journal.id, (texts) => {
+    notify('info', `A host stopped with ${plural(texts.length, 'message')} still unsent. Here is the text again.`);
+    emit({ type: 'returned', texts });
+  });
+}
+
 /** The sessions of this process. `first` is where it was started. */
 export class LocalHost implements Host {
   readonly #benches = new Map<string, Workbench>();
@@ -35,6 +45,8 @@ export class LocalHost implements Host {
   readonly #scratches = new Map<string, Place>();
   readonly #watchers = new Set<Channel<LiveSession[]>>();
   #lastHandle = 0;
+  /** Hears each session without being one of its readers. */
+  onEvent?: (event: SessionEvent, bench: Workbench, handle: string) => void;
 
   constructor(
     private readonly first: Place,
@@ -42,12 +54,9 @@ export class LocalHost implements Host {
   ) {}
 
   async open({ cwd, isScratch, model, permissionMode, ...request }: OpenRequest = {}): Promise<string> {
-    const { paths, flags } = this.first;
+    const { paths } = this.first;
     const root = workspaceRoot(isScratch ? makeScratchFolder(paths) : (cwd ?? '.'), this.first.root);
-    // `--trust` was given for the first folder alone.
-    const trust = flags.trust && root === this.first.root;
-    const own = { trust, model: model ?? flags.model, permissionMode: permissionMode ?? flags.permissionMode };
-    const place = await loadPlace({ root, paths, flags: { ...flags, ...own } });
+    const place = await this.placeOf(root, { model, permissionMode });
     if (typeof request.resume !== 'string') {
       const handle = this.start(place, request);
       if (isScratch) this.#scratches.set(handle, place);
@@ -59,6 +68,14 @@ export class LocalHost implements Host {
         ([key, bench]) => (bench.isOpen ? bench.conversation.journal.id : this.#opening.get(key)) === id,
       ) ?? [];
     return handle ?? this.start(place, { ...request, resume: id });
+  }
+
+  placeOf(root: string, { model, permissionMode }: OpenRequest = {}): Promise<Place> {
+    const { paths, flags } = this.first;
+    // `--trust` was given for the first folder alone.
+    const trust = flags.trust && root === this.first.root;
+    const own = { trust, model: model ?? flags.model, permissionMode: permissionMode ?? flags.permissionMode };
+    return loadPlace({ root, paths, flags: { ...flags, ...own } });
   }
 
   /** Without `onFailure`, a session that cannot be opened says why, and is closed. */
@@ -83,6 +100,8 @@ export class LocalHost implements Host {
         const { isWorking } = bench.audience;
         if (isRenamed || isWorking !== wasWorking || CHANGE_THE_LIST.has(event.type)) this.#tellWatchers();
         wasWorking = isWorking;
+        this.onEvent?.(event, bench, handle);
+        if (event.type === 'opened' && !isUnattended) returnUnsent(bench);
       },
       onSeen: () => this.#tellWatchers(),
     });
@@ -160,7 +179,8 @@ export class LocalHost implements Host {
     return [...this.#benches].map(([handle, bench]) => {
       const { question, isWorking, isUnseen, hasFailed } = bench.audience;
       const state = question ? 'waiting' : isWorking ? 'working' : 'idle';
-      return { handle, state, isUnseen, ...(hasFailed && { hasFailed }), status: this.#statuses.get(handle) };
+      const marks = { ...(hasFailed && { hasFailed }), ...(!bench.isInteractive && { isUnattended: true }) };
+      return { handle, state, isUnseen, ...marks, status: this.#statuses.get(handle) };
     });
   }
 

@@ -54,3 +54,5 @@ export function memoryFiles(place: Place): MemoryFiles {
 export const ownFolders = ({ paths }: Place): string[] => [paths.config, paths.data];
 
 export const pastedFolder = ({ paths }: Place): string => path.join(paths.cache, 'pasted');
+
+export const unsentFolder = (place: Place): string => workspaceFile(place, 'unsent');

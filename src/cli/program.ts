@@ -16,6 +16,8 @@ Examples:
   oxbow -m local                 use a model on this computer, with no account
   npm test 2>&1 | oxbow exec "why does this fail?"`;
 
+const isConnecting = (options: object): boolean => 'connect' in options || 'via' in options;
+
 /** Adds `name`, and returns the function that adds an action of it. `list` is the default one. */
 function addGroup(
   program: Command,
@@ -103,12 +105,22 @@ export async function runProgram(argv: string[], launcher: Launcher): Promise<nu
     .option('--profile <NAME>', 'a profile from the config')
     .option('--home <DIR>', 'keep all of Oxbow’s files in this folder')
     .option('--trust', 'trust the workspace’s .env and .oxbow/ for this run')
+    .option('--connect [HOST]', 'attach to oxbow serve --listen: a socket, or ssh://MACHINE')
+    .option('--via <COMMAND>', 'attach through a command that runs oxbow serve --relay')
     .option('-p, --print', 'the same as exec')
     .option('--json', 'print JSON: the events of exec, or a report')
     .addHelpText('after', EXAMPLES)
+    .hook('preAction', (root, action) => {
+      if (isConnecting(root.opts()) && (action !== root || root.opts().print))
+        throw new UsageError('--connect and --via attach a REPL. For other commands, run Oxbow beside the host.');
+    })
     .action(async (words: string[], options: Options & { print?: boolean }) => {
       if (options.print) return exec(words, options);
       await refuseMistypedCommand(words, program);
+      if (isConnecting(options)) {
+        await (await import('./connect-command.ts')).runConnected(words.join(' '), options);
+        return launcher.saveCodeCache('connect');
+      }
       const { runRepl } = await import('./repl-command.ts');
       await runRepl(words.join(' '), options);
       launcher.saveCodeCache('repl');
@@ -118,6 +130,17 @@ export async function runProgram(argv: string[], launcher: Launcher): Promise<nu
     .command('exec [TASK...]')
     .description('run one task without questions, and print the answer; - reads the task from standard input')
     .action((words: string[]) => exec(words, program.opts()));
+  program
+    .command('serve')
+    .description('run sessions for another program, over JSON-RPC on standard input and output')
+    .option('--listen [SOCKET]', 'be a host on a socket, for oxbow --connect')
+    .addOption(new Option('--relay [SOCKET]', 'lead to a host that listens, as over SSH').conflicts('listen'))
+    .action(async function () {
+      const { relay, home } = this.optsWithGlobals();
+      if (relay) await (await import('./relay-command.ts')).runRelay(relay, home);
+      else exitCode = await (await import('./serve-command.ts')).runServe(this.optsWithGlobals());
+      launcher.saveCodeCache(relay ? 'relay' : 'serve');
+    });
   addSessionCommands(program);
   const addMcp = addGroup(program, 'mcp', 'add, list, remove and sign in to MCP servers', async (action) =>
     (await import('./mcp-command.ts')).runMcp(action.name(), action.args, action.optsWithGlobals()),

@@ -1,20 +1,16 @@
 import { defaultModel } from '../config/models.ts';
-import { UsageError } from '../core/errors.ts';
-import { OWN_COMMANDS } from '../frontends/tui/own-commands.ts';
+import { HELP, OWN_COMMANDS, QUIT } from '../frontends/tui/own-commands.ts';
 import { wantsPlainLines } from '../frontends/tui/plain/wanted.ts';
-import { HELP, QUIT } from '../frontends/tui/repl.ts';
 import { runTui } from '../frontends/tui/run.tsx';
 import { setUpModel } from './commands/model.ts';
 import { fail, onNextInterrupt } from './exit.ts';
 import { LocalHost } from './host.ts';
 import { locate, type Options, sessionToResume } from './options.ts';
 import { loadPlace } from './place.ts';
+import { requireTerminal } from './require-terminal.ts';
 
 export async function runRepl(prompt: string, options: Options): Promise<void> {
-  if (options.json) throw new UsageError('--json goes with exec or another subcommand, not with the REPL.');
-  if (!process.stdin.isTTY || !process.stdout.isTTY) {
-    throw new UsageError('The REPL needs a terminal. For pipes and scripts, use: oxbow exec "TASK"');
-  }
+  requireTerminal(options);
   const place = await loadPlace(locate(options));
   const resumed = sessionToResume(place, options);
   // A wrong -m is reported before the screen is taken, unless the workspace's own settings may yet define it.

@@ -91,6 +91,10 @@ export class Workbench implements Session {
     this.place = options.place;
   }
 
+  get isInteractive(): boolean {
+    return this.options.isInteractive;
+  }
+
   get isOpen(): boolean {
     return this.#conversation !== undefined;
   }

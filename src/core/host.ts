@@ -25,6 +25,8 @@ export interface LiveSession {
   isUnseen: boolean;
   /** The turn that ended unseen has failed. */
   hasFailed?: boolean;
+  /** As it was opened. */
+  isUnattended?: boolean;
   /** Missing until its `opened` event. */
   status?: Status;
 }

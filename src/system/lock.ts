@@ -6,7 +6,7 @@ import { makePrivateFolder, readTextIfExists, writePrivateFile } from './private
 
 export type Release = () => void;
 
-function isAlive(pid: number): boolean {
+export function isAlive(pid: number): boolean {
   try {
     process.kill(pid, 0);
     return true;

@@ -29,6 +29,8 @@ export interface OpenSessions {
   host: Host;
   /** They go on when the user quits. */
   isRemote: boolean;
+  /** Their files and their clipboard are another machine's. */
+  isElsewhere: boolean;
   list: LiveSession[];
   /** Of the one in view. */
   handle: string;

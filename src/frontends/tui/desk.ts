@@ -15,6 +15,7 @@ import { Transcript } from './view/transcript.ts';
 export interface DeskOptions {
   /** For a host in another process, whose sessions go on when the user quits: the command that attaches again. */
   reattach?: string;
+  isElsewhere?: boolean;
 }
 
 /**
@@ -28,6 +29,7 @@ export class Desk implements OpenSessions, Shared {
   readonly appearance: Appearance;
   readonly keys = new PasteDetector((press) => this.repl.press(press));
   readonly isRemote: boolean;
+  readonly isElsewhere: boolean;
   repl: Repl;
   list: LiveSession[] = [];
   /** The one in view is last, after the one that was in view before it. */
@@ -41,6 +43,7 @@ export class Desk implements OpenSessions, Shared {
     private readonly options: DeskOptions,
   ) {
     this.isRemote = options.reattach !== undefined;
+    this.isElsewhere = options.isElsewhere ?? false;
     this.scrollback = new Scrollback(window.terminal, () => window.redraw('soon'));
     this.transcript = new Transcript(this.scrollback);
     const inView: Pick<Session, 'service'> = { service: (name) => this.repl.client.session.service(name) };

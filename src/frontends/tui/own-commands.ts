@@ -1,7 +1,12 @@
+import { ExpectedError } from '../../core/errors.ts';
+import type { CommandInfo } from '../../core/session.ts';
 import type { OwnCommand } from './client.ts';
 import { COMPOSER_COMMANDS } from './input/composer-commands.ts';
 import { insertWord } from './input/insert-word.ts';
 import { SESSION_COMMANDS } from './sessions/commands.ts';
+
+export const HELP: CommandInfo = { name: 'help', description: 'Show the commands and keys' };
+export const QUIT: CommandInfo = { name: 'quit', aliases: ['exit'], description: 'Leave Oxbow' };
 
 /** The commands that need the terminal. All others are the engine's, so that every client has them. */
 export const OWN_COMMANDS: OwnCommand[] = [
@@ -12,7 +17,11 @@ export const OWN_COMMANDS: OwnCommand[] = [
     key: 'ctrl+v',
     holdsKeys: true,
     description: 'Attach the copied image',
-    run: async (client) => insertWord(client, await (await client.session.service('clipboard')).mention()),
+    async run(client) {
+      if (client.sessions.isElsewhere)
+        throw new ExpectedError('The host is on another machine. Copy the image there, and type @ and its path.');
+      insertWord(client, await (await client.session.service('clipboard')).mention());
+    },
   },
   {
     name: 'diff',

@@ -10,7 +10,7 @@ import type { Composer, Panel } from './input/composer.ts';
 import { KeyQueue } from './input/key-queue.ts';
 import type { Press } from './input/keys.ts';
 import type { SentPrompts } from './input/sent-prompts.ts';
-import { OWN_COMMANDS } from './own-commands.ts';
+import { HELP, OWN_COMMANDS, QUIT } from './own-commands.ts';
 import { ScreenStack } from './screens/stack.ts';
 import { arrivalRows, recentOf } from './sessions/arrival.ts';
 import { othersRows, SWITCH_KEY } from './sessions/states.ts';
@@ -60,8 +60,6 @@ export interface Frame extends Panel {
   isParked: boolean;
 }
 
-export const HELP: CommandInfo = { name: 'help', description: 'Show the commands and keys' };
-export const QUIT: CommandInfo = { name: 'quit', aliases: ['exit'], description: 'Leave Oxbow' };
 const STREAMING_EVENTS = new Set([
   'text',
   'thinking',

@@ -1,10 +1,9 @@
 // The REPL for dumb terminals and screen readers: whole lines, written once, with no escape sequence.
 import type { CommandInfo, Session, SessionEvent, Status } from '../../../core/session.ts';
 import { commandNameIn } from '../controls.ts';
-import { OWN_COMMANDS } from '../own-commands.ts';
-import { HELP, QUIT } from '../repl.ts';
+import { HELP, OWN_COMMANDS, QUIT } from '../own-commands.ts';
 import { unstyled } from '../terminal/matches.ts';
-import { resumeRows } from '../view/farewell.ts';
+import { farewellRows } from '../view/farewell.ts';
 import { LineTerminal } from './line-terminal.ts';
 import { Narrator } from './narrator.ts';
 import { PlainQuestion } from './question.ts';
@@ -36,11 +35,12 @@ class PlainRepl {
   constructor(
     private readonly session: Session,
     private readonly onQuit: () => void,
+    private readonly reattach?: string,
   ) {
     this.#terminal = new LineTerminal(
       process.stdout,
       (text) => this.#take(text),
-      () => this.#quit(),
+      () => this.quit(),
     );
     this.#terminal.say(`Oxbow ${VERSION}. /help lists the commands.`);
   }
@@ -73,7 +73,7 @@ class PlainRepl {
     this.#interruptedAt = Date.now();
     this.#terminal.endPrompt();
     this.session.send({ type: 'cancel' });
-    if (sinceMs < SECOND_PRESS_MS) return void this.#quit();
+    if (sinceMs < SECOND_PRESS_MS) return void this.quit();
     if (isIdle) this.#terminal.say('Press Ctrl+C again to quit.');
     this.#goOn();
   }
@@ -105,7 +105,7 @@ class PlainRepl {
     const name = commandNameIn(text);
     const isNamed = (command: CommandInfo): boolean => [command.name, ...(command.aliases ?? [])].includes(name ?? '');
     if (this.#asked) this.#asked.take(text);
-    else if (isNamed(QUIT)) return void this.#quit();
+    else if (isNamed(QUIT)) return void this.quit();
     else if (isNamed(HELP)) {
       const lineOf = ({ name, usage, description }: CommandInfo): string =>
         `/${name}${usage ? ` ${usage}` : ''}: ${description}`;
@@ -118,19 +118,23 @@ class PlainRepl {
     this.#goOn();
   }
 
-  #quit(): void {
+  quit(): void {
     clearTimeout(this.#quiet);
     this.#asked?.close();
     this.#terminal.close();
-    this.#terminal.say(...resumeRows(this.#status).map(unstyled));
+    this.#terminal.say(...farewellRows([this.#status], this.reattach).map(unstyled));
     this.onQuit();
   }
 }
 
 /** Runs until the user quits. `onNextInterrupt` lets a handler take one SIGINT. */
-export function runPlain(session: Session, onNextInterrupt: (handler: () => void) => void): Promise<void> {
+export function runPlain(
+  session: Session,
+  onNextInterrupt: (handler: () => void) => void,
+  reattach?: string,
+): Promise<void> {
   return new Promise((resolve, reject) => {
-    const repl = new PlainRepl(session, resolve);
+    const repl = new PlainRepl(session, resolve, reattach);
     const interrupt = (): void => {
       onNextInterrupt(interrupt);
       repl.interrupt();
@@ -138,6 +142,7 @@ export function runPlain(session: Session, onNextInterrupt: (handler: () => void
     onNextInterrupt(interrupt);
     (async () => {
       for await (const event of session.events()) repl.apply(event);
+      repl.quit();
     })().catch(reject);
   });
 }

@@ -5,6 +5,7 @@ import type { Notify } from '../../../core/question.ts';
 import type { Session } from '../../../core/session.ts';
 import { AUTO_THEME, TERMINAL_THEME } from '../../../core/theme-service.ts';
 import { COLOUR_QUERY, ColourReplies, type TerminalColours } from './colour-query.ts';
+import { readPreferences } from './preferences.ts';
 import { hasColour, type Styles, setLook, TERMINAL_STYLES } from './theme.ts';
 
 export type Look = Pick<Preferences, 'theme' | 'density' | 'setsTerminalColours'>;
@@ -50,7 +51,9 @@ export class Appearance {
 
   /** Takes up the look in the settings, if that has changed. */
   async refresh(): Promise<void> {
-    const { theme, density, setsTerminalColours } = await (await this.session.service('preferences')).get();
+    const preferences = await readPreferences(this.session);
+    if (!preferences) return;
+    const { theme, density, setsTerminalColours } = preferences;
     const look = { theme, density, setsTerminalColours };
     if (JSON.stringify(look) === this.#stored) return;
     this.#stored = JSON.stringify(look);

@@ -5,6 +5,7 @@ import { inert, oneLine } from '../../../core/text.ts';
 import { sessionName } from '../sessions/names.ts';
 import { type State, stateOf } from '../sessions/states.ts';
 import { isMultiplexed } from './output.ts';
+import { readPreferences } from './preferences.ts';
 
 const SAVE_TITLE = '\x1b[22;2t';
 const RESTORE_TITLE = '\x1b[23;2t';
@@ -96,7 +97,7 @@ export class Attention {
   }
 
   async #readPreferences(): Promise<void> {
-    this.#preferences = await (await this.client.session.service('preferences')).get();
+    this.#preferences = (await readPreferences(this.client.session)) ?? this.#preferences;
     this.#showTitle();
   }
 

@@ -31,3 +31,10 @@ export async function editFile(client: Client, file: string, line?: number): Pro
   if (code === NOT_FOUND) throw new ExpectedError(`The editor "${editor}" was not found. Set VISUAL or EDITOR.`);
   return code === 0;
 }
+
+/** For a file of the session's. One of the same name on this machine must not be taken for it. */
+export async function editSessionFile(client: Client, file: string, line?: number): Promise<void> {
+  if (client.sessions.isElsewhere)
+    throw new ExpectedError('This file is on the host’s machine. /terminal opens a shell there, for your editor.');
+  await editFile(client, file, line);
+}

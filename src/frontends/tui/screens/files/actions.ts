@@ -4,7 +4,7 @@ import { ExpectedError } from '../../../../core/errors.ts';
 import { mentionOf } from '../../../../core/mention.ts';
 import { formatAge } from '../../../../core/text.ts';
 import { insertWord } from '../../input/insert-word.ts';
-import { editFile } from '../../terminal/user-editor.ts';
+import { editSessionFile } from '../../terminal/user-editor.ts';
 import { confirm } from '../confirm.ts';
 import { LineInput } from '../line-input.ts';
 import { oneRow } from '../names.ts';
@@ -92,7 +92,7 @@ export async function undo(explorer: Explorer): Promise<string | undefined> {
 export async function edit(explorer: Explorer, { path: file, isFolder }: Entry): Promise<string | undefined> {
   if (isFolder) return 'This is a folder. e edits a file.';
   if (!file.isWellFormed()) return 'Its name is not UTF-8, so an editor cannot be given it. r renames it.';
-  await editFile(explorer.client, file, explorer.tabs.find(file)?.line);
+  await editSessionFile(explorer.client, file, explorer.tabs.find(file)?.line);
   await explorer.refresh();
   return undefined;
 }

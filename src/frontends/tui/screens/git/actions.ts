@@ -3,7 +3,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { ExpectedError } from '../../../../core/errors.ts';
 import type { Shown } from '../../../../core/git-service.ts';
-import { editFile } from '../../terminal/user-editor.ts';
+import { editSessionFile } from '../../terminal/user-editor.ts';
 import { confirm } from '../confirm.ts';
 import { oneRow } from '../names.ts';
 import type { Browser, Review } from './browser.ts';
@@ -71,7 +71,7 @@ export const edit: Action = async ({ client }, browser) => {
   if (file.letter === 'D' || !file.path.isWellFormed()) return `${oneRow(file.path)} cannot be opened from here.`;
   const [root = ''] = await (await client.session.service('workspace')).folders();
   const name = file.area === 'turn' ? file.path.replace(/^~(?=\/)/, os.homedir()) : file.path;
-  await editFile(client, path.resolve(root, name), browser.pane?.line?.after);
+  await editSessionFile(client, path.resolve(root, name), browser.pane?.line?.after);
   return undefined;
 };
 

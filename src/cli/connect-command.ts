@@ -1,0 +1,69 @@
+import os from 'node:os';
+import { UsageError } from '../core/errors.ts';
+import type { LiveSession } from '../core/host.ts';
+import { shellWord } from '../core/text.ts';
+import { RemoteHost } from '../frontends/rpc/remote-host.ts';
+import { wantsPlainLines } from '../frontends/tui/plain/wanted.ts';
+import { runTui } from '../frontends/tui/run.tsx';
+import { STATES, stateOf } from '../frontends/tui/sessions/states.ts';
+import { startLog } from '../system/log.ts';
+import { userPaths } from '../system/paths.ts';
+import { onNextInterrupt } from './exit.ts';
+import { openLink, type Route } from './host-link.ts';
+import type { Options } from './options.ts';
+import { workspaceRoot } from './place.ts';
+import { requireTerminal } from './require-terminal.ts';
+
+type ConnectOptions = Options & Route;
+
+const HOST_FLAGS = { baseUrl: '--base-url', profile: '--profile', effort: '--effort', trust: '--trust' };
+
+const urgencyOf = (session: LiveSession): number => Object.keys(STATES).indexOf(stateOf(session));
+
+/** The one that the flags name, or else the open one that most needs its user, or else a new one. */
+async function chooseSession(
+  host: RemoteHost,
+  cwd: string | undefined,
+  hasPrompt: boolean,
+  options: ConnectOptions,
+): Promise<string> {
+  const { model, permissionMode, plan } = options;
+  const stored = await host.call('session/stored', { cwd, limit: 1 });
+  const resume = options.continue ? stored.sessions[0]?.id : options.resume;
+  if (options.continue && !resume)
+    throw new UsageError(`There is no session to continue in ${stored.cwd}. Start one without -c.`);
+  if (!(resume || hasPrompt || model || permissionMode || plan)) {
+    const open = (await host.list()).filter(
+      ({ status, isUnattended }) => !isUnattended && (!cwd || !status || status.cwd === stored.cwd),
+    );
+    const [first] = open.reverse().sort((a, b) => urgencyOf(a) - urgencyOf(b));
+    if (first) return first.handle;
+  }
+  return host.open({ cwd, resume, model, permissionMode, plan });
+}
+
+function reattachCommand({ connect, via, home, cwd }: ConnectOptions): string {
+  const flag = (name: string, value: unknown): string =>
+    typeof value === 'string' ? ` ${name} ${shellWord(value)}` : '';
+  return `oxbow${flag('--via', via) || flag('--connect', connect) || ' --connect'}${flag('--home', home)}${flag('-C', cwd)}`;
+}
+
+/** The REPL, on the sessions of a host in another process. It reads no settings of its own. */
+export async function runConnected(prompt: string, options: ConnectOptions): Promise<void> {
+  for (const [name, flag] of Object.entries(HOST_FLAGS))
+    if (name in options) throw new UsageError(`${flag} belongs to the host. Give it to oxbow serve --listen.`);
+  requireTerminal(options);
+  const paths = userPaths(options.home);
+  startLog(paths.cache);
+  const host = await RemoteHost.connect(await openLink(paths, options));
+  const isElsewhere = host.machine !== os.hostname() || 'via' in options || /^ssh:/.test(String(options.connect));
+  const cwd = isElsewhere ? options.cwd : workspaceRoot(options.cwd ?? '.');
+  const handle = await chooseSession(host, cwd, prompt !== '', options);
+  const session = host.session(handle);
+  if (prompt) await host.call('session/prompt', { handle, text: prompt, typed: prompt });
+  const reattach = reattachCommand(options);
+  if (wantsPlainLines(await (await session.service('preferences')).get()))
+    await (await import('../frontends/tui/plain/run.ts')).runPlain(session, onNextInterrupt, reattach);
+  else await runTui(host, handle, { reattach, isElsewhere });
+  await host.confirmed();
+}
