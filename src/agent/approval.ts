@@ -1,3 +1,4 @@
+import { inOrder } from '../core/in-order.ts';
 import type { Decision, Mode, Permit, Policy, Stance } from '../core/permission.ts';
 import type { Ask, Choice, Question } from '../core/question.ts';
 import type { PreparedCall } from '../core/tool.ts';
@@ -26,6 +27,8 @@ export interface ApprovalOptions {
   /** Missing when there is nobody to ask. */
   ask?: Ask;
   reviewer?: Reviewer;
+  /** Starts a question after those before it. A session shares it with its subagents. */
+  queue?: ReturnType<typeof inOrder>;
 }
 
 export interface ApprovalScope {
@@ -90,20 +93,20 @@ function questionFor(name: string, call: PreparedCall, { warning, grant, afterYe
 
 /** Decides on calls by the policy, and where the policy asks, by the reviewer or the user. */
 export class Approvals {
-  #lastQuestion: Promise<unknown> = Promise.resolve();
+  readonly #queue: ReturnType<typeof inOrder>;
 
-  constructor(private readonly options: ApprovalOptions) {}
+  constructor(private readonly options: ApprovalOptions) {
+    this.#queue = options.queue ?? inOrder();
+  }
 
   check(name: string, call: PreparedCall, scope: ApprovalScope): Promise<Ruling> {
     return this.#decide(call, scope.stance, async ({ permit }) => {
       if (scope.retry === 'approved') return { call, permit };
       await scope.ready;
       // Decided again in its turn, since an "always" just before it may cover it.
-      const ruling = this.#lastQuestion.then(() =>
+      return this.#queue(() =>
         this.#decide(call, scope.stance, (decision) => this.#consult(name, call, decision, scope)),
       );
-      this.#lastQuestion = ruling.catch(() => {});
-      return ruling;
     });
   }
 

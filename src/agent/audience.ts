@@ -20,6 +20,7 @@ export class Audience {
   #opened?: Event<'opened'>;
   #reply: Event<'text' | 'thinking'>[] = [];
   readonly #calls = new Map<string, Event<'call_start'>>();
+  readonly #subagents = new Map<string, Event<'subagent'>>();
   #pending?: Event<'pending'>;
   #progress?: Event<'progress'>;
   #missed: SessionEvent[] = [];
@@ -75,7 +76,7 @@ export class Audience {
   #catchUp(): SessionEvent[] {
     const elapsedMs = Date.now() - this.#turnStartedAt;
     const turn = this.isInTurn ? [{ type: 'turn_start', elapsedMs } as const, ...this.#reply] : [];
-    const open = [...this.#calls.values(), this.#pending, this.#progress, this.question];
+    const open = [...this.#calls.values(), ...this.#subagents.values(), this.#pending, this.#progress, this.question];
     const opened = this.#opened ? [{ ...this.#opened, ...this.present() }] : [];
     const logged = new Set(opened[0]?.history.map((event) => event.type === 'notice' && event.text));
     const missed = this.#missed.splice(0).filter((event) => event.type !== 'notice' || !logged.has(event.text));
@@ -110,7 +111,11 @@ export class Audience {
       case 'call_start':
         this.#calls.set(event.id, event);
         break;
+      case 'subagent':
+        this.#subagents.set(event.id, { ...event, call: undefined });
+        break;
       case 'call_end':
+        this.#subagents.delete(event.id);
         this.#calls.delete(event.id);
         break;
       case 'pending':

@@ -34,6 +34,12 @@ export interface CallResult {
   stop?: string;
 }
 
+interface Prepared {
+  prepared: PreparedCall;
+  input?: JsonObject;
+  ignored: string[];
+}
+
 /** A call on its way to a decision. One of the user's own has no `input`, and is not screened. */
 interface Candidate {
   id: string;
@@ -70,8 +76,10 @@ export class Pipeline {
     for (const feature of this.features) feature.expectEnd?.();
   }
 
-  isReadOnly({ part }: Call): boolean {
-    return this.toolbox.find(this.toolbox.unwrap(part).name)?.readOnly ?? false;
+  /** Whether a call may overlap its neighbours now. Until the reply is stored, none may leave a trace. */
+  mayOverlap({ part }: Call, isReplyStored: boolean): boolean {
+    const tool = this.toolbox.find(this.toolbox.unwrap(part).name);
+    return Boolean(tool?.readOnly || (tool?.delegates && isReplyStored));
   }
 
   async run({ part, problem, prepared: given }: Call, scope: CallScope): Promise<CallResult> {
@@ -104,10 +112,14 @@ export class Pipeline {
 
     if (signal.aborted) return cancelled();
     if (problem) return failed(problem);
+    let endTurn: (() => void) | undefined;
     try {
-      const { prepared, input, ignored } = given
-        ? { prepared: given, input: undefined, ignored: [] }
-        : await this.#prepare(name, args, absences);
+      const prepare = async (): Promise<Prepared> =>
+        given ? { prepared: given, ignored: [] } : this.#prepare(name, args, absences);
+      const first = await prepare();
+      for (const { waitForTurn } of this.features)
+        if (waitForTurn) endTurn ??= await waitForTurn(first.prepared.effects, signal);
+      const { prepared, input, ignored } = endTurn ? await prepare() : first;
       subject = oneLine(prepared.subject, MAX_SUBJECT_CHARS);
       const cleared = await this.#clear({ id, name, input, prepared, notes: [] }, scope);
       if (signal.aborted) return cancelled();
@@ -119,7 +131,7 @@ export class Pipeline {
       const onOutput = (text: string): void => emit({ type: 'call_output', id, text: redact(text) });
       const further: CallContext['further'] = async (action) =>
         this.#runGuarded(action, await permitFor(name, action, this.approvals, scope), context);
-      const context = { signal, maxChars, onOutput, further };
+      const context = { callId: id, signal, maxChars, onOutput, further };
       const own = await this.#runGuarded(call, permit, context);
       const info = { id, name, input: cleared.input ?? {}, effects };
       const sequel = await followUp(given ? [] : this.features, info, own, workScope(this.features, signal, maxChars));
@@ -131,6 +143,8 @@ export class Pipeline {
     } catch (error) {
       if (signal.aborted) return cancelled();
       return error instanceof Refused ? denied(error.refusal) : failed(describeError(error));
+    } finally {
+      endTurn?.();
     }
   }
 
@@ -151,11 +165,7 @@ export class Pipeline {
     return { text, facts };
   }
 
-  async #prepare(
-    name: string,
-    args: JsonObject,
-    absences: string[] = [],
-  ): Promise<{ prepared: PreparedCall; input?: JsonObject; ignored: string[] }> {
+  async #prepare(name: string, args: JsonObject, absences: string[] = []): Promise<Prepared> {
     const { tool, input, ignored } = this.toolbox.resolve(name, args, absences);
     return { prepared: await tool.prepare(input), input: input as JsonObject, ignored };
   }

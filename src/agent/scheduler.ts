@@ -8,6 +8,7 @@ const STOPPED = 'Not run: the turn was stopped.';
 /**
  * Runs one reply's calls. Adjacent reads overlap, and those before the first write start while the reply is still
  * streaming, unseen until it is stored. A write starts once everything before it is stored, and holds back the rest.
+ * A call that delegates overlaps like a read, but only once the reply is stored.
  */
 export class Scheduler {
   readonly #calls: Call[] = [];
@@ -68,7 +69,7 @@ export class Scheduler {
   #startReads(): void {
     while (this.#started.length - this.#finished < MAX_PARALLEL_READS) {
       const call = this.#calls[this.#started.length];
-      if (!call || !this.pipeline.isReadOnly(call)) return;
+      if (!call || !this.pipeline.mayOverlap(call, !this.#held)) return;
       this.#started.push(this.pipeline.run(call, this.#scope));
     }
   }

@@ -1,12 +1,12 @@
 import type { ActiveModel } from '../agent/active-model.ts';
-import type { Agent } from '../agent/agent.ts';
+import type { Agent, AgentOptions } from '../agent/agent.ts';
 import type { Reviewer } from '../agent/approval.ts';
 import type { Reply } from '../agent/reply.ts';
 import { readPrompt } from '../config/prompts.ts';
-import type { Role } from '../config/roles.ts';
 import type { Settings } from '../config/settings.ts';
 import type { Feature } from '../core/feature.ts';
 import type { SessionSource } from '../core/hook.ts';
+import { inOrder } from '../core/in-order.ts';
 import type { Mode, PermissionMode, Policy } from '../core/permission.ts';
 import type { Ask, Notify } from '../core/question.ts';
 import type { SessionEvent, Status } from '../core/session.ts';
@@ -35,7 +35,8 @@ export interface ConversationOptions {
   /** Whether a slash command has this name. */
   isTaken(name: string): boolean;
   model(): ActiveModel | undefined;
-  modelFor(role: Role): ActiveModel;
+  /** By its role, or by its name. */
+  modelFor(name: string): ActiveModel;
   mcpServers(): Promise<McpServers | undefined>;
 }
 
@@ -56,6 +57,7 @@ export class Conversation {
   readonly features: Feature[];
   readonly instructionFiles: string[];
   readonly library: Library;
+  readonly agents: Library;
   /** Once `load` has run. */
   agent?: Agent;
   readonly #instructions: InstructionsFeature;
@@ -88,6 +90,7 @@ export class Conversation {
       isTaken: options.isTaken,
       notify: (level, text) => options.emit({ type: 'notice', level, text }),
     });
+    this.agents = new Library({ ...this.library.options, ofAgents: true });
     this.features = [planCommands(this.setMode, options.say), instructions];
   }
 
@@ -206,11 +209,15 @@ export class Conversation {
   }
 
   async #load(): Promise<{ agent: Agent; policy: Policy }> {
-    const [{ Agent }, { equip }] = await Promise.all([import('../agent/agent.ts'), import('./tool-features.ts')]);
+    const [{ Agent }, { equip }, { delegation }] = await Promise.all([
+      import('../agent/agent.ts'),
+      import('./tool-features.ts'),
+      import('./subagents.ts'),
+    ]);
     const { root, journal, features, mode, setMode } = this;
     const { place, ask, emit, model } = this.options;
     const notify: Notify = (level, text) => emit({ type: 'notice', level, text });
-    const { policy, toolFeatures, runAsUser, prepareCommand } = await equip(place, journal, {
+    const equipment = await equip(place, journal, {
       mode,
       setMode,
       ask,
@@ -221,13 +228,16 @@ export class Conversation {
       library: this.library,
       settings: this.options.settings,
     });
-    features.unshift(...toolFeatures);
+    const { policy, toolFeatures, runAsUser } = equipment;
+    const { options, library, agents } = this;
+    const subagents = await delegation({ options, library, agents, equipment, agentOptions: () => agentOptions });
+    features.unshift(subagents, ...toolFeatures);
     const servers = await this.options.mcpServers();
     if (servers) features.push((await import('../features/mcp/index.ts')).mcpFeature(servers, journal.fact));
     await this.#refreshFeatures();
     this.#runAsUser = runAsUser;
-    this.#prepareCommand = prepareCommand;
-    this.agent = new Agent({
+    this.#prepareCommand = equipment.prepareCommand;
+    const agentOptions: AgentOptions = {
       root,
       journal,
       features,
@@ -239,6 +249,7 @@ export class Conversation {
       isToolOff: (name) =>
         this.options.settings().disabledTools.includes(name) || features.some((feature) => feature.withholds?.(name)),
       ask,
+      queue: inOrder(),
       reviewer: place.settings.usesReviewer ? await this.#reviewer(notify) : undefined,
       emit: (event) => {
         emit(event);
@@ -250,7 +261,8 @@ export class Conversation {
       compactor: () => this.options.modelFor('compactor'),
       compactionPrompt: () => readPrompt(place.paths, 'compaction'),
       onReply: (reply) => this.#count(reply),
-    });
+    };
+    this.agent = new Agent(agentOptions);
     if (journal.context.goal) await this.pursuit();
     return { agent: this.agent, policy };
   }

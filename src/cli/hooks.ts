@@ -9,6 +9,7 @@ import type { Place } from './place.ts';
 
 export interface HookedSession extends Pick<HooksOptions, 'source' | 'mode' | 'notify'> {
   emit(event: SessionEvent): void;
+  isSubagent?: boolean;
 }
 
 export function sessionHooks(
@@ -20,7 +21,8 @@ export function sessionHooks(
 ): Feature {
   return hooksFeature({
     ...session,
-    hooks: settings.hooks.hooks,
+    // The other events are about the user's session, prompts and answers.
+    hooks: settings.hooks.hooks.filter(({ event }) => !session.isSubagent || event.endsWith('ToolUse')),
     root,
     secretEnvNames: settings.secretEnvNames,
     passEnv: settings.shell.passEnv,

@@ -1,6 +1,5 @@
 import { ActiveModel } from '../agent/active-model.ts';
 import { roleModel } from '../config/models.ts';
-import type { Role } from '../config/roles.ts';
 import type { ModelSpec } from '../core/model.ts';
 import { windowMemory } from '../system/learned-windows.ts';
 import type { Place } from './place.ts';
@@ -14,9 +13,9 @@ export function activate(spec: ModelSpec, { paths, settings }: Place): ActiveMod
 export class RoleModels {
   readonly #bySpec = new Map<string, ActiveModel>();
 
-  /** `main` itself when the role has no model of its own. */
-  of(role: Role, main: ActiveModel, place: Place): ActiveModel {
-    const spec = roleModel(place.settings, role, main.spec);
+  /** `name` is a role's or a model's. It gives `main` itself when the role has no model of its own. */
+  of(name: string, main: ActiveModel, place: Place): ActiveModel {
+    const spec = roleModel(place.settings, name, main.spec);
     if (spec.name === main.spec.name) return main;
     const key = JSON.stringify(spec);
     const model = this.#bySpec.get(key) ?? activate(spec, place);

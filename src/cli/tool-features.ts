@@ -1,8 +1,7 @@
 // The features that only a turn needs, and the policy over them. They load with the first prompt.
-import path from 'node:path';
 import type { Settings } from '../config/settings.ts';
 import type { Feature } from '../core/feature.ts';
-import type { Decision, Policy } from '../core/permission.ts';
+import type { Policy } from '../core/permission.ts';
 import type { Notify } from '../core/question.ts';
 import { askFeature } from '../features/ask/index.ts';
 import { attachFeature } from '../features/attach/index.ts';
@@ -17,64 +16,40 @@ import { projectFeature } from '../features/project/index.ts';
 import type { RecallSources } from '../features/recall/archive.ts';
 import { recallFeature } from '../features/recall/index.ts';
 import { searchFeature } from '../features/search/index.ts';
-import { type ShellFeature, shellFeature } from '../features/shell/index.ts';
+import type { ShellFeature } from '../features/shell/index.ts';
 import { skillsFeature } from '../features/skills/index.ts';
 import type { Library } from '../features/skills/library.ts';
-import { undoFeature } from '../features/undo/index.ts';
 import { webFeature } from '../features/web/index.ts';
 import type { Journal } from '../history/journal.ts';
-import { createPolicy, type PolicyOptions } from '../policy/policy.ts';
-import { workspaceKey } from '../system/paths.ts';
+import { type Ground, groundOf } from './ground.ts';
 import { type HookedSession, sessionHooks } from './hooks.ts';
-import { memoryFiles, ownFolders, type Place, pastedFolder, workspaceFile } from './place.ts';
-import { conversationView, undoPlace } from './undo-place.ts';
+import { memoryFiles, ownFolders, type Place, pastedFolder } from './place.ts';
+import { conversationView } from './undo-place.ts';
 
 export interface Equipment {
   toolFeatures: Feature[];
   policy: Policy;
+  ground: Ground;
   runAsUser: ShellFeature['runAsUser'];
   prepareCommand: ShellFeature['prepareCommand'];
 }
 
+/** With a `parent`, for a subagent, which has no way to speak to the user. */
 export async function equip(
   place: Place,
   journal: Journal,
   session: PlanOptions &
     HookedSession & { notify: Notify; library: Library; settings(): Settings } & Pick<RecallSources, 'instructions'>,
+  parent?: Ground,
 ): Promise<Equipment> {
-  const { root, settings, store, paths } = place;
+  const { root, settings } = place;
   const { secretEnvNames, ignore, addedFolders } = settings;
-  const outputDir = store.outputFolderOf(journal.id);
+  const { outputDir } = journal;
   const { library } = session;
   const { entries } = await library.catalogue();
   const own = ownFolders(place);
-  const shell = shellFeature({
-    root,
-    outputDir,
-    ...settings.shell,
-    secretEnvNames,
-    ownFolders: [...own, paths.cache, settings.sessionsDir],
-    cacheDir: path.join(paths.cache, 'sandbox', workspaceKey(root)),
-    notify: session.notify,
-    decide: (effects): Promise<Decision> => policy.decide(effects, session.mode()),
-  });
-  const undo = undoFeature({
-    ...undoPlace(place),
-    conversation: conversationView(journal),
-    mayChange: () => !session.mode().plan && session.mode().permission !== 'read-only',
-    hasBackgroundJobs: shell.hasBackgroundJobs,
-  });
-  const policyOptions: PolicyOptions = {
-    root,
-    addedFolders,
-    rulesFile: workspaceFile(place, 'rules.json'),
-    configuredRules: settings.rules,
-    readable: [outputDir, ...(await library.readable())],
-    ownFolders: own,
-    hasSandbox: shell.hasSandbox,
-    uncovered: undo.uncovered,
-  };
-  const policy = createPolicy(policyOptions);
+  const ground = await groundOf(place, journal, session, parent);
+  const { shell, undo, policy, policyOptions } = ground;
   const hides = (file: string): boolean => policy.hides(file, session.mode());
   const files = filesFeature({ root, fact: journal.fact, hides });
   const attach = attachFeature({ root, pastedDir: pastedFolder(place), hides, prepareRead: files.read.prepare });
@@ -85,7 +60,7 @@ export async function equip(
   });
   const toolFeatures = [
     // First, so that a message that a hook refuses attaches and runs nothing.
-    sessionHooks(place, journal, session, policyOptions, hides),
+    sessionHooks(place, journal, { ...session, isSubagent: Boolean(parent) }, policyOptions, hides),
     files,
     attach,
     shell,
@@ -102,15 +77,15 @@ export async function equip(
       isDenied: async (host) => (await policy.decide([{ kind: 'connect', host }], session.mode())).verdict === 'deny',
     }),
     notesFeature(),
-    askFeature(session.ask),
+    parent ? {} : askFeature(session.ask),
     recallFeature({
       outputDir,
       entries: () => journal.entries(),
       inView: () => journal.context.messages,
       instructions: (facts) => [...session.instructions(facts), ...memories.texts()],
     }),
-    planFeature(session),
-    memories,
+    parent ? {} : planFeature(session),
+    parent ? { ...memories, tools: [] } : memories,
     skillsFeature({
       root,
       library,
@@ -123,5 +98,5 @@ export async function equip(
       attachWritten: attach.attachWritten,
     }),
   ];
-  return { toolFeatures, runAsUser: shell.runAsUser, prepareCommand: shell.prepareCommand, policy };
+  return { toolFeatures, runAsUser: shell.runAsUser, prepareCommand: shell.prepareCommand, policy, ground };
 }

@@ -2,7 +2,6 @@ import type { ActiveModel } from '../agent/active-model.ts';
 import { Audience } from '../agent/audience.ts';
 import { Questions } from '../agent/questions.ts';
 import { defaultModel, resolveModel } from '../config/models.ts';
-import type { Role } from '../config/roles.ts';
 import type { Display } from '../core/display.ts';
 import { ExpectedError, messageOf, UsageError } from '../core/errors.ts';
 import type { ModelSpec } from '../core/model.ts';
@@ -109,9 +108,10 @@ export class Workbench implements Session {
     return this.#taskControl.signal;
   }
 
-  readonly modelFor = (role: Role): ActiveModel => {
+  /** By its role, or by its name. */
+  readonly modelFor = (name: string): ActiveModel => {
     if (!this.model) throw new ExpectedError('No model is chosen yet. /model chooses one.');
-    return this.#roleModels.of(role, this.model, this.place);
+    return this.#roleModels.of(name, this.model, this.place);
   };
 
   events(signal?: AbortSignal): AsyncIterable<SessionEvent> {

@@ -10,7 +10,7 @@ import { endpointAt, urlOf } from './endpoint.ts';
 import { isModelFile, mergeLayers } from './layers.ts';
 import { localModels, localSource } from './local-models.ts';
 import { builtInAt, builtInProviders, keyName, type ProviderSettings } from './providers.ts';
-import { isRole, type Role } from './roles.ts';
+import { isRole } from './roles.ts';
 import type { NamedModel } from './schema.ts';
 import {
   endpointOf,
@@ -43,6 +43,7 @@ function withOptions<T extends ModelSpec>(spec: T, options: NamedModel | undefin
     maxOutputTokens: options.max_output_tokens ?? spec.maxOutputTokens,
     effort: options.effort ?? spec.effort,
     thinkingBudget: options.thinking_budget ?? spec.thinkingBudget,
+    slots: options.slots ?? spec.slots,
     takesImages: options.vision ?? spec.takesImages,
     toolSet: options.tools ?? spec.toolSet,
     request: options.request ? { ...spec.request, ...(options.request as JsonObject) } : spec.request,
@@ -176,8 +177,8 @@ export function resolveModel(settings: Settings, typed: string, main?: ModelSpec
   return finish(settings, named ? { ...spec, name } : spec);
 }
 
-/** The model for `role`: `main` itself when the role has none of its own. */
-export function roleModel(settings: Settings, role: Role, main: ModelSpec): ModelSpec {
+/** The model for `role`: `main` itself when the role has none of its own. A named agent gives a model's name. */
+export function roleModel(settings: Settings, role: string, main: ModelSpec): ModelSpec {
   return resolveModel(settings, role, main);
 }
 

@@ -27,7 +27,7 @@ export interface PluginSettings {
   warnings: string[];
 }
 
-const UNUSED = { agents: 'agents', 'output-styles': 'output styles', '.lsp.json': 'language servers' };
+const UNUSED = { 'output-styles': 'output styles', '.lsp.json': 'language servers' };
 
 const listOf = (value: Json | undefined): Json[] => (value === undefined || value === null ? [] : [value].flat());
 const textOf = (value: Json | undefined): string | undefined =>
@@ -116,6 +116,7 @@ function readPlugin(folder: string, scope: Plugin['scope'], { root, paths, works
     description: textOf(manifest.description),
     skills: skills.length === 0 && has('SKILL.md') ? [folder] : skills,
     commands: manifest.commands ? pathsOf('commands') : usualOf('commands'),
+    agents: manifest.agents ? pathsOf('agents') : usualOf('agents'),
     hooks: { hooks: [], skipped: [] },
     servers: {},
     waitsForTrust: false,

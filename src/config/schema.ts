@@ -85,6 +85,7 @@ const namedModel = () =>
         whole(1),
         'The most tokens that a self-hosted model thinks in one reply. Unset, the effort decides.',
       ),
+      slots: key(whole(1), 'How many subagents its server runs at once. Unset, what the server says, or 1 on Ollama.'),
       vision: key(z.boolean('true or false'), 'Whether it can see images. Unset, the catalogue or its server says.'),
       tools: key(oneOf(TOOL_SETS), 'The tool set. Unset, lean for a window up to 16k or a model on a CPU.'),
       price: z.optional(

@@ -118,6 +118,11 @@ export interface Feature {
   expectChange?(tool: string): void;
   /** The model is writing text, which may be the end of the turn. It is told many times. */
   expectEnd?(): void;
+  /**
+   * Awaited when a call is prepared, where others change the same files. If it gives a function, the call is prepared
+   * anew, and the function is called once the call and all that follows it have ended.
+   */
+  waitForTurn?(effects: readonly Effect[], signal: AbortSignal): Promise<(() => void) | undefined>;
   /** Awaited before the policy decides on a call, and again if the user edits it. If it throws, the call fails. */
   beforeCall?(call: CallInfo, scope: ScreenScope): Promise<Screening | undefined>;
   /**

@@ -16,6 +16,8 @@ interface ModelBase {
   effort?: Effort;
   /** The most tokens of thinking in one reply, when the user sets it. */
   thinkingBudget?: number;
+  /** How many conversations its server holds at once, by the user's word. Without that, the model's traits decide. */
+  slots?: number;
   /** The user's choice. Without one, the model's traits decide. */
   toolSet?: ToolSet;
   /** Whether it can see images, by the user's word. Without that, the model's traits decide. */
@@ -160,6 +162,8 @@ export interface ModelTraits {
   price?: Price;
   /** So each prompt token costs the user time. */
   isOnCpu?: boolean;
+  /** How many conversations its server holds at once, where that is only a few. */
+  slots?: number;
   takesImages?: boolean;
 }
 

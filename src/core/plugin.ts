@@ -1,7 +1,7 @@
 import type { HookList } from './hook.ts';
 import type { JsonObject } from './json.ts';
 
-/** A folder that bundles skills, commands, hooks and MCP servers. Its paths are absolute. */
+/** A folder that bundles skills, commands, agents, hooks and MCP servers. Its paths are absolute. */
 export interface Plugin {
   name: string;
   folder: string;
@@ -14,6 +14,8 @@ export interface Plugin {
   skills: string[];
   /** Folders of commands, or single files. */
   commands: string[];
+  /** Folders of named agents, or single files. */
+  agents: string[];
   /** These two hold only what is trusted. */
   hooks: HookList;
   /** As `.mcp.json` has them. */

@@ -8,6 +8,7 @@ import type { Bill, Effort, Progress, Retry } from './model.ts';
 import type { Mode } from './permission.ts';
 import type { Answer, Choice, NoticeLevel, Question } from './question.ts';
 import type { Services } from './services.ts';
+import type { SubagentStatus } from './subagent.ts';
 import type { TerminalRequest } from './terminal-service.ts';
 
 /** A message from the user. */
@@ -115,6 +116,8 @@ export type SessionEvent =
   | ({ type: 'step_end' } & Bill)
   | { type: 'call_start'; id: string; name: string; subject: string; args: JsonObject }
   | { type: 'call_output'; id: string; text: string }
+  /** Between the start and the end of the call `id`. `call` is one of the subagent's own, which has just ended. */
+  | ({ type: 'subagent'; call?: CallReport } & SubagentStatus)
   /** `text` is the result as the model gets it. */
   | ({ type: 'call_end'; text: string } & CallReport)
   /** The text and thinking of this step so far are void. */

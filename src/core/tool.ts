@@ -49,6 +49,7 @@ export interface RunContext {
 }
 
 export interface CallContext extends RunContext {
+  callId: string;
   /**
    * Puts what only turns out in mid-run, such as a redirect, to the pipeline: it is decided on, checkpointed and run.
    * A refusal is thrown, and unless it is caught the whole call counts as denied.
@@ -82,6 +83,8 @@ export interface Tool<In = unknown> {
   argumentAliases?: Record<string, string[]>;
   /** It changes nothing, so it may overlap its neighbours and start while the model is still streaming. */
   readOnly?: boolean;
+  /** It hands work to others, which take their own turns to write. It overlaps like a read, once the reply is stored. */
+  delegates?: boolean;
   /** Few tasks need it, so even the full tool set sends only its name. */
   onDemand?: boolean;
   /** Some models get it in the place of another tool. The others are not told of it, but it answers to its name. */

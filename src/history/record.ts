@@ -61,7 +61,7 @@ export interface ReduceEntry extends Reduction, Revision, Bill {
   model?: string;
 }
 
-export type Purpose = 'reply' | 'summary' | 'review' | 'vision' | 'title' | 'commit' | 'side';
+export type Purpose = 'reply' | 'summary' | 'review' | 'vision' | 'title' | 'commit' | 'side' | 'subagent';
 
 /** Every later line. */
 export type Entry =

@@ -17,6 +17,8 @@ export interface Total {
   unpriced: number;
 }
 
+type Charge = Bill & Pick<Total, 'model' | 'purpose'>;
+
 const NOTHING = {
   requests: 0,
   inputTokens: 0,
@@ -27,7 +29,7 @@ const NOTHING = {
   unpriced: 0,
 };
 
-function addBill(totals: Total[], model: string, purpose: Purpose, { usage, costUsd }: Bill): void {
+function addCharge(totals: Total[], { model, purpose, usage, costUsd }: Charge): void {
   let total = totals.find((other) => other.model === model && other.purpose === purpose);
   if (!total) {
     total = { model, purpose, ...NOTHING };
@@ -42,11 +44,22 @@ function addBill(totals: Total[], model: string, purpose: Purpose, { usage, cost
   if (costUsd === undefined) total.unpriced++;
 }
 
-/** Adds the request that `entry` records, if it records one. */
+/** The request that `entry` records, if it records one. */
+export function chargeOf(entry: Entry): Charge | undefined {
+  const of = (model: string, purpose: Purpose, { usage, costUsd }: Bill): Charge => ({
+    model,
+    purpose,
+    usage,
+    costUsd,
+  });
+  if (entry.type === 'usage') return entry;
+  if (entry.type === 'reduce' && entry.model) return of(entry.model, 'summary', entry);
+  return entry.type === 'message' && entry.message.role === 'assistant'
+    ? of(entry.message.model, 'reply', entry)
+    : undefined;
+}
+
 export function addSpending(totals: Total[], entry: Entry): void {
-  if (entry.type === 'usage') addBill(totals, entry.model, entry.purpose, entry);
-  else if (entry.type === 'reduce' && entry.model) addBill(totals, entry.model, 'summary', entry);
-  else if (entry.type === 'message' && entry.message.role === 'assistant') {
-    addBill(totals, entry.message.model, 'reply', entry);
-  }
+  const charge = chargeOf(entry);
+  if (charge) addCharge(totals, charge);
 }

@@ -45,3 +45,12 @@ export function pathPattern(written: string, folders: string[]): PathPattern {
   const isMatch = picomatch(globs, { dot: true, nocase: process.platform !== 'linux' });
   return { globs, bases, namesFiles: !/^\*+$/.test(names.at(-1) ?? ''), matches: (file) => isMatch(slashed(file)) };
 }
+
+export function eitherOf(one: PathPattern, other: PathPattern): PathPattern {
+  return {
+    globs: [...one.globs, ...other.globs],
+    bases: [...one.bases, ...other.bases],
+    namesFiles: one.namesFiles,
+    matches: (file) => one.matches(file) || other.matches(file),
+  };
+}

@@ -48,10 +48,17 @@ function question(concerns: Concern[], permit: Permit, problem: string | undefin
   };
 }
 
-export function createPolicy(options: PolicyOptions): Policy {
+export interface SessionPolicy extends Policy {
+  /** One for another workspace, which shares these rules in the place of those that `options` name. */
+  elsewhere(options: PolicyOptions): SessionPolicy;
+}
+
+export function createPolicy(options: PolicyOptions, shared?: Rules): SessionPolicy {
   const { hasSandbox, uncovered, readable } = options;
   const places = createPlaces(options);
-  const rules = new Rules(options.configuredRules, createRuleStore(options.rulesFile, places.root), places);
+  const rules =
+    shared?.elsewhere(places) ??
+    new Rules(options.configuredRules, createRuleStore(options.rulesFile, places.root), places);
 
   return {
     async decide(effects, mode) {
@@ -72,5 +79,6 @@ export function createPolicy(options: PolicyOptions): Policy {
     rules: () => rules.list(),
     adopt: (rule) => rules.adopt(rule),
     revoke: (rule) => rules.revoke(rule),
+    elsewhere: (others) => createPolicy(others, rules),
   };
 }

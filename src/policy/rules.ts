@@ -29,8 +29,9 @@ export class Rules {
   active: ActiveRule[] = [];
   /** Why the saved rules are not in force. */
   problem?: string;
-  #configured: Rule[];
-  #session: Rule[] = [];
+  #held: { configured: Rule[]; session: Rule[] };
+  /** Other folders in which the deny and ask rules hold too. */
+  #alsoGuarded?: string[];
   #compiledFrom = '[]';
 
   constructor(
@@ -38,14 +39,22 @@ export class Rules {
     private readonly store: RuleStore,
     private readonly places: Places,
   ) {
-    this.#configured = configured;
+    this.#held = { configured, session: [] };
+  }
+
+  /** The same rules, and whatever becomes of them, for another workspace. */
+  elsewhere(places: Places): Rules {
+    const rules = new Rules([], this.store, places);
+    rules.#held = this.#held;
+    rules.#alsoGuarded = this.places.folders;
+    return rules;
   }
 
   list(): Rule[] {
     const { rules, problem } = this.store.read();
     this.problem = problem;
     const saved = rules.map((text): Rule => ({ verdict: 'allow', text, origin: 'this workspace' }));
-    return [...this.#configured, ...this.#session, ...saved];
+    return [...this.#held.configured, ...this.#held.session, ...saved];
   }
 
   /** Takes up what this or another Oxbow has saved or removed. */
@@ -55,31 +64,34 @@ export class Rules {
     if (key === this.#compiledFrom) return;
     const active = rules.flatMap((rule): ActiveRule[] => {
       const parsed = parseRule(rule.text);
-      return parsed ? [{ ...rule, ...parsed, isSaved: !this.#configured.includes(rule) }] : [];
+      return parsed ? [{ ...rule, ...parsed, isSaved: !this.#held.configured.includes(rule) }] : [];
     });
     for (const rule of active.filter(({ kind }) => kind === 'read' || kind === 'edit')) {
-      rule.pattern = (await import('./path-pattern.ts')).pathPattern(rule.subject, this.places.folders);
+      const { pathPattern, eitherOf } = await import('./path-pattern.ts');
+      rule.pattern = pathPattern(rule.subject, this.places.folders);
+      if (this.#alsoGuarded && rule.verdict !== 'allow')
+        rule.pattern = eitherOf(rule.pattern, pathPattern(rule.subject, this.#alsoGuarded));
     }
     this.active = active.sort((a, b) => STRONGEST_FIRST.indexOf(a.verdict) - STRONGEST_FIRST.indexOf(b.verdict));
     this.#compiledFrom = key;
   }
 
   async grant({ rules, scope }: Grant): Promise<void> {
-    const added = rules.filter((text) => !this.#session.some((rule) => rule.text === text));
+    const added = rules.filter((text) => !this.#held.session.some((rule) => rule.text === text));
     if (scope === 'workspace') await this.store.update((saved) => [...saved, ...rules]);
-    else this.#session.push(...added.map((text): Rule => ({ verdict: 'allow', text, origin: 'this session' })));
+    else this.#held.session.push(...added.map((text): Rule => ({ verdict: 'allow', text, origin: 'this session' })));
     await this.refresh();
   }
 
   async adopt(rule: Rule): Promise<void> {
-    this.#configured = [...this.#configured, rule];
+    this.#held.configured = [...this.#held.configured, rule];
     await this.refresh();
   }
 
   async revoke({ verdict, text, origin }: Rule): Promise<void> {
     const isOther = (rule: Rule): boolean => rule.verdict !== verdict || rule.text !== text || rule.origin !== origin;
-    this.#configured = this.#configured.filter(isOther);
-    this.#session = this.#session.filter(isOther);
+    this.#held.configured = this.#held.configured.filter(isOther);
+    this.#held.session = this.#held.session.filter(isOther);
     if (origin === 'this workspace') await this.store.update((saved) => saved.filter((other) => other !== text));
     await this.refresh();
   }
@@ -89,7 +101,7 @@ export class Rules {
   }
 
   holdsForSession(rule: string): boolean {
-    return this.#session.some(({ text }) => text === rule);
+    return this.#held.session.some(({ text }) => text === rule);
   }
 
   /**

@@ -122,6 +122,7 @@ export async function createHttpProvider(spec: HttpModel): Promise<Provider> {
       return {
         contextWindow: windowOf(model, contextWindow ?? assumed),
         isOnCpu,
+        slots: kind && kind !== 'vllm' && !served?.isRemote ? Math.max(1, Number(served?.slots) || 1) : undefined,
         price: isFree ? FREE : undefined,
         takesImages: served?.takesImages,
       };

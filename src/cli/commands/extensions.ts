@@ -22,7 +22,20 @@ function pluginsCommand(bench: Workbench): Command {
     name: 'plugins',
     description: 'List the plugins, and what each brings',
     duringTurn: true,
-    run: async () => (await import('../../features/skills/report.ts')).reportPlugins(bench.conversation.library),
+    run: async () =>
+      (await import('../../features/skills/report.ts')).reportPlugins(
+        bench.conversation.library,
+        bench.conversation.agents,
+      ),
+  };
+}
+
+function agentsCommand(bench: Workbench): Command {
+  return {
+    name: 'agents',
+    description: 'List the named agents, with their tools and models',
+    duringTurn: true,
+    run: async () => (await import('./agents.ts')).showAgents(bench),
   };
 }
 
@@ -36,5 +49,5 @@ function memoriesCommand(bench: Workbench): Command {
 }
 
 export function extensionCommands(bench: Workbench): Command[] {
-  return [skillsCommand(bench), pluginsCommand(bench), memoriesCommand(bench)];
+  return [skillsCommand(bench), agentsCommand(bench), pluginsCommand(bench), memoriesCommand(bench)];
 }

@@ -13,6 +13,7 @@ const PURPOSES = {
   title: ', title',
   commit: ', commits',
   side: ', side questions',
+  subagent: ', subagents',
 };
 
 const sumOf = (totals: Total[], figure: Figure): number => totals.reduce((sum, total) => sum + total[figure], 0);

@@ -123,7 +123,12 @@ function entryOf(source: Source, file: string, names: string[]): Entry {
   if (!body && !stated) throw new ExpectedError('it is empty');
   const firstLine = /^[#>*\s-]*(.*)/.exec(body)?.[1] ?? '';
   const isSkill = source.kind === 'skill';
-  const own = [...names, isSkill ? field('name') : ''].filter(Boolean).map(nameOf);
+  // An agent goes by the name that it states.
+  const own = (
+    source.kind === 'agent' ? [field('name'), ...names.toReversed()] : [...names, isSkill ? field('name') : '']
+  )
+    .filter(Boolean)
+    .map(nameOf);
   const { plugin } = source;
   const [name = '', ...aliases] = plugin ? [...own.map((each) => `${plugin.name}:${each}`), ...own] : own;
   return {

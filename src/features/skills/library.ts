@@ -16,7 +16,7 @@ export interface LibraryOptions extends SourceOptions {
 
 const MAX_WARNINGS = 3;
 
-/** A session's skills and commands. Nothing is read before it is asked for, and no code loads when there are none. */
+/** A session's skills and commands, or its named agents. Nothing is read before it is asked for, and no code loads when there are none. */
 export class Library {
   #catalogue?: Promise<Catalogue>;
   readonly #told = new Set<string>();
@@ -95,7 +95,10 @@ export class Library {
       .filter(({ isBroken }) => isBroken)
       .map(({ file, why }) => inert(`${displayPath(root, file)} is skipped, since ${why}.`))
       .filter((fault) => !this.#told.has(fault) && this.#told.add(fault));
-    const more = faults.length > MAX_WARNINGS ? [`/skills names ${faults.length - MAX_WARNINGS} more.`] : [];
+    const more =
+      faults.length > MAX_WARNINGS
+        ? [`/${this.options.ofAgents ? 'agents' : 'skills'} names ${faults.length - MAX_WARNINGS} more.`]
+        : [];
     if (faults.length > 0) notify('warning', [...faults.slice(0, MAX_WARNINGS), ...more].join('\n'));
     return catalogue;
   }

@@ -45,13 +45,13 @@ export async function reportSkills(library: Library, query: string, window: numb
   ];
 }
 
-export async function reportPlugins(library: Library): Promise<Display> {
+export async function reportPlugins(library: Library, agents: Library): Promise<Display> {
   const { root, configDir, plugins } = library.options;
   if (plugins.length === 0) {
     const places = `${displayPath(root, configDir)}/plugins or .oxbow/plugins`;
     return { kind: 'text', text: `There are no plugins. Put a plugin's folder in ${places}, and start Oxbow again.` };
   }
-  const { entries } = await library.catalogue();
+  const entries = [...(await library.catalogue()).entries, ...(await agents.catalogue()).entries];
   const rows = plugins.map((plugin) => {
     const { name, version = '', description, folder, hooks, servers, waitsForTrust, unused } = plugin;
     const countOf = (kind: Kind): number =>
@@ -59,6 +59,7 @@ export async function reportPlugins(library: Library): Promise<Display> {
     const counts = {
       skill: countOf('skill'),
       command: countOf('command'),
+      agent: countOf('agent'),
       hook: hooks.hooks.length,
       'MCP server': Object.keys(servers).length,
     };

@@ -1,4 +1,4 @@
-// Where skills and commands may be. It runs in every session, so it only looks which folders exist.
+// Where skills, commands and named agents may be. It runs in every session, so it only looks which folders exist.
 import fs from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
@@ -6,7 +6,7 @@ import type { Plugin } from '../../core/plugin.ts';
 import { claudeFolder } from '../../system/paths.ts';
 import { foldersDown, repositoryTop } from '../../system/repository-top.ts';
 
-export type Kind = 'skill' | 'command';
+export type Kind = 'skill' | 'command' | 'agent';
 
 export interface Source {
   kind: Kind;
@@ -22,17 +22,20 @@ export interface SourceOptions {
   root: string;
   configDir: string;
   plugins: Plugin[];
+  /** Named agents, in the place of skills and commands. */
+  ofAgents?: boolean;
 }
 
 function sourcesIn(own: string, agents: string, claude: string): Pick<Source, 'kind' | 'path'>[] {
   return [
     ...[own, agents, claude].map((folder) => ({ kind: 'skill' as const, path: path.join(folder, 'skills') })),
     ...[own, claude].map((folder) => ({ kind: 'command' as const, path: path.join(folder, 'commands') })),
+    ...[own, claude].map((folder) => ({ kind: 'agent' as const, path: path.join(folder, 'agents') })),
   ];
 }
 
 /** Strongest first: the project's from the workspace upwards, the user's, then those of plugins. */
-export function findSources({ root, configDir, plugins }: SourceOptions): Source[] {
+export function findSources({ root, configDir, plugins, ofAgents = false }: SourceOptions): Source[] {
   const top = repositoryTop(root) ?? root;
   const users = sourcesIn(configDir, path.join(homedir(), '.agents'), claudeFolder());
   const projects = foldersDown(top, root)
@@ -49,8 +52,9 @@ export function findSources({ root, configDir, plugins }: SourceOptions): Source
       return [
         ...plugin.skills.map((folder): Source => ({ ...shared, kind: 'skill', path: folder })),
         ...plugin.commands.map((folder): Source => ({ ...shared, kind: 'command', path: folder })),
+        ...plugin.agents.map((folder): Source => ({ ...shared, kind: 'agent', path: folder })),
       ];
     }),
   ];
-  return all.filter((source) => fs.existsSync(source.path));
+  return all.filter((source) => (source.kind === 'agent') === ofAgents && fs.existsSync(source.path));
 }

@@ -1,7 +1,7 @@
 import type { TurnChanges } from '../../core/changes.ts';
 import { describeReduction } from '../../core/context-use.ts';
 import type { Progress } from '../../core/model.ts';
-import type { Said, Session, SessionEvent, TurnOutcome } from '../../core/session.ts';
+import type { CallReport, Said, Session, SessionEvent, TurnOutcome } from '../../core/session.ts';
 import { formatBytes, inert } from '../../core/text.ts';
 
 const say = (text: string): void => void process.stderr.write(`${inert(text)}\n`);
@@ -30,6 +30,15 @@ export function progressReporter(): (progress: Progress) => void {
   };
 }
 
+function reportCall(
+  { name, subject, outcome, summary, neededApproval, neededRules }: CallReport,
+  isWatched: boolean,
+): void {
+  if (neededApproval) say(`oxbow: denied, as it needs approval: ${name} ${subject} (${howToAllow(neededRules)})`);
+  else if (outcome === 'denied') say(`oxbow: ${summary}: ${name} ${subject}`);
+  else if (isWatched) say(`· ${name} ${subject}${summary ? ` (${summary})` : ''}`);
+}
+
 /** What belongs on stderr. With `isWatched`, that includes a line for each call. */
 function report(event: SessionEvent, isWatched: boolean): void {
   switch (event.type) {
@@ -50,10 +59,10 @@ function report(event: SessionEvent, isWatched: boolean): void {
       else if (isWatched || event.isCut) say(`oxbow: attached ${event.subject} (${event.summary})`);
       break;
     case 'call_end':
-      if (event.neededApproval) {
-        say(`oxbow: denied, as it needs approval: ${event.name} ${event.subject} (${howToAllow(event.neededRules)})`);
-      } else if (event.outcome === 'denied') say(`oxbow: ${event.summary}: ${event.name} ${event.subject}`);
-      else if (isWatched) say(`· ${event.name} ${event.subject}${event.summary ? ` (${event.summary})` : ''}`);
+      reportCall(event, isWatched);
+      break;
+    case 'subagent':
+      if (event.call) reportCall({ ...event.call, name: `subagent #${event.number}: ${event.call.name}` }, isWatched);
       break;
     case 'reduced': {
       const text = describeReduction(event);

@@ -6,7 +6,7 @@ const GROUPS = Object.entries({
   Session: 'context compact status rewind redo transcript copy export rename fork session',
   'Side by side': 'switch open scratch close side goal',
   Git: 'git commit branch fetch pull push pr review',
-  Project: 'terminal jobs inbox init skills memories add-dir cwd',
+  Project: 'terminal jobs inbox init skills agents memories add-dir cwd',
   Writing: 'palette history editor paste image',
   Settings: 'settings reasoning permissions auto approve theme mcp login logout unload doctor',
 }).map(([title, names]) => ({ title, names: names.split(' ') }));

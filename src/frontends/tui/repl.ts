@@ -67,6 +67,7 @@ const STREAMING_EVENTS = new Set([
   'call_output',
   'call_start',
   'call_end',
+  'subagent',
   'progress',
   'status',
   'step_end',

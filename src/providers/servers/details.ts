@@ -10,6 +10,7 @@ type Inspector = (model: HttpModel, listed: ListedModel[], signal: AbortSignal) 
 
 interface LlamaProps {
   default_generation_settings?: { n_ctx?: number };
+  total_slots?: number;
   chat_template_caps?: { supports_tools?: boolean };
   modalities?: { vision?: boolean };
 }
@@ -17,7 +18,7 @@ interface LlamaProps {
 interface StudioModel {
   key: string;
   type?: string;
-  loaded_instances?: { id: string; config?: { context_length?: number } }[];
+  loaded_instances?: { id: string; config?: { context_length?: number; parallel?: number } }[];
   capabilities?: { vision?: boolean };
 }
 
@@ -37,6 +38,7 @@ async function llamaModel(model: HttpModel, entry: ListedModel, signal: AbortSig
     id,
     isLoaded: true,
     contextWindow: windowIn(props?.default_generation_settings?.n_ctx) ?? windowIn(meta?.n_ctx),
+    slots: props?.total_slots,
     takesTools: props?.chat_template_caps?.supports_tools,
     takesImages: props?.modalities?.vision,
   };
@@ -64,6 +66,7 @@ const inspectLmStudio: Inspector = async (model, _listed, signal) => {
       id,
       isLoaded: true,
       contextWindow: windowIn(config?.context_length),
+      slots: config?.parallel,
       takesImages,
     }));
     return loaded.length > 0 ? loaded : [{ id: key, isLoaded: false, takesImages }];

@@ -7,6 +7,8 @@ export interface ServedModel {
   /** What a gateway's list says, which can be the window that it was trained for. */
   listedWindow?: number;
   isLoaded?: boolean;
+  /** How many conversations the server holds for it at once. */
+  slots?: number;
   /** Whether the server passes tools on to it, and images. */
   takesTools?: boolean;
   takesImages?: boolean;

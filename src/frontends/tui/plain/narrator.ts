@@ -1,13 +1,16 @@
 import type { TurnChanges } from '../../../core/changes.ts';
 import { describeReduction } from '../../../core/context-use.ts';
 import type { Progress } from '../../../core/model.ts';
-import type { SessionEvent } from '../../../core/session.ts';
+import type { CallReport, SessionEvent } from '../../../core/session.ts';
 import { plural } from '../../../core/text.ts';
 import { failureText } from '../view/calls.ts';
 import { displayLines } from './display-lines.ts';
 
 const LEVELS = { info: '', warning: 'Warning: ', error: 'Error: ' };
 const OUTCOMES = { ok: 'Done', error: 'Failed', denied: 'Denied', cancelled: 'Interrupted' };
+
+const callLine = ({ name, subject, outcome, summary }: CallReport): string =>
+  `${OUTCOMES[outcome]}: ${name} ${subject}`.trimEnd() + (summary ? ` (${summary})` : '');
 
 function changeLines({ files, count, uncovered }: TurnChanges): string[] {
   const names = files.map(({ path, kind }) => `${path} ${kind}`);
@@ -24,6 +27,8 @@ export class Narrator {
   #isReplying = false;
   #isThinking = false;
   #progress = '';
+  /** The calls whose subagent has started. */
+  readonly #subagents = new Set<string>();
   /** The body of the last approval, which need not be read again. */
   #previewed?: string;
 
@@ -57,10 +62,18 @@ export class Narrator {
         this.#previewed = JSON.stringify(event.question.body);
         return [];
       case 'call_end': {
-        const { name, subject, outcome, summary, display } = event;
-        const head = `${OUTCOMES[outcome]}: ${name} ${subject}`.trimEnd() + (summary ? ` (${summary})` : '');
+        const { outcome, display } = event;
+        const head = callLine(event);
+        this.#subagents.delete(event.id);
         if (outcome === 'error') return [head, failureText(event, event.text)];
         return display && JSON.stringify(display) !== this.#previewed ? [head, ...displayLines(display)] : [head];
+      }
+      case 'subagent': {
+        const { id, number, title, state, call } = event;
+        if (call) return [`Subagent #${number}. ${callLine(call)}`];
+        if (state === 'queued' || this.#subagents.has(id)) return [];
+        this.#subagents.add(id);
+        return [`Subagent #${number} starts: ${title}`];
       }
       case 'attached':
         if (event.outcome === 'error') return [`Error: ${event.text}`];

@@ -1,6 +1,7 @@
 import { errorLinesIn } from '../../../core/long-output.ts';
 import type { CallReport } from '../../../core/session.ts';
-import { formatDuration } from '../../../core/text.ts';
+import type { SubagentStatus } from '../../../core/subagent.ts';
+import { formatCount, formatDuration, plural } from '../../../core/text.ts';
 import { printable, truncate, widthOf } from '../terminal/layout.ts';
 import { theme } from '../terminal/theme.ts';
 import { lineCounts } from './changes.ts';
@@ -32,9 +33,28 @@ export interface RunningCall {
   /** The end of what it has printed. */
   output: string;
   since: number;
+  subagent?: SubagentStatus;
+}
+
+const SUBAGENT_ENDS = { completed: 'ok', failed: 'error', cancelled: 'cancelled' } as const;
+
+/** One row, so that eight fit in the live region. Its number has a colour of its own. */
+export function subagentRow(status: SubagentStatus, spinner: string, width: number): string {
+  const { number, agent = 'task', title, state, doing, calls, tokens } = status;
+  let mark = state === 'queued' ? theme.faint('◌') : state === 'waiting' ? theme.warning('?') : theme.accent(spinner);
+  if (state === 'completed' || state === 'failed' || state === 'cancelled') {
+    const [sign, token] = MARKS[SUBAGENT_ENDS[state]];
+    mark = theme[token](sign);
+  }
+  const colour = theme.series[(number - 1) % theme.series.length] ?? theme.accent;
+  const last = state === 'cancelled' ? 'interrupted' : tokens > 0 && `${formatCount(tokens)} tokens`;
+  const words = [calls > 0 && plural(calls, 'call'), doing ? printable(doing) : last].filter(Boolean).join(' · ');
+  const note = [lineCounts(status), words && theme.faint(words)].filter(Boolean).join(' ');
+  return callRow(`${mark} ${colour(`#${number}`)}`, agent, title, note, width);
 }
 
 export function runningCallRows(call: RunningCall, spinner: string, width: number, maxLines: number): string[] {
+  if (call.subagent) return [subagentRow(call.subagent, spinner, width)];
   const elapsedMs = Date.now() - call.since;
   const note = elapsedMs >= 1000 ? theme.faint(formatDuration(elapsedMs)) : '';
   const lines = call.output.trimEnd() ? printable(call.output.trimEnd()).split('\n').slice(-maxLines) : [];

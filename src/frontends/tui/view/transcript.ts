@@ -10,7 +10,7 @@ import { inlineImage } from '../terminal/inline-image.ts';
 import { printable, truncate, wrap } from '../terminal/layout.ts';
 import { isCompact, theme } from '../terminal/theme.ts';
 import { type AttachedEvent, attachmentRows } from './attachments.ts';
-import { failureText, finishedCallRow, type RunningCall, runningCallRows } from './calls.ts';
+import { failureText, finishedCallRow, type RunningCall, runningCallRows, subagentRow } from './calls.ts';
 import { turnChangesRows } from './changes.ts';
 import { outputRows } from './code-rows.ts';
 import { indented } from './displays.ts';
@@ -119,6 +119,15 @@ export class Transcript {
       case 'call_output': {
         const call = this.#running.get(event.id);
         if (call) call.output = (call.output + event.text).slice(-KEPT_OUTPUT_CHARS);
+        break;
+      }
+      case 'subagent': {
+        const call = this.#running.get(event.id);
+        if (call) call.subagent = event;
+        if (event.call?.outcome === 'denied')
+          this.#printAmongCalls([
+            finishedCallRow({ ...event.call, name: `#${event.number} ${event.call.name}` }, this.width),
+          ]);
         break;
       }
       case 'call_end':
@@ -288,6 +297,7 @@ export class Transcript {
     const { width } = this.scrollback;
     const wasPreviewed = display?.kind === this.#previewed;
     this.#previewed = undefined;
+    const subagent = this.#running.get(id)?.subagent;
     this.#running.delete(id);
     if (name === USER_COMMAND) {
       const output = display?.kind === 'output' ? display.text.trimEnd() : call.text;
@@ -301,7 +311,7 @@ export class Transcript {
       return;
     }
     this.#endRun();
-    this.#printAmongCalls([finishedCallRow(call, width)]);
+    this.#printAmongCalls([subagent ? subagentRow(subagent, '', width) : finishedCallRow(call, width)]);
     const failure = outcome === 'error' && (display?.kind ?? 'output') === 'output' && failureText(call, call.text);
     if (failure) this.scrollback.print(indented(outputRows(failure, width - 2, true)));
     else if (display && !wasPreviewed) this.#printDisplay(display);

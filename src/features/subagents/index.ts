@@ -1,0 +1,69 @@
+import * as z from 'zod/mini';
+import type { Feature } from '../../core/feature.ts';
+import { oneLine } from '../../core/text.ts';
+import { defineTool } from '../../core/tool.ts';
+import type { ListedAgent, Parent } from './contract.ts';
+import type { Crew } from './crew.ts';
+
+export interface SubagentsOptions {
+  /** As the session found them, so that its prompt stays as it is. */
+  agents: ListedAgent[];
+  isOff(tool: string): boolean;
+  parent(): Promise<Parent>;
+}
+
+/** The list of agents may take this share of the window, at four characters to a token. */
+const WINDOW_SHARE = 0.02;
+const MAX_LIST_CHARS = 8000;
+const MIN_DESCRIPTION_CHARS = 40;
+const MAX_DESCRIPTION_CHARS = 400;
+const HEADING = 'When one of these agents fits a job, hand it over with task {"agent": NAME, "prompt": ALL IT NEEDS}.';
+
+/** Descriptions are shortened to fit, and past that only names are given. */
+function listing(agents: ListedAgent[], window: number): string {
+  const room = Math.min(MAX_LIST_CHARS, window * WINDOW_SHARE * 4);
+  const names = agents.map(({ name }) => name).join(', ');
+  const each = Math.min(MAX_DESCRIPTION_CHARS, Math.floor((room - names.length) / agents.length));
+  if (each < MIN_DESCRIPTION_CHARS) return `${HEADING}\n${oneLine(names, room)}`;
+  return [HEADING, ...agents.map(({ name, description }) => `${name}: ${oneLine(description, each)}`)].join('\n');
+}
+
+/** It must come before the features that checkpoint. */
+export function subagentsFeature({ agents, isOff, parent }: SubagentsOptions): Feature {
+  let crew: Crew | undefined;
+
+  async function load(): Promise<Crew> {
+    const [{ Crew }, own] = await Promise.all([import('./crew.ts'), parent()]);
+    crew ??= new Crew(own);
+    return crew;
+  }
+
+  const task = defineTool({
+    name: 'task',
+    description:
+      'Hand a job to a subagent and get its report. It sees only prompt, so say all that it needs. Several calls in ' +
+      'one reply run in parallel. description: a few words for the user. agent: a named one, or explore to only read.',
+    schema: z.object({ prompt: z.string(), description: z.optional(z.string()), agent: z.optional(z.string()) }),
+    aliases: ['agent', 'subagent', 'spawn_agent', 'run_subagent', 'delegate', 'dispatch_agent'],
+    argumentAliases: {
+      prompt: ['task', 'message', 'instructions'],
+      description: ['title'],
+      agent: ['subagent_type', 'agent_type', 'agent_name', 'subagent'],
+    },
+    delegates: true,
+    onDemand: agents.length === 0,
+    prepare: async (input) => (await load()).prepare(input),
+  });
+
+  return {
+    tools: [task],
+    promptSections: (window) => (agents.length > 0 && !isOff(task.name) ? [listing(agents, window)] : []),
+    beforeTurn: () => crew?.startTurn(),
+    expectChange(tool) {
+      // A failure is reported by the call.
+      if (tool === task.name && !crew) load().catch(() => {});
+    },
+    beforeChange: async (_effects, signal) => (await crew?.lockForParent(signal)) ?? (() => {}),
+    dispose: () => crew?.dispose(),
+  };
+}
