@@ -18,6 +18,7 @@ import { buildFloor, model, project, timeNode, timeOxbow, withRepl } from './pro
 import { sandbox } from './sandbox.mjs';
 import { serve } from './serve.mjs';
 import { sessionScenarios } from './sessions.mjs';
+import { sides } from './side-by-side.mjs';
 import { skills } from './skills.mjs';
 import { terminal } from './terminal.mjs';
 import { themes } from './themes.mjs';
@@ -159,6 +160,7 @@ export const scenarios = {
   skills,
   hooks,
   serve,
+  sides,
   web,
   terminal,
   ...composerScenarios,

@@ -171,3 +171,11 @@ test('it holds for a user who is not root', async ({ skip }) => {
   expect(tried).not.toMatch(new RegExp(`made-up|${KEY}|redacted`));
   expect([refused, reached]).toEqual([expect.stringContaining('ECONNREFUSED'), 'outside']);
 });
+
+test('a goal’s check is confined, although the user typed it', async () => {
+  const files = { 'check.sh': 'touch ran; echo x > .git/hooks/pre-commit\n' };
+  const { run, cwd } = await setUp({ files, steps: [{ text: 'Done.' }] });
+  commit(cwd);
+  expect((await run(['exec', '/goal !sh check.sh --turns 1'])).code).toBe(1);
+  expect(['ran', '.git/hooks/pre-commit'].map((name) => fs.existsSync(path.join(cwd, name)))).toEqual([true, false]);
+});
