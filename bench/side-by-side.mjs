@@ -3,7 +3,7 @@ import assert from 'node:assert';
 import fs from 'node:fs';
 import path from 'node:path';
 import { percentile } from './percentile.mjs';
-import { model, project, timeOxbow, withRepl } from './product.mjs';
+import { model, project, withRepl } from './product.mjs';
 
 const SESSIONS = 30;
 const TURNS = 30;
@@ -28,7 +28,10 @@ async function inRepl(repl) {
 async function checkMs() {
   const runs = path.join(project, 'runs');
   model.play(Array.from({ length: TURNS }, () => ({ text: 'Done.' })));
-  await timeOxbow('exec', `/goal !echo >> runs && test $(wc -l < runs) -eq ${TURNS} --turns ${TURNS}`);
+  await withRepl([], async (repl) => {
+    await repl.shown('Ask for a change');
+    await repl.timed(line(`/goal !echo >> runs && test $(wc -l < runs) -eq ${TURNS} --turns ${TURNS}`), 'Goal met');
+  });
   assert.equal(fs.statSync(runs).size, TURNS);
   fs.rmSync(runs);
   const { requests } = model;

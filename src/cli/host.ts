@@ -63,11 +63,13 @@ export class LocalHost implements Host {
       return handle;
     }
     const { id } = place.store.findHere(request.resume);
-    const [handle] =
-      [...this.#benches].find(
-        ([key, bench]) => (bench.isOpen ? bench.conversation.journal.id : this.#opening.get(key)) === id,
-      ) ?? [];
-    return handle ?? this.start(place, { ...request, resume: id });
+    return this.#handleOf(id) ?? this.start(place, { ...request, resume: id });
+  }
+
+  #handleOf(id: string): string | undefined {
+    return [...this.#benches].find(
+      ([key, bench]) => (bench.isOpen ? bench.conversation.journal.id : this.#opening.get(key)) === id,
+    )?.[0];
   }
 
   placeOf(root: string, { model, permissionMode }: OpenRequest = {}): Promise<Place> {
@@ -103,6 +105,7 @@ export class LocalHost implements Host {
         this.onEvent?.(event, bench, handle);
         if (event.type === 'opened' && !isUnattended) returnUnsent(bench);
       },
+      isOpenInHost: (id) => this.#handleOf(id) !== undefined,
       onSeen: () => this.#tellWatchers(),
     });
     this.#benches.set(handle, bench);
@@ -170,7 +173,9 @@ export class LocalHost implements Host {
   #remove(handle: string): void {
     this.#benches.get(handle)?.dispose();
     const scratch = this.#scratches.get(handle);
-    if (scratch) removeIfUnused(scratch);
+    const [heir] = [...this.#benches].find(([key, { place }]) => key !== handle && place.root === scratch?.root) ?? [];
+    if (scratch && heir) this.#scratches.set(heir, scratch);
+    else if (scratch) removeIfUnused(scratch);
     for (const map of [this.#benches, this.#statuses, this.#scratches]) map.delete(handle);
     this.#tellWatchers();
   }

@@ -41,6 +41,8 @@ export interface WorkbenchOptions {
   /** Gets a model when a prompt finds none chosen. */
   setUpModel?(bench: Workbench): Promise<void>;
   onEvent?(event: SessionEvent, bench: Workbench): void;
+  /** Whether one of the host's sessions has this stored one open. */
+  isOpenInHost?(id: string): boolean;
   /** A client has come to read the turn that ended unseen. */
   onSeen?(): void;
 }
@@ -96,6 +98,10 @@ export class Workbench implements Session {
 
   get isOpen(): boolean {
     return this.#conversation !== undefined;
+  }
+
+  isOpenInHost(id: string): boolean {
+    return this.options.isOpenInHost?.(id) ?? false;
   }
 
   get conversation(): Conversation {

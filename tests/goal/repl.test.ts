@@ -42,7 +42,7 @@ test('a goal survives a restart and a compaction, and is told once when it is me
   await world.tty.exited();
 
   const tty = startRepl(world, ['-c'], { rows: 40 });
-  await shows(tty, 'goal `cat ok.txt` passes · goes on with your next message');
+  await shows(tty, 'goal until `cat ok.txt` passes · goes on with your next message');
   steps.push({ text: 'The assistant read a long file, and has not written anything so far.' });
   tty.send('/compact');
   await tty.waitFor('Compacted');

@@ -173,6 +173,13 @@ test('of two sessions in one folder, each undoes only its own work', async () =>
   await start(tty, '/open');
   tty.send('second');
   await tty.waitFor('Second done.');
+  await tty.idle();
+  tty.send('/resume');
+  await tty.asked('Resume a session');
+  tty.type('first');
+  await shows(tty, '/ first');
+  tty.type(KEYS.enter);
+  await tty.waitFor('That session is open beside this one.');
   await start(tty, '/switch 1');
   tty.send('/undo');
   await tty.asked('changed since');
@@ -183,4 +190,15 @@ test('of two sessions in one folder, each undoes only its own work', async () =>
   await tty.idle();
   expect(fs.readdirSync(cwd)).toEqual(['both.txt', 'two.txt']);
   expect(fs.readFileSync(path.join(cwd, 'both.txt'), 'utf8')).toBe('both.txtmore\n');
+});
+
+test('a scratch folder stays while any session is in it', async () => {
+  const { tty, home } = await repl();
+  await start(tty, '/scratch');
+  await start(tty, '/open');
+  tty.send('/close 2');
+  await tty.waitFor('Closed');
+  expect(fs.readdirSync(path.join(home, 'scratch'))).toHaveLength(1);
+  await start(tty, '/close');
+  await tty.waitUntil(() => fs.readdirSync(path.join(home, 'scratch')).length === 0);
 });

@@ -64,6 +64,10 @@ export function sessionCommands(bench: Workbench): Command[] {
         const current = bench.conversation.journal.id;
         const id = prefix ? bench.place.store.findHere(prefix).id : await pickSession(bench, current);
         if (id === current) throw new ExpectedError('That is the session that you are in.');
+        if (id && bench.isOpenInHost(id))
+          throw new ExpectedError(
+            'That session is open beside this one. /switch goes to it, and /fork there copies it.',
+          );
         if (id) bench.open(id);
         return undefined;
       },

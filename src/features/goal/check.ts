@@ -10,6 +10,8 @@ export interface Verdict {
   evidence?: string;
 }
 
+const SILENT = { display: { kind: 'output', text: '' } } as const;
+
 /** Only the exit code decides. A command that is refused, or cannot start, has decided nothing. */
 export async function runCheck(
   command: string,
@@ -19,11 +21,16 @@ export async function runCheck(
 ): Promise<Verdict> {
   let ending: string | undefined;
   let isMet = false;
-  const call = await prepareCommand(command, ({ exitCode, stopped, plain }, maxChars) => {
+  const call = await prepareCommand(command, ({ exitCode, stopped, output, plain }, maxChars) => {
     isMet = exitCode === 0;
     ending = stopped ?? `exit ${exitCode}`;
     // The call is not in the log, so the model could not ask for the rest of its output.
-    return { ...plain(ending, maxChars), stored: undefined, summary: isMet ? undefined : ending };
+    return {
+      ...plain(ending, maxChars),
+      stored: undefined,
+      summary: isMet ? undefined : ending,
+      ...(!isMet && !output.trim() && SILENT),
+    };
   });
   // To type a command answers the ordinary question about it, but no warning.
   const { text, summary } = await scope.run('check', call, isTyped ? { verdict: 'allow' } : undefined);

@@ -109,7 +109,8 @@ export class Pursuit implements Feature {
       this.#giveUp('The server reports no usage, so the budget cannot be kept. Give one in --turns or --time.');
     if (++this.#idleTurns >= MAX_IDLE_TURNS && !goal.budget.turns)
       this.#giveUp(`The model has done nothing but talk for ${MAX_IDLE_TURNS} turns. ${verdict.report}`);
-    const notice = `Goal not met yet (${describeUse(goal).join(', ')}). ${verdict.report}`;
+    // A command's failure has just been shown.
+    const notice = `Goal not met yet (${describeUse(goal).join(', ')}).${goal.command ? '' : ` ${verdict.report}`}`;
     this.options.log({ progress: { state: 'active', used: goal.used, report: verdict.report }, notice });
     return [`The goal is not met yet. ${verdict.evidence ?? verdict.report}\nKeep working on it.`];
   }

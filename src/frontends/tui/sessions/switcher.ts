@@ -44,6 +44,8 @@ export class Switcher implements Overlay {
   readonly coversQuestion = true;
   /** It follows its session when the list changes. */
   #selected: string;
+  /** Where the selection stays when its session is closed. */
+  #lastAt = 0;
   #folder?: LineInput;
 
   constructor(private readonly client: Client) {
@@ -56,10 +58,9 @@ export class Switcher implements Overlay {
   }
 
   get #at(): number {
-    return Math.max(
-      0,
-      this.#rows.findIndex((row) => idOf(row) === this.#selected),
-    );
+    const at = this.#rows.findIndex((row) => idOf(row) === this.#selected);
+    this.#lastAt = at >= 0 ? at : Math.max(0, Math.min(this.#lastAt, this.client.sessions.list.length - 1));
+    return this.#lastAt;
   }
 
   press(press: Press): void {

@@ -70,7 +70,10 @@ export function goalRows({ goal }: Status, isInTurn: boolean, width: number): st
   if (!goal) return [];
   const state = isInTurn ? describeUse(goal).slice(0, width < 70 ? 1 : 2) : ['goes on with your next message'];
   const tail = theme.faint(['', ...state].join(' · '));
-  const check = truncate(printable(describeCheck(goal)), Math.max(8, width - 8 - widthOf(tail)));
+  const check = truncate(
+    printable(`${goal.command ? 'until ' : ''}${describeCheck(goal)}`),
+    Math.max(8, width - 8 - widthOf(tail)),
+  );
   return [truncate(`  ${theme.accent('goal')} ${check}${tail}`, width)];
 }
 
