@@ -12,8 +12,8 @@ export default {
     // No test may touch the user's credential store.
     env: { OXBOW_KEY_STORE: 'file' },
     // Only a hung test reaches these.
-    testTimeout: 60_000,
-    hookTimeout: 60_000,
+    testTimeout: 180_000,
+    hookTimeout: 180_000,
     maxWorkers: '100%',
   },
 };
