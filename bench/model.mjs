@@ -14,7 +14,10 @@ async function pace(response, chunks, perSecond) {
   }
 }
 
-/** A step is `{ text }`, `{ chunks, perSecond }` or `{ call: [name, args], writingMs? }`. In place of a list, a function may give each. */
+/**
+ * A step is `{ text }`, `{ chunks, perSecond }`, `{ call: [name, args], writingMs? }` or `{ calls }`, each with an optional
+ * `latencyMs`. In place of a list, a function may give each.
+ */
 export async function startModel() {
   const model = { steps: [], requests: [] };
   const server = http.createServer({ noDelay: true }, (incoming, response) => {
@@ -24,12 +27,21 @@ export async function startModel() {
       if (incoming.method !== 'POST') return void response.writeHead(404).end();
       const request = { arrivedAt: performance.now(), body: Buffer.concat(parts) };
       const at = model.requests.push(request) - 1;
-      const { text, chunks, perSecond, call, writingMs } = Array.isArray(model.steps)
+      const { text, chunks, perSecond, call, writingMs, calls, latencyMs } = Array.isArray(model.steps)
         ? model.steps[at]
         : model.steps(request);
+      if (latencyMs) await sleep(latencyMs);
       response.writeHead(200, { 'content-type': 'text/event-stream' });
       if (chunks) await pace(response, chunks, perSecond);
       const id = `call${model.requests.length}`;
+      if (calls) {
+        const tool_calls = calls.map(([name, args], index) => ({
+          index,
+          id: `${id}x${index}`,
+          function: { name, arguments: JSON.stringify(args) },
+        }));
+        return void response.end(`${frame({ tool_calls }, 'tool_calls')}data: [DONE]\n\n`);
+      }
       const opening = call && frame({ tool_calls: [{ index: 0, id, function: { name: call[0], arguments: '' } }] });
       if (writingMs) {
         response.write(opening);

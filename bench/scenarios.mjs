@@ -20,6 +20,7 @@ import { serve } from './serve.mjs';
 import { sessionScenarios } from './sessions.mjs';
 import { sides } from './side-by-side.mjs';
 import { skills } from './skills.mjs';
+import { subagents } from './subagents.mjs';
 import { terminal } from './terminal.mjs';
 import { themes } from './themes.mjs';
 import { transcriptScenarios } from './transcript.mjs';
@@ -158,6 +159,7 @@ export const scenarios = {
   attach,
   mcp,
   skills,
+  subagents,
   hooks,
   serve,
   sides,

@@ -7,26 +7,26 @@ import type { Journal } from '../history/journal.ts';
 import { createPolicy, type PolicyOptions } from '../policy/policy.ts';
 import type { Place } from './place.ts';
 
-export interface HookedSession extends Pick<HooksOptions, 'source' | 'mode' | 'notify'> {
+export interface HookedSession extends Pick<HooksOptions, 'source' | 'mode' | 'notify' | 'subagent'> {
   emit(event: SessionEvent): void;
-  isSubagent?: boolean;
 }
 
 export function sessionHooks(
   { root, settings }: Place,
   journal: Journal,
+  /** That of the user's session: `journal`, or a subagent's parent's. */
+  owner: Journal,
   session: HookedSession,
   policy: PolicyOptions,
   hides: (file: string) => boolean,
 ): Feature {
   return hooksFeature({
     ...session,
-    // The other events are about the user's session, prompts and answers.
-    hooks: settings.hooks.hooks.filter(({ event }) => !session.isSubagent || event.endsWith('ToolUse')),
+    hooks: settings.hooks.hooks,
     root,
     secretEnvNames: settings.secretEnvNames,
     passEnv: settings.shell.passEnv,
-    sessionId: journal.id,
+    sessionId: owner.id,
     sessionFile: journal.file,
     context: () => journal.context,
     tell: (text) => journal.append({ type: 'note', text }),

@@ -67,11 +67,12 @@ async function openChild(parent: ParentSession, request: ChildRequest): Promise<
       notify,
       emit,
       source: 'startup',
+      subagent: { id: journal.id, type: definition.name ?? 'general-purpose' },
       instructions: instructions.texts,
       library: parent.library,
       settings: options.settings,
     },
-    parent.equipment.ground,
+    { ground: parent.equipment.ground, journal: options.journal },
   );
   async function mayChangeFiles(effects: readonly Effect[]): Promise<boolean> {
     const decision = await policy.decide(effects, mode());

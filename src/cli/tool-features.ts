@@ -40,7 +40,7 @@ export async function equip(
   journal: Journal,
   session: PlanOptions &
     HookedSession & { notify: Notify; library: Library; settings(): Settings } & Pick<RecallSources, 'instructions'>,
-  parent?: Ground,
+  parent?: { ground: Ground; journal: Journal },
 ): Promise<Equipment> {
   const { root, settings } = place;
   const { secretEnvNames, ignore, addedFolders } = settings;
@@ -48,7 +48,7 @@ export async function equip(
   const { library } = session;
   const { entries } = await library.catalogue();
   const own = ownFolders(place);
-  const ground = await groundOf(place, journal, session, parent);
+  const ground = await groundOf(place, journal, session, parent?.ground);
   const { shell, undo, policy, policyOptions } = ground;
   const hides = (file: string): boolean => policy.hides(file, session.mode());
   const files = filesFeature({ root, fact: journal.fact, hides });
@@ -60,7 +60,7 @@ export async function equip(
   });
   const toolFeatures = [
     // First, so that a message that a hook refuses attaches and runs nothing.
-    sessionHooks(place, journal, { ...session, isSubagent: Boolean(parent) }, policyOptions, hides),
+    sessionHooks(place, journal, parent?.journal ?? journal, session, policyOptions, hides),
     files,
     attach,
     shell,
@@ -72,7 +72,8 @@ export async function equip(
     foldersFeature({ addedFolders, ...conversationView(journal) }),
     webFeature({
       outputDir,
-      entries: () => journal.entries(),
+      // An address that the parent may fetch unasked, its subagent may too.
+      entries: () => [...(parent?.journal.entries() ?? []), ...journal.entries()],
       settings: () => session.settings().web,
       isDenied: async (host) => (await policy.decide([{ kind: 'connect', host }], session.mode())).verdict === 'deny',
     }),

@@ -1,4 +1,11 @@
-export const HOOK_EVENTS = ['SessionStart', 'UserPromptSubmit', 'PreToolUse', 'PostToolUse', 'Stop'] as const;
+export const HOOK_EVENTS = [
+  'SessionStart',
+  'UserPromptSubmit',
+  'PreToolUse',
+  'PostToolUse',
+  'Stop',
+  'SubagentStop',
+] as const;
 export type HookEvent = (typeof HOOK_EVENTS)[number];
 
 /** How a session came to be open. */

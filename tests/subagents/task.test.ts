@@ -47,7 +47,7 @@ test('their changes take turns, and one undo takes back all of them', async () =
   );
   const events = jsonLines((await run(['exec', '--json', ...FULL, 'parent'])).stdout);
   expect(fs.readFileSync(path.join(cwd, 'count'), 'utf8')).toBe('3\n');
-  expect(resultsIn(seen.parent[1])[0]).toBe('Done.\n\n[It edited a]');
+  expect(resultsIn(seen.parent[1])[0]).toBe('Done.\n\n[It changed a]');
   expect(events.find(({ type }) => type === 'call_end').summary).toMatch(/^#1, 2 calls, .* tokens, \+1 -0$/);
   expect(
     events

@@ -5,7 +5,10 @@ import type { SessionHooks } from './session-hooks.ts';
 
 /** It takes only the places that its hooks need, so with none it costs nothing. */
 export function hooksFeature(options: HooksOptions): Feature {
-  const has = (...events: HookEvent[]): boolean => options.hooks.some(({ event }) => events.includes(event));
+  const fires = (event: HookEvent): boolean =>
+    event.endsWith('ToolUse') || (event === 'SubagentStop') === Boolean(options.subagent);
+  const has = (...events: HookEvent[]): boolean =>
+    options.hooks.some(({ event }) => events.includes(event) && fires(event));
   let session: SessionHooks | undefined;
   let turn = { hasChanges: false, stops: 0 };
 
@@ -21,8 +24,8 @@ export function hooksFeature(options: HooksOptions): Feature {
   if (has('SessionStart')) feature.beforeRequest = async (...given) => (await load()).beforeRequest(...given);
   if (has('PreToolUse')) feature.beforeCall = async (...given) => (await load()).calls.before(...given);
   if (has('PostToolUse')) feature.afterRun = async (...given) => (await load()).calls.after(...given);
-  if (has('Stop')) feature.afterAnswer = async (...given) => (await load()).afterAnswer(...given);
-  if (has('PostToolUse', 'Stop')) {
+  if (has('Stop', 'SubagentStop')) feature.afterAnswer = async (...given) => (await load()).afterAnswer(...given);
+  if (has('PostToolUse', 'Stop', 'SubagentStop')) {
     feature.beforeTurn = () => {
       turn = { hasChanges: false, stops: 0 };
     };

@@ -17,6 +17,8 @@ export interface HooksOptions extends EnvironmentFilter {
   sessionId: string;
   sessionFile: string;
   source: SessionSource;
+  /** For a subagent: its own id, and the named agent that it is. */
+  subagent?: { id: string; type: string };
   context(): { messages: readonly Message[]; reductions: readonly Reduction[] };
   mode(): Mode;
   notify: Notify;

@@ -119,6 +119,7 @@ export class Runner {
     const { root, sessionId, sessionFile, mode } = this.options;
     const input = redactJson({
       session_id: sessionId,
+      ...(this.options.subagent && { agent_id: this.options.subagent.id, agent_type: this.options.subagent.type }),
       transcript_path: sessionFile,
       cwd: root,
       permission_mode: mode().plan ? 'plan' : MODES[mode().permission],

@@ -56,10 +56,11 @@ export class SessionHooks {
   }
 
   async afterAnswer(answer: string, { signal, maxChars, asCommand }: WorkScope): Promise<string[]> {
-    const { notify } = this.options;
+    const { notify, subagent } = this.options;
     const turn = this.turn();
     const fields = { stop_hook_active: turn.stops > 0, last_assistant_message: answer };
-    const run = (): Promise<Answered[]> => this.#run('Stop', fields, signal);
+    const run = (): Promise<Answered[]> =>
+      this.#run(subagent ? 'SubagentStop' : 'Stop', fields, signal, subagent?.type);
     const answers = await (turn.hasChanges ? asCommand('Stop hooks', run) : run());
     const halt = answers.find(({ stopReason }) => stopReason !== undefined);
     if (halt?.stopReason) notify('info', keepEnds(halt.stopReason, 2000));

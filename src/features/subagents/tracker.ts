@@ -16,7 +16,9 @@ export interface Ending {
 const MAX_FILES_NAMED = 20;
 const MAX_DOING_CHARS = 120;
 
-function filesIn(display: Display | undefined): PatchedFile[] {
+function filesIn({ name, subject, outcome, display }: CallReport): PatchedFile[] {
+  if (outcome !== 'ok') return [];
+  if (name === 'delete' || name === 'move') return [{ path: subject, kind: name === 'move' ? 'changed' : 'deleted' }];
   if (display?.kind === 'patch') return display.files;
   return display?.kind === 'diff' ? [{ ...display, kind: 'changed' }] : [];
 }
@@ -94,7 +96,7 @@ export class Tracker {
       outcome === 'cancelled' && 'The user interrupted the subagent.',
       error && `The subagent failed: ${error}`,
       answer && (outcome === 'completed' ? answer : `Its last words: ${answer}`),
-      names.length > 0 && `[It edited ${names.join(', ')}]`,
+      names.length > 0 && `[It changed ${names.join(', ')}]`,
     ];
     const summary = [
       `#${number}`,
@@ -120,7 +122,7 @@ export class Tracker {
 
   #count(call: CallReport): void {
     const { status } = this;
-    for (const { path, kind, added = 0, removed = 0 } of call.outcome === 'ok' ? filesIn(call.display) : []) {
+    for (const { path, kind, added = 0, removed = 0 } of filesIn(call)) {
       const { added: more = 0, removed: fewer = 0 } = this.#files.get(path) ?? {};
       this.#files.set(path, { path, kind, added: added + more, removed: removed + fewer });
       status.added += added;
