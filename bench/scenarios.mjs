@@ -16,6 +16,7 @@ import { mcp } from './mcp.mjs';
 import { percentile } from './percentile.mjs';
 import { buildFloor, model, project, timeNode, timeOxbow, withRepl } from './product.mjs';
 import { sandbox } from './sandbox.mjs';
+import { schedule } from './schedule.mjs';
 import { serve } from './serve.mjs';
 import { sessionScenarios } from './sessions.mjs';
 import { sides } from './side-by-side.mjs';
@@ -161,6 +162,7 @@ export const scenarios = {
   skills,
   subagents,
   hooks,
+  schedule,
   serve,
   sides,
   web,

@@ -44,7 +44,7 @@ export async function unattendedModel(settings: Settings, warnings: string[]): P
 }
 
 /** Only what was typed can set a goal. Piped input follows its task. */
-async function withGoal(bench: Workbench, task: Said): Promise<Said> {
+export async function withGoal(bench: Workbench, task: Said): Promise<Said> {
   const typed = task.typed?.trim() ?? '';
   if (!/^\/goal(\s|$)/i.test(typed)) return task;
   const said = await (await import('./commands/goal.ts')).setGoal(bench, typed.slice('/goal'.length).trim());

@@ -30,7 +30,7 @@ export function locate(options: Options): { root: string; paths: Paths; flags: F
 export function sessionToResume({ store, root }: Place, options: Options): string | undefined {
   if (typeof options.resume === 'string') return store.findHere(options.resume).id;
   if (!options.continue) return undefined;
-  const [latest] = store.newest(1);
+  const latest = store.latestOwn();
   if (!latest) throw new UsageError(`There is no session to continue in ${root}. Start one without -c.`);
   return latest.id;
 }

@@ -32,7 +32,8 @@ async function readPrompt(words: string[]): Promise<string> {
 }
 
 const addressOf = (spec: ModelSpec): string => (spec.wire === 'embedded' ? spec.source : `${spec.id}@${urlOf(spec)}`);
-const hasKey = (spec?: ModelSpec): boolean => spec?.wire !== 'embedded' && Boolean(spec?.apiKey ?? spec?.fetchKey);
+const hasKey = (spec?: ModelSpec): boolean =>
+  spec?.wire !== 'embedded' && spec?.apiKey !== 'none' && Boolean(spec?.apiKey ?? spec?.fetchKey);
 
 /**
  * The model to store, or none to follow the user's default. One that this shell's variables chose is stored in full,

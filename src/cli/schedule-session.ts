@@ -9,7 +9,7 @@ import type { RunResult } from '../features/schedule/inbox.ts';
 import type { Perform } from '../features/schedule/runner.ts';
 import { withPlan } from '../frontends/exec/run.ts';
 import type { Paths } from '../system/paths.ts';
-import { unattendedModel, untrustedWarnings } from './exec-command.ts';
+import { unattendedModel, untrustedWarnings, withGoal } from './exec-command.ts';
 import type { LocalHost } from './host.ts';
 import { loadPlace, type Place, workspaceRoot } from './place.ts';
 import type { Workbench } from './workbench.ts';
@@ -65,6 +65,7 @@ async function getReady(bench: Workbench, automation: Automation): Promise<void>
     warnings.push(`Session ${automation.sessionId} is gone, so this run started another.`);
   }
   if (!bench.model) bench.useModel(await unattendedModel(place.settings, warnings));
+  conversation.journal.automation = automation.name;
   if (!conversation.journal.isStored) conversation.journal.rename(`${automation.name}: ${automation.prompt}`);
   for (const warning of warnings) bench.notify('warning', warning);
   await conversation.load();
@@ -90,7 +91,8 @@ export function performIn(paths: Paths, hostFor: (place: Place) => LocalHost): P
       await new Promise<void>((resolve) => bench.enqueue(resolve));
       if (failure) throw failure;
       await getReady(bench, automation);
-      if (!signal.aborted) bench.send({ type: 'prompt', text: prompt, typed: prompt });
+      const said = await withGoal(bench, { text: prompt, typed: prompt });
+      if (!signal.aborted) bench.send({ type: 'prompt', ...said });
       await followed;
     }
     try {

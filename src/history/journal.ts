@@ -1,4 +1,4 @@
-import { messageOf } from '../core/errors.ts';
+import { attempt, messageOf } from '../core/errors.ts';
 import type { TurnInfo } from '../core/feature.ts';
 import type { Json } from '../core/json.ts';
 import type { Notify } from '../core/question.ts';
@@ -20,7 +20,10 @@ export const titleOf = (text: string): string => oneLine(redact(text), MAX_TITLE
 export class Journal {
   /** A rewind puts another in its place. */
   context = new Context();
+  /** The automation whose turn is next. */
+  automation?: string;
   #title = '';
+  #isAutomations = false;
   readonly #writer: SessionWriter;
   /** Entries that wait for the file to exist. */
   #early?: Entry[] = [];
@@ -46,7 +49,9 @@ export class Journal {
     }
     journal.#early = undefined;
     try {
-      journal.#title = readHead(journal.file).header?.title ?? '';
+      const { header } = readHead(journal.file);
+      journal.#title = header?.title ?? '';
+      journal.#isAutomations = Boolean(header?.automation);
       const { recent, hasEarlier, damagedLines } = journal.#project();
       if (damagedLines > 0) {
         notify('warning', `Skipped ${plural(damagedLines, 'damaged record')} in this session. The rest is loaded.`);
@@ -113,6 +118,7 @@ export class Journal {
     const goesBack = entry.type === 'rewind' || entry.type === 'redo';
     if (!goesBack) this.context.apply(entry);
     if (entry.type === 'message' && entry.turn) this.#reversible = [];
+    if (entry.type === 'message' && entry.turn && this.#isAutomations && !this.automation) this.#becomeUsers();
     this.#write(entry);
     if (goesBack && this.isStored) this.#project();
   }
@@ -130,6 +136,11 @@ export class Journal {
 
   /** The log from a byte on, in blocks of whole lines. */
   readonly read = (from = 0): Iterable<Buffer> => blocksOf(this.file, from, this.#writer.unwritten);
+
+  #becomeUsers(): void {
+    this.#isAutomations = false;
+    attempt(() => this.#writer.replaceHead((old) => ({ ...this.#header(), ...old, automation: undefined })));
+  }
 
   #project(): Projection {
     const { projection, dueAt } = project(this.file, this.#writer.unwritten);
@@ -170,6 +181,7 @@ export class Journal {
       cwd: this.store.root,
       createdAt: new Date().toISOString(),
       title: this.#title,
+      automation: this.automation,
     };
   }
 }

@@ -21,6 +21,8 @@ export interface Header {
   title: string;
   /** The id of the session that this one began as a copy of. */
   forkOf?: string;
+  /** The automation that started it, until the user takes a turn in it. */
+  automation?: string;
 }
 
 export interface Setup {

@@ -16,6 +16,7 @@ export interface SessionInfo {
   /** The workspace, unless the file's first line is damaged. */
   cwd?: string;
   forkOf?: string;
+  automation?: string;
   updatedAt: Date;
   bytes: number;
 }
@@ -38,8 +39,8 @@ export const snapshotFileOf = (file: string): string => `${file.slice(0, -EXTENS
 function describe(file: string): SessionInfo[] {
   try {
     const { header, stats } = readHead(file);
-    const { title = '', cwd, forkOf } = header ?? {};
-    return [{ id: idOf(file), file, title, cwd, forkOf, updatedAt: stats.mtime, bytes: stats.size }];
+    const { title = '', cwd, forkOf, automation } = header ?? {};
+    return [{ id: idOf(file), file, title, cwd, forkOf, automation, updatedAt: stats.mtime, bytes: stats.size }];
   } catch (error) {
     if (codeOf(error) === 'ENOENT' || codeOf(error) === 'EISDIR') return [];
     throw error;
@@ -94,6 +95,15 @@ export class SessionStore {
       .flatMap((id) => describe(this.fileOf(id)))
       .sort(newestFirst)
       .slice(0, count);
+  }
+
+  /** The one that the user last worked in, however many automations have run since. */
+  latestOwn(): SessionInfo | undefined {
+    for (let count = 1; ; count *= 10) {
+      const sessions = this.newest(count);
+      const own = sessions.find(({ automation }) => !automation);
+      if (own || sessions.length < count) return own;
+    }
   }
 
   /** To be called before the lock on a session is released. */

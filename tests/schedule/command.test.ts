@@ -45,6 +45,26 @@ test('--keep-session goes on in one session, and in a new one once that is delet
   expect(await json(['run', 'diary'])).toMatchObject([{ answer: '3', warnings: [expect.stringContaining('is gone')] }]);
 });
 
+test('-c passes over the sessions of automations, until the user takes a turn in one', async () => {
+  const steps = ['Mine.', 'Automatic.', 'a', 'b', 'c'].map((text) => ({ text }));
+  const { add, json, run, model } = await scheduleWorld({ steps });
+  await run(['exec', 'my work']);
+  await add(['job', '@daily', 'go']);
+  const [{ sessionId }] = await json(['run', 'job']);
+  await run(['exec', '-c', 'more']);
+  expect(model.requests[2].raw).toContain('Mine.');
+  await run(['exec', '-r', sessionId, 'tell me more']);
+  await run(['exec', '-c', 'more']);
+  expect(model.requests[4].raw).toMatch(/Automatic\..*tell me more/);
+});
+
+test('a prompt can be a goal', async () => {
+  const steps = [{ text: 'Not yet.' }, write('done', ''), { text: 'Now.' }];
+  const { add, json } = await scheduleWorld({ steps });
+  await add(['job', '@daily', '/goal !test -f done', '--permission-mode', 'full']);
+  expect(await json(['run', 'job'])).toMatchObject([{ outcome: 'completed', answer: 'Now.', changes: { count: 1 } }]);
+});
+
 test('the crontab line works in a bare environment, with the model and the PATH of the shell that added it', async () => {
   const world = await scheduleWorld({
     steps: [{ calls: [['bash', { command: 'my-tool' }]] }, { text: 'Ran.' }],

@@ -21,6 +21,11 @@ const MAX_DIFFED_BYTES = 1_000_000;
 
 const ageOf = ({ startedAt }: RunResult): string => formatAge(new Date(startedAt));
 
+function gistOf({ outcome, error, answer }: RunResult): string {
+  if (outcome === 'running') return '(running)';
+  return oneLine(error ?? answer.slice(0, 1000).replace(/^#+ |\*\*|`/gm, ''), 200) || '(no answer)';
+}
+
 /** The checkpoints of the run's folder, unless it has no turn or the folder is gone. */
 async function scopeOf(bench: Workbench, { cwd, turnId }: RunResult): Promise<RestoreScope | undefined> {
   if (!turnId || attempt(() => workspaceRoot(cwd)) !== cwd) return undefined;
@@ -153,8 +158,8 @@ export async function runInbox(bench: Workbench, argument: string): Promise<Disp
     const items = results.map(
       (result): Item => ({
         id: result.id,
-        label: `${result.automation}: ${oneLine(result.error ?? result.answer, 200) || '(no answer)'}`,
-        detail: `${summaryOf(result)} · ${ageOf(result)}`,
+        label: `${result.automation}: ${gistOf(result)}`,
+        detail: `${ageOf(result)} · ${summaryOf(result)}`,
         async run() {
           isOpened = await review(bench, inbox, result.id);
         },

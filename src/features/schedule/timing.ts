@@ -32,7 +32,8 @@ export function nextTime(timing: Timing, after: number): string {
   return next.toISOString();
 }
 
-export const describeCron = (timing: Timing): string => cronOf(timing).describe()?.replace(/\.$/, '') ?? timing.cron;
+export const describeCron = (timing: Timing): string =>
+  cronOf(timing).describe()?.replace(/^At e/, 'E').replace(/\.$/, '') ?? timing.cron;
 
 /** The zone's own spelling. Without `typed`, this machine's zone. */
 export function timeZoneOf(typed?: string): string {
