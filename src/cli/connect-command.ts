@@ -29,7 +29,7 @@ async function chooseSession(
 ): Promise<string> {
   const { model, permissionMode, plan } = options;
   const stored = await host.call('session/stored', { cwd, limit: 1 });
-  const resume = options.continue ? stored.sessions[0]?.id : options.resume;
+  const resume = options.continue ? stored.latestOwn : options.resume;
   if (options.continue && !resume)
     throw new UsageError(`There is no session to continue in ${stored.cwd}. Start one without -c.`);
   if (!(resume || hasPrompt || model || permissionMode || plan)) {

@@ -134,6 +134,7 @@ export async function runProgram(argv: string[], launcher: Launcher): Promise<nu
     .command('serve')
     .description('run sessions for another program, over JSON-RPC on standard input and output')
     .option('--listen [SOCKET]', 'be a host on a socket, for oxbow --connect')
+    .option('--no-scheduler', 'run no automations')
     .addOption(new Option('--relay [SOCKET]', 'lead to a host that listens, as over SSH').conflicts('listen'))
     .action(async function () {
       const { relay, home } = this.optsWithGlobals();

@@ -11,10 +11,13 @@ import { EXIT } from './exit.ts';
 import { LocalHost } from './host.ts';
 import { locate, type Options } from './options.ts';
 import { loadPlace, type Place } from './place.ts';
+import { startScheduler } from './scheduler.ts';
 import { servedHost } from './served-host.ts';
 
 export interface ServeOptions extends Options {
   listen?: string | true;
+  /** False with `--no-scheduler`. */
+  scheduler: boolean;
 }
 
 const MAX_CLIENTS = 32;
@@ -71,8 +74,11 @@ export async function runServe(options: ServeOptions): Promise<number> {
   if (options.listen === undefined) endings.push(serveClient(process.stdin, process.stdout, server));
   else await listen(place, options.listen, server);
 
+  const stopping = new AbortController();
+  const scheduling = options.scheduler && startScheduler(place, host, stopping.signal);
   await Promise.race(endings);
+  stopping.abort();
   const closing = (await host.list()).map(({ handle }) => host.close(handle));
-  await Promise.race([Promise.allSettled(closing), sleep(CLOSING_MS)]);
+  await Promise.race([Promise.allSettled([...closing, scheduling]), sleep(CLOSING_MS)]);
   return EXIT.completed;
 }

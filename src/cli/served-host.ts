@@ -120,9 +120,11 @@ export function servedHost(local: LocalHost, first: Place): ServedHost {
     settled: (handle) => new Promise((resolve) => local.session(handle).enqueue(resolve)),
     async stored(cwd, limit) {
       const root = workspaceRoot(cwd ?? '.', first.root);
-      const sessions = (await local.placeOf(root)).store.newest(limit);
+      const { store } = await local.placeOf(root);
+      const sessions = store.newest(limit);
       return {
         cwd: tildePath(root),
+        latestOwn: store.latestOwn()?.id,
         sessions: sessions.map(({ id, title, updatedAt }) => ({ id, title, updatedAt: updatedAt.toISOString() })),
       };
     },

@@ -51,6 +51,8 @@ export function packagePath(...parts: string[]): string {
 /** An embedded model's saved states, which hold the text of their conversations. */
 export const modelStatesFolder = (paths: Paths): string => path.join(paths.cache, 'model-states');
 
+export const automationsFolder = (paths: Paths): string => path.join(paths.data, 'automations');
+
 /** The results of automations, until they are dismissed. */
 export const inboxFolder = (paths: Paths): string => path.join(paths.data, 'inbox');
 

@@ -1,15 +1,15 @@
 import fs from 'node:fs';
-import path from 'node:path';
 import * as z from 'zod/mini';
 import { attempt, messageOf, UsageError } from '../../core/errors.ts';
 import { EFFORTS } from '../../core/model.ts';
 import { PERMISSION_MODES } from '../../core/permission.ts';
 import { oneLine } from '../../core/text.ts';
 import { isLocked, type Release, tryLock, withLock } from '../../system/lock.ts';
-import type { Paths } from '../../system/paths.ts';
+import { automationsFolder, type Paths } from '../../system/paths.ts';
 import { fileIn, keysIn, readStored, writeStored } from './stored.ts';
 
 const MAX_AUTOMATIONS = 200;
+export const MAX_TIMEOUT_S = 24 * 3600;
 const NAME = /^[a-z0-9][a-z0-9_-]{0,39}$/;
 /** A clock that has gone back further than this was wrong before. */
 const CLOCK_FAULT_MS = 24 * 3600 * 1000;
@@ -23,7 +23,7 @@ const schema = z.object({
   cwd: z.string(),
   permissionMode: z.enum(PERMISSION_MODES),
   plan: z.optional(z.boolean()),
-  timeoutS: z.number().check(z.positive()),
+  timeoutS: z.number().check(z.positive(), z.lte(MAX_TIMEOUT_S)),
   model: z.optional(z.string()),
   profile: z.optional(z.string()),
   effort: z.optional(z.enum(EFFORTS)),
@@ -57,7 +57,7 @@ export class Automations {
   readonly #folder: string;
 
   constructor(paths: Paths) {
-    this.#folder = path.join(paths.data, 'automations');
+    this.#folder = automationsFolder(paths);
   }
 
   /** One that cannot be read is told to `onFault`, and keeps no other from running. */
@@ -99,9 +99,9 @@ export class Automations {
     });
   }
 
-  /** False once it has been removed, even if another has taken its name. */
+  /** False once it has been removed, even if another has taken its name. One that cannot be read just now is there. */
   has({ name, createdAt }: Automation): boolean {
-    return attempt(() => this.read(name))?.createdAt === createdAt;
+    return attempt(() => this.read(name)?.createdAt === createdAt) ?? true;
   }
 
   /** One that has been removed stays so. */

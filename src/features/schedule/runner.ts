@@ -23,7 +23,6 @@ export interface RunnerOptions {
 type Ending = Pick<RunResult, 'outcome' | 'error'>;
 
 const REMOVAL_CHECK_MS = 1000;
-const MINUTE_MS = 60_000;
 
 async function run(automation: Automation, options: RunnerOptions): Promise<RunResult> {
   const { automations, inbox, perform, signal } = options;
@@ -100,25 +99,4 @@ export async function runDue(options: RunnerOptions): Promise<void> {
     if (options.signal.aborted) return;
     await runOne(name, options, isDueNow).catch((error) => options.onFault(`${name}: ${describeError(error)}`));
   }
-}
-
-/**
- * Does what `runDue` from a crontab would: now, and at each full minute, whether or not the last round has ended.
- * It resolves once `signal` has aborted and the runs are stored.
- */
-export async function runEveryMinute(options: RunnerOptions): Promise<void> {
-  const rounds = new Set<Promise<unknown>>();
-  let timer: NodeJS.Timeout | undefined;
-  function tick(): void {
-    timer = setTimeout(tick, MINUTE_MS - (Date.now() % MINUTE_MS));
-    const round: Promise<unknown> = runDue(options)
-      .catch((error) => options.onFault(describeError(error)))
-      .finally(() => rounds.delete(round));
-    rounds.add(round);
-  }
-  if (options.signal.aborted) return;
-  tick();
-  await new Promise((resolve) => options.signal.addEventListener('abort', resolve));
-  clearTimeout(timer);
-  await Promise.all(rounds);
 }

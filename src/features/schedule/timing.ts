@@ -2,6 +2,7 @@
 import { Cron } from 'croner';
 import { attempt, messageOf, UsageError } from '../../core/errors.ts';
 import { oneLine } from '../../core/text.ts';
+import { MAX_TIMEOUT_S } from './automations.ts';
 
 export interface Timing {
   cron: string;
@@ -11,7 +12,6 @@ export interface Timing {
 const CRON_HELP =
   "Give five fields in quotes (minute, hour, day, month, weekday), such as '30 7 * * mon-fri', or @daily.";
 const UNIT_SECONDS: Record<string, number> = { s: 1, m: 60, h: 3600 };
-export const MAX_TIMEOUT_S = 24 * 3600;
 
 /** As in Vixie cron, a job with no wildcard in its time runs once in an hour that the clocks skip or repeat. */
 const cronOf = ({ cron, timeZone }: Timing): Cron =>

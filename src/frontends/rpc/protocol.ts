@@ -42,6 +42,8 @@ export interface StoredSessions {
   cwd: string;
   /** Newest first. */
   sessions: StoredSession[];
+  /** The id of the one to continue: the newest that is not an automation's. */
+  latestOwn?: string;
 }
 
 export interface Methods {
