@@ -11,6 +11,7 @@ import { settingsCommand } from './commands/settings.ts';
 import { goalCommand, sideCommand } from './commands/side-and-goal.ts';
 import { undoCommands } from './commands/undo.ts';
 import { workspaceCommands } from './commands/workspace.ts';
+import { worktreeCommand } from './commands/worktree.ts';
 import { loginCommands } from './login-slash-commands.ts';
 import { inboxCommand } from './schedule-mention.ts';
 import type { Workbench } from './workbench.ts';
@@ -27,6 +28,7 @@ export const engineCommands = (bench: Workbench): Command[] => [
   ...permissionCommands(bench),
   ...workspaceCommands(bench),
   ...gitFlowCommands(bench),
+  worktreeCommand(bench),
   ...extensionCommands(bench),
   ...loginCommands(bench),
   inboxCommand(bench),

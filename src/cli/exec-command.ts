@@ -5,9 +5,11 @@ import type { ModelSpec } from '../core/model.ts';
 import type { Said } from '../core/session.ts';
 import { runHeadless } from '../frontends/exec/run.ts';
 import { displayPath } from '../system/workspace-path.ts';
+import { worktreeOrigin } from '../system/worktree-origin.ts';
 import { EXIT, onNextInterrupt } from './exit.ts';
-import { locate, type Options, sessionToResume } from './options.ts';
-import { loadPlace, type Place } from './place.ts';
+import { type Options, sessionToResume } from './options.ts';
+import type { Place } from './place.ts';
+import { startOf } from './start.ts';
 import { isStdinPiped, readStdin } from './stdin.ts';
 import { Workbench } from './workbench.ts';
 
@@ -56,13 +58,10 @@ export function untrustedWarnings({ settings, root }: Place, wayOut: string): st
   return files ? [`Ignoring ${files}, which you have not trusted. ${wayOut}`] : [];
 }
 
-export async function runExec(words: string[], options: Options): Promise<number> {
-  if (options.resume === true) throw new UsageError('With exec, -r needs a session’s id. -c takes the latest session.');
-  const place = await loadPlace(locate(options));
+async function runTask(bench: Workbench, words: string[], options: Options): Promise<number> {
+  const { place } = bench;
   const { settings } = place;
   const warnings = [...settings.warnings, ...untrustedWarnings(place, '--trust trusts the workspace for this run.')];
-  const bench = new Workbench({ place, isInteractive: false });
-  process.on('exit', () => bench.dispose());
   bench.open(sessionToResume(place, options));
   if (!bench.model) bench.useModel(await unattendedModel(settings, warnings));
   if (options.plan) bench.conversation.setMode({ plan: true });
@@ -72,4 +71,22 @@ export async function runExec(words: string[], options: Options): Promise<number
   await bench.conversation.load();
   onNextInterrupt(() => bench.send({ type: 'cancel' }));
   return EXIT[await runHeadless(bench, task, { json: options.json ?? false })];
+}
+
+export async function runExec(given: string[], options: Options): Promise<number> {
+  if (options.resume === true) throw new UsageError('With exec, -r needs a session’s id. -c takes the latest session.');
+  const { place: first, words, name, isThrowaway = false } = await startOf(given, options, true);
+  const place = name ? await (await import('./worktree-start.ts')).enterHeadless(first, name) : first;
+  const bench = new Workbench({ place, isInteractive: false });
+  const dispose = (): void => bench.dispose();
+  process.on('exit', dispose);
+  try {
+    return await runTask(bench, words, options);
+  } finally {
+    if (worktreeOrigin(place)) {
+      process.off('exit', dispose);
+      dispose();
+      await (await import('./worktree-start.ts')).afterRun(place, isThrowaway);
+    }
+  }
 }

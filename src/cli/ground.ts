@@ -1,5 +1,4 @@
 // The sandbox, the checkpoints and the policy of one folder. A session shares them with its subagents there.
-import path from 'node:path';
 import type { Feature } from '../core/feature.ts';
 import type { Decision, Mode } from '../core/permission.ts';
 import type { Notify } from '../core/question.ts';
@@ -8,8 +7,8 @@ import type { Library } from '../features/skills/library.ts';
 import { undoFeature } from '../features/undo/index.ts';
 import type { Journal } from '../history/journal.ts';
 import { createPolicy, type PolicyOptions, type SessionPolicy } from '../policy/policy.ts';
-import { workspaceKey } from '../system/paths.ts';
-import { ownFolders, type Place, workspaceFile } from './place.ts';
+import { projectRoot } from '../system/worktree-origin.ts';
+import { ownFolders, type Place, projectFile, sandboxCache } from './place.ts';
 import { conversationView, undoPlace } from './undo-place.ts';
 
 export interface Ground {
@@ -43,7 +42,7 @@ export async function groundOf(
     ...settings.shell,
     secretEnvNames,
     ownFolders: [...own, paths.cache, settings.sessionsDir],
-    cacheDir: path.join(paths.cache, 'sandbox', workspaceKey(root)),
+    cacheDir: sandboxCache(place),
     notify: session.notify,
     decide: (effects): Promise<Decision> => policy.decide(effects, session.mode()),
   });
@@ -56,7 +55,8 @@ export async function groundOf(
   const policyOptions: PolicyOptions = {
     root,
     addedFolders,
-    rulesFile: workspaceFile(place, 'rules.json'),
+    rulesFile: projectFile(place, 'rules.json'),
+    rulesRoot: projectRoot(place),
     configuredRules: settings.rules,
     readable: [outputDir, ...(await library.readable())],
     ownFolders: own,

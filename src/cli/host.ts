@@ -10,7 +10,7 @@ import { titleAfterTurn } from './commands/naming.ts';
 import { pickSession } from './commands/sessions.ts';
 import { settleTrust } from './commands/workspace.ts';
 import { engineCommands } from './engine-commands.ts';
-import { loadPlace, type Place, unsentFolder, workspaceRoot } from './place.ts';
+import { loadPlace, type Place, placeOfSession, unsentFolder, workspaceRoot } from './place.ts';
 import { mentionInboxSoon } from './schedule-mention.ts';
 import { makeScratchFolder, removeIfUnused } from './scratch.ts';
 import { serviceLoaders } from './services.ts';
@@ -56,7 +56,7 @@ export class LocalHost implements Host {
   async open({ cwd, isScratch, model, permissionMode, ...request }: OpenRequest = {}): Promise<string> {
     const { paths } = this.first;
     const root = workspaceRoot(isScratch ? makeScratchFolder(paths) : (cwd ?? '.'), this.first.root);
-    const place = await this.placeOf(root, { model, permissionMode });
+    const place = await placeOfSession(await this.placeOf(root, { model, permissionMode }), request.resume);
     if (typeof request.resume !== 'string') {
       const handle = this.start(place, request);
       if (isScratch) this.#scratches.set(handle, place);
@@ -81,7 +81,7 @@ export class LocalHost implements Host {
   }
 
   /** Without `onFailure`, a session that cannot be opened says why, and is closed. */
-  start(place: Place, { resume, plan, isUnattended }: OpenRequest, onFailure?: (error: unknown) => void): string {
+  start(place: Place, { resume, plan, isUnattended, worktree }: OpenRequest, onFailure?: (error: unknown) => void): string {
     if (this.#benches.size >= MAX_SESSIONS) {
       throw new ExpectedError(`${MAX_SESSIONS} sessions are open, which is the limit. Close one first.`);
     }
@@ -112,7 +112,9 @@ export class LocalHost implements Host {
     if (typeof resume === 'string') this.#opening.set(handle, resume);
     async function open(): Promise<void> {
       if (!isUnattended) await settleTrust(bench);
+      const intro = worktree && (await (await import('./worktree-session.ts')).startInWorktree(bench, worktree, !isUnattended));
       bench.open(resume === true ? await pickSession(bench) : resume);
+      if (intro) bench.notify('info', intro);
       if (plan) bench.conversation.setMode({ plan: true });
       for (const warning of bench.place.settings.warnings) bench.notify('warning', warning);
     }

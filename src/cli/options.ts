@@ -11,6 +11,7 @@ export interface Options extends Flags {
   continue?: boolean;
   resume?: string | true;
   plan?: boolean;
+  worktree?: string | true;
   json?: boolean;
 }
 

@@ -8,6 +8,7 @@ import type { MemoryFiles } from '../features/memories/store.ts';
 import { SessionStore } from '../history/store.ts';
 import { expandHome, type Paths, workspaceKey } from '../system/paths.ts';
 import { repositoryTop } from '../system/repository-top.ts';
+import { projectRoot } from '../system/worktree-origin.ts';
 
 /** A workspace, with the settings and the sessions that belong to it. */
 export interface Place {
@@ -36,22 +37,35 @@ export async function loadPlace({ root, paths, flags }: Pick<Place, 'root' | 'pa
   return { root, paths, flags, settings, store: new SessionStore(settings.sessionsDir, root) };
 }
 
+/** `place`, or where the stored session is, if that is a worktree of the same project or its checkout. */
+export async function placeOfSession(place: Place, resume?: string | true): Promise<Place> {
+  const root = typeof resume === 'string' ? place.store.find(resume).cwd : undefined;
+  const isKin = root && root !== place.root && projectRoot({ ...place, root }) === projectRoot(place);
+  return isKin ? loadPlace({ ...place, root: workspaceRoot(root) }) : place;
+}
+
 /** A file that Oxbow keeps about a workspace, outside it. */
 export function workspaceFile({ paths, root }: Place, name: string): string {
   return path.join(paths.data, 'workspaces', workspaceKey(root), name);
 }
 
+/** The same file for a workspace and for its worktrees. */
+export const projectFile = (place: Place, name: string): string =>
+  workspaceFile({ ...place, root: projectRoot(place) }, name);
+
 /** A project's memories are its repository's, whichever folder of it is the workspace. */
 export function memoryFiles(place: Place): MemoryFiles {
   const root = repositoryTop(place.root) ?? place.root;
   return {
-    project: workspaceFile({ ...place, root }, 'memories.md'),
+    project: projectFile({ ...place, root }, 'memories.md'),
     user: path.join(place.paths.config, 'memories.md'),
   };
 }
 
 /** They hold keys, trust and sessions, so they are no part of a workspace that contains them. */
 export const ownFolders = ({ paths }: Place): string[] => [paths.config, paths.data];
+
+export const sandboxCache = ({ paths, root }: Place): string => path.join(paths.cache, 'sandbox', workspaceKey(root));
 
 export const pastedFolder = ({ paths }: Place): string => path.join(paths.cache, 'pasted');
 

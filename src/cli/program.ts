@@ -61,6 +61,17 @@ async function refuseMistypedCommand(words: string[], program: Command): Promise
   if (near) throw new UsageError(`Did you mean oxbow ${near.name()}? If this is a prompt, give it in full, in quotes.`);
 }
 
+function addWorktreeCommands(program: Command, exit: (code: number) => void): void {
+  const add = addGroup(program, 'worktree', 'list, hand back and remove worktrees', async (action) => {
+    const { runWorktree } = await import('./worktree-command.ts');
+    exit(await runWorktree(action.name(), action.args[0], action.optsWithGlobals()));
+  });
+  add('list', 'list this repository’s worktrees, and what each holds');
+  add('back [NAME]', 'hand a worktree’s work back to your checkout');
+  add('update [NAME]', 'bring your checkout’s work into a worktree, with conflicts marked there');
+  add('remove [NAME]', 'remove one whose work is handed back').option('--keep-work', 'or put the rest on its branch');
+}
+
 function addModelCommands(program: Command, exit: (code: number) => void): void {
   program
     .command('device')
@@ -105,6 +116,7 @@ export async function runProgram(argv: string[], launcher: Launcher): Promise<nu
     .option('--profile <NAME>', 'a profile from the config')
     .option('--home <DIR>', 'keep all of Oxbow’s files in this folder')
     .option('--trust', 'trust the workspace’s .env and .oxbow/ for this run')
+    .option('-w, --worktree [NAME]', 'work in a git worktree: a new one, or the one of this name')
     .option('--connect [HOST]', 'attach to oxbow serve --listen: a socket, or ssh://MACHINE')
     .option('--via <COMMAND>', 'attach through a command that runs oxbow serve --relay')
     .option('-p, --print', 'the same as exec')
@@ -122,7 +134,7 @@ export async function runProgram(argv: string[], launcher: Launcher): Promise<nu
         return launcher.saveCodeCache('connect');
       }
       const { runRepl } = await import('./repl-command.ts');
-      await runRepl(words.join(' '), options);
+      await runRepl(words, options);
       launcher.saveCodeCache('repl');
     });
 
@@ -160,6 +172,9 @@ export async function runProgram(argv: string[], launcher: Launcher): Promise<nu
     },
   );
   if (argv.includes('schedule')) (await import('./schedule-options.ts')).addScheduleActions(addSchedule);
+  addWorktreeCommands(program, (code) => {
+    exitCode = code;
+  });
   addModelCommands(program, (code) => {
     exitCode = code;
   });

@@ -1,4 +1,4 @@
-import { pastedFolder, workspaceFile } from './place.ts';
+import { pastedFolder, projectFile } from './place.ts';
 import type { ServiceLoaders, Workbench } from './workbench.ts';
 
 /** Each loads when a client first asks for it. */
@@ -11,7 +11,7 @@ export const serviceLoaders = (bench: Workbench): ServiceLoaders => ({
   preferences: async () => ({ get: async () => bench.place.settings.preferences }),
   async prompts() {
     const { PromptHistoryFile } = await import('../history/prompt-history.ts');
-    return new PromptHistoryFile(workspaceFile(bench.place, 'prompts.jsonl'));
+    return new PromptHistoryFile(projectFile(bench.place, 'prompts.jsonl'));
   },
   themes: async () => (await import('./theme-service.ts')).themeService(bench),
   transcript: async () => new (await import('../history/reader.ts')).LogReader(() => bench.conversation.journal),

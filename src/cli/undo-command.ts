@@ -52,7 +52,10 @@ export async function runUndo(options: UndoOptions): Promise<number> {
   const { redo, dryRun, yes, overwrite, json } = options;
   if (options.resume) throw new UsageError('oxbow undo takes no session. Resume that one, and use /undo there.');
   if (overwrite && !yes && !dryRun) throw new UsageError('--overwrite goes with --yes or --dry-run.');
-  const place = await loadPlace(locate(options));
+  const here = await loadPlace(locate(options));
+  const place = options.worktree
+    ? await (await import('./worktree-start.ts')).existingPlace(here, options.worktree)
+    : here;
   const where = { ...undoPlace(place), hasBackgroundJobs: () => false };
   const scope = { ...where, root: place.root, store: openCheckpoints(where) };
   process.on('exit', () => scope.store.dispose());

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { UsageError } from '../core/errors.ts';
 import { isJsonObject, parseJson } from '../core/json.ts';
 import { type Paths, tildePath, workspaceKey } from '../system/paths.ts';
+import { projectRoot } from '../system/worktree-origin.ts';
 import { readSettingsFile } from './read-file.ts';
 
 const FORMAT_VERSION = 1;
@@ -13,14 +14,19 @@ interface Workspace {
 }
 
 const storeOf = ({ paths, root }: Workspace): string =>
-  path.join(paths.data, 'workspaces', workspaceKey(root), 'folders.json');
+  path.join(paths.data, 'workspaces', workspaceKey(projectRoot({ paths, root })), 'folders.json');
 
 function parse(text: string | undefined, workspace: Workspace): string[] {
   if (!text?.trim()) return [];
   const store = parseJson(text);
   const { version, root, folders } = isJsonObject(store) ? store : {};
   const isFolder = (folder: unknown): folder is string => typeof folder === 'string' && path.isAbsolute(folder);
-  if (version === FORMAT_VERSION && root === workspace.root && Array.isArray(folders) && folders.every(isFolder))
+  if (
+    version === FORMAT_VERSION &&
+    root === projectRoot(workspace) &&
+    Array.isArray(folders) &&
+    folders.every(isFolder)
+  )
     return folders;
   const why = Number(version) > FORMAT_VERSION ? 'comes from a newer Oxbow' : 'is damaged (delete it)';
   throw new UsageError(`${tildePath(storeOf(workspace))} ${why}, so the folders of /add-dir are not in force.`);
@@ -35,6 +41,6 @@ export async function updateFolders(workspace: Workspace, change: (folders: stri
   const { updatePrivateFile } = await import('../system/lock.ts');
   await updatePrivateFile(storeOf(workspace), (text) => {
     const folders = [...new Set(change(parse(text, workspace)))];
-    return `${JSON.stringify({ version: FORMAT_VERSION, root: workspace.root, folders }, null, 2)}\n`;
+    return `${JSON.stringify({ version: FORMAT_VERSION, root: projectRoot(workspace), folders }, null, 2)}\n`;
   });
 }

@@ -7,6 +7,7 @@ import type { Config } from './schema.ts';
 
 export const WORKSPACE_CONFIG = '.oxbow/config.toml';
 export const WORKSPACE_ACTIONS = '.oxbow/actions.toml';
+export const WORKSPACE_SET_UP = '.oxbow/worktree-setup.sh';
 export const CLAUDE_SETTINGS = ['.claude/settings.json', '.claude/settings.local.json'];
 export const WORKSPACE_HOOKS = ['.oxbow/hooks.json', ...CLAUDE_SETTINGS];
 

@@ -9,6 +9,7 @@ import { isInside, type Paths, tildePath } from '../system/paths.ts';
 import { registerSecret } from '../system/secrets.ts';
 import { listSecrets } from '../system/secrets-store.ts';
 import { resolvePath } from '../system/workspace-path.ts';
+import { foldersFromWorktree, projectRoot } from '../system/worktree-origin.ts';
 import { rememberedFolders } from './added-folders.ts';
 import { offerDefaultConfig, parseConfig, userConfigFile, WORKSPACE_CONFIG, WORKSPACE_HOOKS } from './config-file.ts';
 import { parseUrl } from './endpoint.ts';
@@ -165,7 +166,8 @@ export async function loadSettings({ paths, root, env, flags }: LoadOptions): Pr
   const userText = readSettingsFile(userConfigFile(paths));
   if (userText === undefined) offerDefaultConfig(paths);
   const files = [await fileLayer(userText ?? '', tildePath(userConfigFile(paths)), paths.config)];
-  if (workspace.configText) files.push(await fileLayer(workspace.configText, WORKSPACE_CONFIG, root));
+  if (workspace.configText)
+    files.push(await fileLayer(workspace.configText, WORKSPACE_CONFIG, projectRoot({ paths, root })));
 
   const defaults = {
     ...DEFAULTS,
@@ -198,7 +200,7 @@ export async function loadSettings({ paths, root, env, flags }: LoadOptions): Pr
 
   return {
     permissionMode: config.permission_mode,
-    addedFolders: [...new Set([...config.add_dirs, ...added.folders])],
+    addedFolders: foldersFromWorktree({ paths, root }, [...new Set([...config.add_dirs, ...added.folders])]),
     actions: workspace.actions ?? [],
     hooks: { hooks: hookLists.flatMap((list) => list.hooks), skipped: hookLists.flatMap((list) => list.skipped) },
     plugins,

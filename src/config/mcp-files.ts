@@ -3,6 +3,7 @@ import path from 'node:path';
 import { attempt } from '../core/errors.ts';
 import { isJsonObject, parseJson } from '../core/json.ts';
 import { type Paths, workspaceKey } from '../system/paths.ts';
+import { projectRoot } from '../system/worktree-origin.ts';
 
 export const WORKSPACE_MCP = '.mcp.json';
 
@@ -13,7 +14,7 @@ export type McpScope = (typeof MCP_SCOPES)[number];
 export function mcpFile({ paths, root }: { paths: Paths; root: string }, scope: McpScope): string {
   if (scope === 'project') return path.join(root, WORKSPACE_MCP);
   return path.join(
-    scope === 'user' ? paths.config : path.join(paths.data, 'workspaces', workspaceKey(root)),
+    scope === 'user' ? paths.config : path.join(paths.data, 'workspaces', workspaceKey(projectRoot({ paths, root }))),
     'mcp.json',
   );
 }

@@ -1,9 +1,10 @@
 // The files of a workspace, beside its settings and its `.env`, that do nothing until the user trusts them.
 
 import { attempt } from '../core/errors.ts';
-import { hasSettings, WORKSPACE_ACTIONS, WORKSPACE_HOOKS } from './config-file.ts';
+import { hasSettings, WORKSPACE_ACTIONS, WORKSPACE_HOOKS, WORKSPACE_SET_UP } from './config-file.ts';
 import { mcpOffer as mcp } from './mcp-files.ts';
 import { activeFilesOf } from './plugin-folders.ts';
+import { refuseUtf16 } from './read-file.ts';
 
 export interface Offer {
   /** The files that it may be in, relative to the workspace. This runs on every start. */
@@ -36,5 +37,14 @@ const plugins: Offer = {
   describe: async (content, name) => (await import('./plugins.ts')).describeOffered(content, name),
 };
 
-export const OFFERS = { hooks, actions, mcp, plugins } satisfies Record<string, Offer>;
+const setUp: Offer = {
+  names: () => [WORKSPACE_SET_UP],
+  usedPart(text, name) {
+    refuseUtf16(text, name);
+    return hasSettings(text) ? text.replace(/\r\n?/g, '\n').trim() : '';
+  },
+  describe: async (content) => ['Runs in each new worktree:', ...content.split('\n')],
+};
+
+export const OFFERS = { hooks, actions, mcp, plugins, setUp } satisfies Record<string, Offer>;
 export type OfferKind = keyof typeof OFFERS;

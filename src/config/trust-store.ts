@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { isJsonObject, type JsonObject, parseJson } from '../core/json.ts';
 import { type Paths, workspaceKey } from '../system/paths.ts';
+import { projectRoot } from '../system/worktree-origin.ts';
 import { readSettingsFile } from './read-file.ts';
 
 export type Verdict = 'trusted' | 'refused';
@@ -24,12 +25,12 @@ interface Workspace {
 /** Verdicts that could not be stored, by workspace and content. They hold until Oxbow exits. */
 const unstored = new Map<string, Verdict>();
 
-function identityOf(root: string, { name, content }: WorkspaceFile): string {
-  return [root, name, content].join('\0');
+function identityOf(workspace: Workspace, { name, content }: WorkspaceFile): string {
+  return [projectRoot(workspace), name, content].join('\0');
 }
 
-function storeOf({ paths, root }: Workspace): string {
-  return path.join(paths.data, 'trust', `${workspaceKey(root)}.json`);
+function storeOf(workspace: Workspace): string {
+  return path.join(workspace.paths.data, 'trust', `${workspaceKey(projectRoot(workspace))}.json`);
 }
 
 /** A damaged store trusts nothing. */
@@ -39,27 +40,27 @@ function parseStore(text = ''): JsonObject {
 }
 
 /** The store never holds the content itself, which can include a key. */
-async function digestOf(root: string, file: WorkspaceFile): Promise<string> {
+async function digestOf(workspace: Workspace, file: WorkspaceFile): Promise<string> {
   const { sha256 } = await import('./sha256.ts');
-  return sha256(identityOf(root, file));
+  return sha256(identityOf(workspace, file));
 }
 
 export async function storedVerdict(workspace: Workspace, file: WorkspaceFile): Promise<Verdict | undefined> {
-  const forThisRun = unstored.get(identityOf(workspace.root, file));
+  const forThisRun = unstored.get(identityOf(workspace, file));
   if (forThisRun) return forThisRun;
   const record = parseStore(readSettingsFile(storeOf(workspace)))[file.name];
-  if (!isJsonObject(record) || record.sha256 !== (await digestOf(workspace.root, file))) return undefined;
+  if (!isJsonObject(record) || record.sha256 !== (await digestOf(workspace, file))) return undefined;
   return record.verdict === 'trusted' ? 'trusted' : 'refused';
 }
 
 export async function storeVerdict(workspace: Workspace, files: WorkspaceFile[], verdict: Verdict): Promise<void> {
   const records: JsonObject = {};
-  for (const file of files) records[file.name] = { verdict, sha256: await digestOf(workspace.root, file) };
+  for (const file of files) records[file.name] = { verdict, sha256: await digestOf(workspace, file) };
   const { updatePrivateFile } = await import('../system/lock.ts');
   try {
     await updatePrivateFile(storeOf(workspace), (text) => `${JSON.stringify({ ...parseStore(text), ...records })}\n`);
   } catch (error) {
-    for (const file of files) unstored.set(identityOf(workspace.root, file), verdict);
+    for (const file of files) unstored.set(identityOf(workspace, file), verdict);
     throw error;
   }
 }

@@ -9,6 +9,8 @@ export interface OpenRequest {
   isScratch?: boolean;
   /** A stored session's id, or `true` to let the user pick one. One that the host has open is not opened again. */
   resume?: string | true;
+  /** In this worktree of the workspace, which is made if there is none. `true` names a new one. */
+  worktree?: string | true;
   model?: string;
   permissionMode?: PermissionMode;
   plan?: boolean;

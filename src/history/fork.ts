@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import path from 'node:path';
 import { codeOf } from '../core/errors.ts';
 import { parseJson } from '../core/json.ts';
 import { oneLine } from '../core/text.ts';
@@ -14,6 +15,10 @@ export interface ForkOptions {
   notes?: string[];
   /** The user did not ask for a fork, so until it is used, `-c` goes on taking the original. */
   isUnasked?: boolean;
+  /** The workspace that gets the copy, if it is another. */
+  into?: SessionStore;
+  /** The copy takes the original's place there, under its id. */
+  isMove?: boolean;
 }
 
 function copyIfThere(from: string, to: string): void {
@@ -25,23 +30,25 @@ function copyIfThere(from: string, to: string): void {
 }
 
 /** Copies a session and its stored outputs, also while another process writes to it. Returns the copy's id. */
-export function forkSession(store: SessionStore, from: string, { title, notes = [], isUnasked }: ForkOptions): string {
-  const id = newId();
-  const [source, target] = [store.fileOf(from), store.fileOf(id)];
-  const [oldOutputs, outputs] = [store.outputFolderOf(from), store.outputFolderOf(id)];
+export function forkSession(store: SessionStore, from: string, options: ForkOptions): string {
+  const { title, notes = [], isUnasked, into = store, isMove } = options;
+  const id = isMove ? from : newId();
+  const [source, target] = [store.fileOf(from), into.fileOf(id)];
+  const [oldOutputs, outputs] = [store.outputFolderOf(from), into.outputFolderOf(id)];
   const { header, bodyAt, stats } = readHead(source);
   if (header) checkVersion(header.version, source);
   const first: Header = {
     type: 'session',
     version: FORMAT_VERSION,
     id,
-    cwd: store.root,
+    cwd: into.root,
     createdAt: new Date().toISOString(),
     title: oneLine(title ?? header?.title ?? '', MAX_TITLE_CHARS),
-    forkOf: from,
+    forkOf: isMove ? header?.forkOf : from,
   };
   const draft = `${target}.tmp`;
   try {
+    makePrivateFolder(path.dirname(target));
     copyIfThere(snapshotFileOf(source), snapshotFileOf(target));
     fs.writeFileSync(draft, toLine(first), { mode: 0o600 });
     for (const block of blocksOf(source, bodyAt)) {

@@ -124,9 +124,9 @@ export class Journal {
   }
 
   /** Copies a stored session into a new one, whose id it returns. `notes` are for the model there. */
-  fork(title?: string, notes?: string[]): string {
+  fork(title?: string, notes?: string[], into?: SessionStore): string {
     this.#writer.append([]);
-    return forkSession(this.store, this.id, { title, notes });
+    return forkSession(this.store, this.id, { title, notes, into });
   }
 
   close(): void {

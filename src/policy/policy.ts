@@ -9,6 +9,8 @@ import { EDIT_RULE, Rules } from './rules.ts';
 
 export interface PolicyOptions extends PlaceOptions, Pick<Context, 'hasSandbox' | 'uncovered'> {
   rulesFile: string;
+  /** The workspace that its rules are saved for, if that is not `root`. */
+  rulesRoot?: string;
   /** The rules of the user's settings and of a trusted project's. */
   configuredRules: Rule[];
 }
@@ -58,7 +60,7 @@ export function createPolicy(options: PolicyOptions, shared?: Rules): SessionPol
   const places = createPlaces(options);
   const rules =
     shared?.elsewhere(places) ??
-    new Rules(options.configuredRules, createRuleStore(options.rulesFile, places.root), places);
+    new Rules(options.configuredRules, createRuleStore(options.rulesFile, options.rulesRoot ?? places.root), places);
 
   return {
     async decide(effects, mode) {

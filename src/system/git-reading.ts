@@ -44,13 +44,17 @@ export function helperOverrides(listing: string): Setting[] {
 }
 
 /** Unlike `-c`, these variables can hold any key. They go after those that `env` has already. */
-export function readingVariables(overrides: Setting[], env: Record<string, string>): Record<string, string> {
+export function configVariables(settings: Setting[], env: NodeJS.ProcessEnv): Record<string, string> {
   let count = Number(env.GIT_CONFIG_COUNT) || 0;
-  // A partial clone would fetch what it lacks, through a transport that the repository names.
-  const variables: Record<string, string> = { GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: 'none' };
-  for (const [key, value] of [...FIXED, ...overrides]) {
+  const variables: Record<string, string> = {};
+  for (const [key, value] of settings) {
     variables[`GIT_CONFIG_KEY_${count}`] = key;
     variables[`GIT_CONFIG_VALUE_${count++}`] = value;
   }
   return { ...variables, GIT_CONFIG_COUNT: String(count) };
+}
+
+export function readingVariables(overrides: Setting[], env: Record<string, string>): Record<string, string> {
+  // A partial clone would fetch what it lacks, through a transport that the repository names.
+  return { GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: 'none', ...configVariables([...FIXED, ...overrides], env) };
 }

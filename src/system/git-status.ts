@@ -58,6 +58,9 @@ const OPERATIONS = [
 const FIELDS: Record<string, number> = { 1: 8, 2: 9, u: 10, '?': 1, '!': 1 };
 const MAX_SUBMODULES = 30;
 
+export const operationIn = (gitDir: string): GitStatus['operation'] =>
+  OPERATIONS.find(([name]) => fs.existsSync(path.join(gitDir, name)))?.[1];
+
 /** The records of `-z` output, with names that are not UTF-8 kept whole. */
 export function nulRecords(bytes: Buffer): string[] {
   const text = bytes.toString();
@@ -100,7 +103,7 @@ function parseStatus(bytes: Buffer, repository: Repository): GitStatus {
     if (third[0] === 'S') entry.isSubmodule = true;
     status.entries.push(entry);
   }
-  status.operation = OPERATIONS.find(([name]) => fs.existsSync(path.join(repository.gitDir, name)))?.[1];
+  status.operation = operationIn(repository.gitDir);
   return status;
 }
 

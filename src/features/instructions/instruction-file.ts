@@ -5,7 +5,7 @@ import { mentionsIn } from '../../core/markdown.ts';
 import { expandHome, isInside } from '../../system/paths.ts';
 import { readTextStart } from '../../system/text-start.ts';
 
-const NAMES = ['AGENTS.md', 'CLAUDE.md', '.claude/CLAUDE.md', 'CLAUDE.local.md'];
+export const INSTRUCTION_NAMES = ['AGENTS.md', 'CLAUDE.md', '.claude/CLAUDE.md', 'CLAUDE.local.md'];
 /** About a million tokens: a quarter of a window of four million. */
 const MAX_BYTES = 4e6;
 const MAX_IMPORT_HOPS = 5;
@@ -49,7 +49,7 @@ export class InstructionReader {
   /** Without a `boundary`, links and imports may lead anywhere. */
   inFolder(folder: string, boundary?: string): InstructionFile[] {
     const start = this.#files.length;
-    for (const name of NAMES) this.#add(path.join(folder, name), folder, boundary, 0);
+    for (const name of INSTRUCTION_NAMES) this.#add(path.join(folder, name), folder, boundary, 0);
     // A file that only imports others has nothing more to say.
     return this.#files.slice(start).filter(({ text }) => text && !this.#onlyImports.has(text));
   }

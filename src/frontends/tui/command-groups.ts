@@ -5,7 +5,7 @@ const GROUPS = Object.entries({
   'Every day': 'help model diff files plan act undo new resume quit',
   Session: 'context compact status rewind redo transcript copy export rename fork session',
   'Side by side': 'switch open scratch close side goal',
-  Git: 'git commit branch fetch pull push pr review',
+  Git: 'git commit branch fetch pull push pr review worktree',
   Project: 'terminal jobs inbox init skills agents memories add-dir cwd',
   Writing: 'palette history editor paste image',
   Settings: 'settings reasoning permissions auto approve theme mcp login logout unload doctor',
