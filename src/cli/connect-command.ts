@@ -27,19 +27,19 @@ async function chooseSession(
   hasPrompt: boolean,
   options: ConnectOptions,
 ): Promise<string> {
-  const { model, permissionMode, plan } = options;
+  const { model, permissionMode, plan, worktree } = options;
   const stored = await host.call('session/stored', { cwd, limit: 1 });
   const resume = options.continue ? stored.latestOwn : options.resume;
   if (options.continue && !resume)
     throw new UsageError(`There is no session to continue in ${stored.cwd}. Start one without -c.`);
-  if (!(resume || hasPrompt || model || permissionMode || plan)) {
+  if (!(resume || hasPrompt || model || permissionMode || plan || worktree)) {
     const open = (await host.list()).filter(
       ({ status, isUnattended }) => !isUnattended && (!cwd || !status || status.cwd === stored.cwd),
     );
     const [first] = open.reverse().sort((a, b) => urgencyOf(a) - urgencyOf(b));
     if (first) return first.handle;
   }
-  return host.open({ cwd, resume, model, permissionMode, plan });
+  return host.open({ cwd, resume, model, permissionMode, plan, worktree });
 }
 
 function reattachCommand({ connect, via, home, cwd }: ConnectOptions): string {

@@ -57,6 +57,8 @@ export class LocalHost implements Host {
     const { paths } = this.first;
     const root = workspaceRoot(isScratch ? makeScratchFolder(paths) : (cwd ?? '.'), this.first.root);
     const place = await placeOfSession(await this.placeOf(root, { model, permissionMode }), request.resume);
+    if (request.worktree && request.resume)
+      throw new ExpectedError('A stored session has its folder already. Ask for a worktree or for a session, not both.');
     if (typeof request.resume !== 'string') {
       const handle = this.start(place, request);
       if (isScratch) this.#scratches.set(handle, place);
@@ -81,7 +83,11 @@ export class LocalHost implements Host {
   }
 
   /** Without `onFailure`, a session that cannot be opened says why, and is closed. */
-  start(place: Place, { resume, plan, isUnattended, worktree }: OpenRequest, onFailure?: (error: unknown) => void): string {
+  start(
+    place: Place,
+    { resume, plan, isUnattended, worktree }: OpenRequest,
+    onFailure?: (error: unknown) => void,
+  ): string {
     if (this.#benches.size >= MAX_SESSIONS) {
       throw new ExpectedError(`${MAX_SESSIONS} sessions are open, which is the limit. Close one first.`);
     }
@@ -112,7 +118,8 @@ export class LocalHost implements Host {
     if (typeof resume === 'string') this.#opening.set(handle, resume);
     async function open(): Promise<void> {
       if (!isUnattended) await settleTrust(bench);
-      const intro = worktree && (await (await import('./worktree-session.ts')).startInWorktree(bench, worktree, !isUnattended));
+      const intro =
+        worktree && (await (await import('./worktree-session.ts')).startInWorktree(bench, worktree, !isUnattended));
       bench.open(resume === true ? await pickSession(bench) : resume);
       if (intro) bench.notify('info', intro);
       if (plan) bench.conversation.setMode({ plan: true });

@@ -7,8 +7,8 @@ import { setUpModel } from './commands/model.ts';
 import { fail, onNextInterrupt } from './exit.ts';
 import { LocalHost } from './host.ts';
 import { type Options, sessionToResume } from './options.ts';
-import { startOf } from './start.ts';
 import { requireTerminal } from './require-terminal.ts';
+import { startOf } from './start.ts';
 
 export async function runRepl(given: string[], options: Options): Promise<void> {
   requireTerminal(options);
@@ -20,7 +20,11 @@ export async function runRepl(given: string[], options: Options): Promise<void> 
 
   const host = new LocalHost(place, [HELP, QUIT, ...OWN_COMMANDS]);
   process.on('exit', () => host.dispose());
-  const handle = host.start(place, { resume: options.resume === true || resumed, plan: options.plan, worktree: name }, fail);
+  const handle = host.start(
+    place,
+    { resume: options.resume === true || resumed, plan: options.plan, worktree: name },
+    fail,
+  );
   const bench = host.session(handle);
   if (prompt) bench.send({ type: 'prompt', text: prompt, typed: prompt });
   else bench.enqueue(() => (bench.model ? undefined : setUpModel(bench)));

@@ -38,6 +38,7 @@ describe('exec --worktree', () => {
 
   test('has the project’s rules, memories and local settings, and cannot write the checkout', async () => {
     const world = await project({
+      homeFiles: { 'config.toml': 'memories = true\n' },
       files: { '.gitignore': '*.local.*\n', '.worktreeinclude': 'db.local.ini\n' },
       steps: [
         {
