@@ -8,13 +8,14 @@ import { percentile } from './percentile.mjs';
 import { model, project, ROOT, scratch, timeOxbow, withRepl } from './product.mjs';
 
 const FILES = 30_000;
+/** Each with a word that its answer must quote. */
 const QUESTIONS = [
-  ['how is a file saved so that it keeps its mode and hard links', 'save-file.ts'],
-  ['where is estimateTokens defined', 'tokens.ts'],
-  ['which reads of a reply run in parallel, and when does a write start', 'scheduler.ts'],
-  ['how are lines indented again in the style of the file', 'reindent.ts'],
-  ['what is the nearest name of a missing file', 'missing-file.ts'],
-  ['how does ripgrep get its environment and arguments', 'ripgrep.ts'],
+  ['how is a file saved so that it keeps its mode and hard links', 'link'],
+  ['where is estimateTokens defined', 'function estimateTokens'],
+  ['which reads of a reply run in parallel, and when does a write start', 'read'],
+  ['how are lines indented again in the style of the file', 'indent'],
+  ['what is the nearest name of a missing file', 'missing'],
+  ['how does ripgrep get its environment and arguments', 'ripgrep'],
 ];
 /** A model takes about as long over its next step. */
 const PAUSE_MS = 10_000;
@@ -30,10 +31,13 @@ function writeTree(root) {
   }
 }
 
-function ripgrepMs(root) {
-  const startedAt = performance.now();
-  assert.equal(spawnSync(rgPath, ['--hidden', '-in', 'hard link', root], { maxBuffer: 1e8 }).status, 0);
-  return performance.now() - startedAt;
+function ripgrepMs(root, pattern) {
+  const passes = [0, 1, 2].map(() => {
+    const startedAt = performance.now();
+    assert.equal(spawnSync(rgPath, ['--hidden', '-in', pattern, root], { maxBuffer: 1e9 }).status, 0);
+    return performance.now() - startedAt;
+  });
+  return percentile(passes, 0.5);
 }
 
 /** From the end of a reply to the next request, whose last result must hold `proof`. */
@@ -63,10 +67,13 @@ export async function codeSearch() {
     ...QUESTIONS.map(([query], at) => ask(query, at === 1 ? PAUSE_MS : undefined)),
     { call: ['write', { path: 'copy3/src/zebra.ts', content: 'function zebraStripes() {}\n' }] },
     ask('where are zebra stripes drawn'),
+    { call: ['write', { path: 'copy3/src/okapi/legs.ts', content: 'function okapiLegs() {}\n' }] },
+    ask('where are okapi legs drawn'),
     { text: 'Finished.' },
   ]);
   fs.rmSync(path.join(root, 'copy3/src/zebra.ts'), { force: true });
-  const passes = [ripgrepMs(root), ripgrepMs(root), ripgrepMs(root)];
+  fs.rmSync(path.join(root, 'copy3/src/okapi'), { force: true, recursive: true });
+  const [phrasePass, wordsPass] = ['hard link', 'saved|keep|mode|hard|link'].map((each) => ripgrepMs(root, each));
   const { echoes, addedMb } = await withRepl(['-C', root, '--permission-mode', 'full'], async (repl) => {
     await repl.shown('scripted');
     const before = repl.rssMb();
@@ -85,15 +92,17 @@ export async function codeSearch() {
     await finished;
     return { echoes, addedMb };
   });
-  const [first, ...later] = QUESTIONS.map(([, file], at) => stepMs(at, file));
-  const pass = percentile(passes, 0.5);
+  const [first, ...later] = QUESTIONS.map(([, word], at) => stepMs(at, word));
   return {
-    'One ripgrep pass over 30,000 files, ms': pass,
+    'ripgrep over 30,000 files, for a rare phrase, ms': phrasePass,
+    "ripgrep for the first question's words, ms": wordsPass,
     'First codebase_search, ms': first,
-    'First codebase_search, in ripgrep passes': first / pass,
+    'First codebase_search, in passes for the phrase': first / phrasePass,
+    'First codebase_search, in passes for the words': first / wordsPass,
     'Later codebase_search, median ms': percentile(later, 0.5),
     'Later codebase_search, slowest ms': Math.max(...later),
     'codebase_search after a new file, ms': stepMs(QUESTIONS.length + 1, 'zebra.ts'),
+    'codebase_search after a new folder, ms': stepMs(QUESTIONS.length + 3, 'legs.ts'),
     'Key echo while it scans and indexes, p95 ms': percentile(echoes, 0.95),
     'Memory added by the turn and the index, RSS MB': addedMb,
     'apply_patch, 1,000 hunks in 10,000 lines, ms': await patchMs(1000),

@@ -51,6 +51,12 @@ describe.each([
     expect(await filesFor('port')).toEqual([]);
   });
 
+  test('a long question finds a word in its usual spellings', async () => {
+    const spellings = ['oauth', 'Oauth', 'OAUTH', 'OAuth', 'onClick', 'webSocket'];
+    const { filesFor } = await workspace(Object.fromEntries(spellings.map((word, at) => [`f${at}`, word])), options);
+    expect(await filesFor('oauth onclick websocket')).toHaveLength(spellings.length);
+  });
+
   test('what grep would skip is left out, and so are binary and huge files', async () => {
     const hidden = new Set(['.env']);
     const names = ['kept', '.env', 'out/a', 'own/a', 'a.log', '.git/a', 'denied'];
@@ -85,6 +91,27 @@ test('the index follows edits, new files and folders, moves and ignore rules', a
   for (const [command, found] of steps) {
     sh(command);
     expect([command, (await filesFor('zebra')).sort()]).toEqual([command, found]);
+  }
+  expect(searcher.isIndexed).toBe(true);
+});
+
+test('after any changes, the index gives what a scan gives', async () => {
+  const files = { 'a/b/kept': 'zebra', 'c/kept': 'zebra', '.gitignore': '/a/b/x/\n*.log\n', '.git/HEAD': '' };
+  const { root, searcher, ask, sh } = await workspace(files, { isIndexed: true });
+  const scanner = new Searcher({ root, ignore: [] }, Infinity);
+  const folder = fc.constantFrom('a', 'a/b', 'a/b/x', 'a/b/x/y', 'a/b/z', 'c', 'c/d');
+  const command = fc
+    .tuple(folder, folder, fc.constantFrom('f', 'f.log'), fc.constantFrom('zebra', 'plain'), fc.nat(6))
+    .map(([one, other, name, word, kind]) => {
+      const rare = [`rm -rf ${one}`, `mv ${one} ${other}`, `mkdir -p ${one}`, `echo ${name} z > ${one}/.gitignore`];
+      return rare[kind]?.replace('echo', "printf '%s\\n'") ?? `mkdir -p ${one}; echo ${word} > ${one}/${name}`;
+    });
+  const done = [];
+  for (const commands of fc.sample(fc.array(command, { minLength: 1, maxLength: 3 }), { seed: 7, numRuns: 40 })) {
+    done.push(commands.join('; '));
+    sh(`(${done.at(-1)}) 2>/dev/null || true`);
+    const { text } = await scanner.prepare('zebra').run({ signal: new AbortController().signal, maxChars: 30_000 });
+    expect(await ask('zebra'), done.join('\n')).toBe(text);
   }
   expect(searcher.isIndexed).toBe(true);
 });

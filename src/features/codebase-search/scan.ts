@@ -8,13 +8,23 @@ import { rounded } from './word-keys.ts';
 const MANY_FILES = 1000;
 /** Whether the letter or digit before a match makes it the middle of a word. */
 const JOINED = /^([a-zA-Z][a-z]|[A-Z][A-Z][^a-z]|\d\d)/;
+/** ripgrep finds so many in any case at full speed. */
+const FEW_PROBES = 2;
+
+/** Five of the eight ways to write the first three letters, which keeps ripgrep on its fast search for literals. */
+function usualSpellings(probe: string): string {
+  const [a, b, c] = [probe.charAt(0), probe.charAt(1), probe.charAt(2)];
+  const [A, B, C] = [a, b, c].map((letter) => letter.toUpperCase());
+  return `(?-i:${a}${b}${c}|${A}${b}${c}|${A}${B}${C}|${A}${B}${c}|${a}${b}${C})${probe.slice(3)}`;
+}
 
 export async function scan(corpus: Corpus, { probes }: Query, signal: AbortSignal): Promise<Tally> {
   const { root, walk, ripgrep } = corpus;
   const sought = [...new Set(probes.filter(Boolean))].sort((a, b) => b.length - a.length);
   const ascii = sought.filter((probe) => /^\w+$/.test(probe));
   const patterns = sought.filter((probe) => !ascii.includes(probe));
-  if (ascii.length > 0) patterns.push(`(?-u:[a-z0-9]?(?:${ascii.join('|')}))`);
+  const starts = ascii.length > FEW_PROBES ? ascii.map(usualSpellings) : ascii;
+  if (ascii.length > 0) patterns.push(`(?-u:[a-z0-9]?(?:${starts.join('|')}))`);
 
   const known = new Map<string, number[]>();
   function termsIn(match: string): number[] {

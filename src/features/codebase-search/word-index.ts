@@ -13,6 +13,8 @@ const MAX_BYTES = 100e6;
 const BYTES_PER_FILE = 500;
 /** With new files in more folders than this, one listing of everything is quicker. */
 const MAX_LISTED_FOLDERS = 4;
+/** Bounds the watches in a tree that only a global ignore file hides. */
+const MAX_DOUBTFUL_FOLDERS = 300;
 /** A file that changed so lately may change again within one tick of the disk's clock. */
 const RACY_MS = 2000;
 const FILES_PER_STEP = 512;
@@ -33,6 +35,12 @@ function countInto(counts: Uint8Array, entries: Entry[], ranges: (KeyRange | und
   }
 }
 
+/** Quicker than `isInside`, for paths that are tidy. */
+function holder(top: string): (file: string) => boolean {
+  const prefix = path.join(top, path.sep);
+  return (file) => file.startsWith(prefix) || file === top;
+}
+
 export class TooLarge extends Error {}
 
 export class WordIndex {
@@ -40,7 +48,7 @@ export class WordIndex {
   /** They are not read while the policy hides them. */
   readonly #hidden = new Set<string>();
   /** Whether each watched folder has listed files in it, or below. */
-  #folders = new Map<string, boolean>();
+  readonly #folders = new Map<string, boolean>();
   readonly #watcher: Watcher;
   readonly #buffer = Buffer.allocUnsafe(MAX_FILE_BYTES);
   readonly #keys = new KeyMaker(MAX_FILE_BYTES);
@@ -56,11 +64,14 @@ export class WordIndex {
     signal.addEventListener('abort', () => this.#watcher.close());
   }
 
-  /** Lists and checks every file, and relies on no news from the kernel. */
-  async sweep(corpus: Corpus): Promise<void> {
+  /** Lists and checks every file below `top`, and relies on no news from the kernel. */
+  async sweep(corpus: Corpus, top = corpus.root): Promise<void> {
     this.corpus = corpus;
-    await this.#relist();
-    await perform(this.#recheck(), this.signal);
+    const list = (): Promise<string[]> => listFiles(corpus, this.signal, corpus.walk.argsIn?.(top));
+    let files = await list();
+    // A file that is made between a listing and the first watch of its folder is found by listing once more.
+    if (await perform(this.#watchFoldersOf(files, top), this.signal)) files = await list();
+    await perform(this.#takeListing(files, top), this.signal);
   }
 
   /** Takes in every change so far. */
@@ -68,12 +79,15 @@ export class WordIndex {
     this.corpus = corpus;
     const touched = await perform(this.#watcher.drain());
     if (!touched) return this.sweep(corpus);
-    const folders = await perform(this.#follow(touched), this.signal);
+    const { grown, reshaped } = await perform(this.#follow(touched), this.signal);
+    if (grown.length + reshaped.length === 0) return;
     const { argsIn } = corpus.walk;
-    if (folders?.length === 0) return;
-    if (!folders || !argsIn || folders.length > MAX_LISTED_FOLDERS) return this.sweep(corpus);
-    const lists = await Promise.all(folders.map((folder) => listFiles(corpus, this.signal, argsIn(folder))));
-    await perform(this.#add(lists.flat()), this.signal);
+    if (!argsIn) return this.sweep(corpus);
+    if (reshaped.length > 0 || grown.length > MAX_LISTED_FOLDERS) {
+      return this.sweep(corpus, this.#listedAbove([...grown, ...reshaped]));
+    }
+    const lists = grown.map((folder) => listFiles(corpus, this.signal, ['--max-depth=1', ...argsIn(folder)]));
+    await perform(this.#add((await Promise.all(lists)).flat()), this.signal);
   }
 
   /** Of every file, since its path may have the words. A term without a range counts nowhere. */
@@ -91,77 +105,82 @@ export class WordIndex {
     return { ...this.#listing, counts };
   }
 
-  /** Reads known files again. Gives the folders with new files, or undefined when folders or ignore rules changed. */
-  *#follow(touched: Touched): Work<string[] | undefined> {
-    const folders = new Set<string>();
-    let isReshaped = false;
+  /** Reads known files again. Gives the folders with new files, and those whose folders or ignore rules changed. */
+  *#follow(touched: Touched): Work<{ grown: string[]; reshaped: string[] }> {
+    const [grown, reshaped] = [new Set<string>(), new Set<string>()];
     for (const file of this.#hidden) if (!this.corpus.walk.hides?.(file)) this.#read(file);
     for (const [folder, names] of touched) {
       for (const name of names) {
         const file = path.join(folder, name);
         const stats = statsOf(file);
-        if (RULE_FILES.includes(name) || stats?.isDirectory() || this.#folders.has(file)) isReshaped = true;
+        if (RULE_FILES.includes(name) || stats?.isDirectory() || this.#folders.has(file)) reshaped.add(folder);
         if (this.#entries.has(file)) this.#read(file);
-        else if (stats?.isFile() && !this.#hidden.has(file)) folders.add(folder);
+        else if (stats?.isFile() && !this.#hidden.has(file)) (this.#folders.get(folder) ? grown : reshaped).add(folder);
         yield;
       }
     }
-    // ripgrep lists a folder that it is given, even an ignored one.
-    return isReshaped || [...folders].some((folder) => !this.#folders.get(folder)) ? undefined : [...folders];
+    return { grown: [...grown], reshaped: [...reshaped] };
   }
 
-  /** A file that is made between a listing and the first watch of its folder is found by listing once more. */
-  async #relist(): Promise<void> {
-    let files = await listFiles(this.corpus, this.signal);
-    if (await perform(this.#watchFoldersOf(files), this.signal)) files = await listFiles(this.corpus, this.signal);
-    await perform(this.#keepOnly(files), this.signal);
+  /** The deepest folder that holds them all and is known not to be ignored: ripgrep lists any that it is given. */
+  #listedAbove(folders: string[]): string {
+    let top = folders[0] as string;
+    while (top !== this.corpus.root && !(this.#folders.get(top) && folders.every(holder(top)))) top = path.dirname(top);
+    return top;
   }
 
   /** Tells whether it began to watch a folder. */
-  *#watchFoldersOf(files: string[]): Work<boolean> {
+  *#watchFoldersOf(files: string[], top: string): Work<boolean> {
     if (!this.#watcher.isActive) return false;
-    const folders = new Map([[this.corpus.root, true]]);
+    const folders = new Map([[top, true]]);
     for (const [at, file] of files.entries()) {
       for (let folder = path.dirname(file); !folders.has(folder); folder = path.dirname(folder))
         folders.set(folder, true);
       if (at % FILES_PER_STEP === 0) yield;
     }
     let isAnyNew = false;
+    let doubts = 0;
     for (const [folder, isListed] of folders) {
       this.#watcher.watch(folder);
       isAnyNew ||= !this.#folders.has(folder);
       const names = attempt(() => fs.readdirSync(folder, { withFileTypes: true })) ?? [];
-      // A folder without listed files is either empty so far, or ignored. Files in it tell that it is the latter.
-      if (!isListed && names.some((entry) => !entry.isDirectory())) continue;
-      for (const entry of names) {
-        const child = entry.isDirectory() && entry.name !== '.git' && path.join(folder, entry.name);
-        if (child && !folders.has(child)) folders.set(child, false);
-      }
+      const children = names.filter((entry) => entry.isDirectory() && entry.name !== '.git');
       yield;
+      // Files that are not listed are ignored, either each by its name or with their whole folder.
+      const isDoubtful = !isListed && children.length > 0 && children.length < names.length;
+      if (isDoubtful && (++doubts > MAX_DOUBTFUL_FOLDERS || this.corpus.walk.ignores?.(folder))) continue;
+      for (const { name } of children) {
+        const child = path.join(folder, name);
+        if (!folders.has(child)) folders.set(child, false);
+      }
     }
-    for (const folder of this.#folders.keys()) if (!folders.has(folder)) this.#watcher.forget(folder);
-    this.#folders = folders;
+    for (const folder of [...this.#folders.keys()].filter(holder(top))) {
+      if (folders.has(folder)) continue;
+      this.#watcher.forget(folder);
+      this.#folders.delete(folder);
+    }
+    for (const [folder, isListed] of folders) this.#folders.set(folder, isListed);
     return isAnyNew;
   }
 
-  *#keepOnly(files: string[]): Work {
+  /** `files` are all that are below `top` now. */
+  *#takeListing(files: string[], top: string): Work {
     const listed = new Set(files);
-    for (const file of [...this.#entries.keys(), ...this.#hidden]) if (!listed.has(file)) this.#drop(file);
-    yield* this.#add(files);
+    for (const file of [...this.#entries.keys(), ...this.#hidden].filter(holder(top))) {
+      if (!listed.has(file)) this.#drop(file);
+    }
+    for (const file of files) {
+      const entry = this.#entries.get(file);
+      const stats = entry && attempt(() => fs.lstatSync(file));
+      if (!stats || stats.ctimeMs !== entry.changedMs || stats.ino !== entry.inode) this.#read(file);
+      yield;
+    }
   }
 
   *#add(files: string[]): Work {
     for (const file of files) {
       if (this.#entries.has(file)) continue;
       this.#read(file);
-      yield;
-    }
-  }
-
-  *#recheck(): Work {
-    for (const [file, { changedMs, inode }] of this.#entries) {
-      const stats = attempt(() => fs.lstatSync(file));
-      if (stats?.ctimeMs !== changedMs || stats.ino !== inode) this.#read(file);
       yield;
     }
   }

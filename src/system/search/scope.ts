@@ -31,8 +31,10 @@ export interface Scope {
 export interface Walk {
   /** ripgrep's last arguments. */
   args: string[];
-  /** The same for the files right in a folder below the start. Absent where the ignore rules would then differ. */
+  /** The same for a folder below the start. Absent where the ignore rules would then differ. */
   argsIn?(folder: string): string[];
+  /** Whether a `.gitignore` or the setting hides a folder below the start. Other ignore files are not asked. */
+  ignores?(folder: string): boolean;
   /** Whether a file that ripgrep names is in the scope. */
   includes(file: string): boolean;
   /** Whether one that is in the scope must stay out of the results. Absent if the policy has judged the very file. */
@@ -65,9 +67,8 @@ export function scopeOf({ root, ignore, ownFolders = [], hides }: SearchSettings
     const options = ['--hidden', '--glob=!.git', ...rules.args, ...(pattern?.args ?? [])];
     return {
       args: [...options, '--', start.file],
-      argsIn: options.includes('--no-ignore-parent')
-        ? undefined
-        : (below) => [...options, '--max-depth=1', '--', below],
+      argsIn: options.includes('--no-ignore-parent') ? undefined : (below) => [...options, '--', below],
+      ignores: (below) => ignoreRules(root, ignore, below, []).args.includes('--no-ignore'),
       includes: (file) =>
         (!pattern || pattern.matches(file.slice(prefixLength).replaceAll(path.sep, '/'))) &&
         !rules.hides?.(file) &&
