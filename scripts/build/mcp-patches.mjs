@@ -28,13 +28,13 @@ export const mcpPatches = [
   },
 ];
 
-/** Gives the MCP client a zod of its own. A shared one would bring all that the client uses of it into every start. */
+/** Gives the MCP and ACP libraries a zod of their own. A shared one would bring all that they use into every start. */
 export const ownZodPlugin = {
   name: 'zod for the MCP client',
   setup(build) {
     build.onResolve({ filter: /^(zod\b|\.)/ }, async ({ path, importer, resolveDir, kind, pluginData }) => {
       const isForClient = path.startsWith('zod')
-        ? importer.includes('@modelcontextprotocol')
+        ? /@(modelcontext|agentclient)protocol/.test(importer)
         : importer.endsWith('?mcp');
       if (!isForClient || pluginData) return undefined;
       const found = await build.resolve(path, { resolveDir, kind, pluginData: true });

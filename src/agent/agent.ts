@@ -1,5 +1,5 @@
 import type { TurnChanges } from '../core/changes.ts';
-import { ExpectedError } from '../core/errors.ts';
+import { ExpectedError, LimitError, type TurnLimit } from '../core/errors.ts';
 import type { TurnInfo } from '../core/feature.ts';
 import { subjectOf } from '../core/message.ts';
 import type { Progress } from '../core/model.ts';
@@ -89,6 +89,7 @@ export class Agent {
     const { signal } = this.#running;
     let turn: Turn | undefined;
     let error: string | undefined;
+    let limit: TurnLimit | undefined;
     emit({ type: 'turn_start' });
     try {
       for (const feature of features) feature.beforeTurn?.(info);
@@ -99,13 +100,14 @@ export class Agent {
       await turn.run(info.id, said, changedSections(journal.context, sections), retry);
     } catch (thrown) {
       error = describeError(thrown);
+      if (thrown instanceof LimitError) limit = thrown.limit;
       this.returnPending();
     }
     const outcome: TurnOutcome = error ? 'failed' : signal.aborted ? 'cancelled' : 'completed';
     const changes = await this.#afterTurn(info);
     journal.append({ type: 'turn_end', at: new Date().toISOString(), outcome, error, changes });
     this.#running = undefined;
-    emit({ type: 'turn_end', outcome, answer: turn?.answer ?? '', error, changes });
+    emit({ type: 'turn_end', outcome, answer: turn?.answer ?? '', error, limit, changes });
 
     const [next, ...rest] = this.#pending;
     if (!next) return;

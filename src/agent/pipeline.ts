@@ -121,7 +121,8 @@ export class Pipeline {
         if (waitForTurn) endTurn ??= await waitForTurn(first.prepared.effects, signal);
       const { prepared, input, ignored } = endTurn ? await prepare() : first;
       subject = oneLine(prepared.subject, MAX_SUBJECT_CHARS);
-      const cleared = await this.#clear({ id, name, input, prepared, notes: [] }, scope);
+      const head = { id, name, subject, args };
+      const cleared = await this.#clear({ id, name, input, prepared, notes: [] }, { ...scope, head });
       if (signal.aborted) return cancelled();
       if ('refusal' in cleared) return { ...denied(cleared.refusal), stop: cleared.stop };
       const { prepared: call, permit, isEdited, notes } = cleared;

@@ -1,4 +1,4 @@
-import { ExpectedError } from '../core/errors.ts';
+import { ExpectedError, LimitError } from '../core/errors.ts';
 import type { AnswerScope, Feature, TurnInfo, WorkScope } from '../core/feature.ts';
 import { wayBack } from '../core/long-output.ts';
 import { type AssistantMessage, assistantText, type CallPart, callsOf, newCallId } from '../core/message.ts';
@@ -81,7 +81,7 @@ export class Turn {
         answeredAt = step;
       }
       if (step - answeredAt >= maxSteps) {
-        throw new ExpectedError(`Stopped at the limit of ${maxSteps} steps. Say "continue", or raise max_steps.`);
+        throw new LimitError('steps', `Stopped at the limit of ${maxSteps} steps. Say "continue", or raise max_steps.`);
       }
       if (!message) this.#tell('', { notes: [EMPTY_NUDGE] });
     }
@@ -269,6 +269,9 @@ function checkFinish({ finish, error }: Reply, message: AssistantMessage | undef
   if (finish.reason === 'refusal')
     throw new ExpectedError('The model refused to go on. Rephrase, or try another model.');
   if (finish.reason === 'length' && message && callsOf(message).length === 0) {
-    throw new ExpectedError('The reply was cut off at the output limit. Say "continue", or raise max_output_tokens.');
+    throw new LimitError(
+      'output',
+      'The reply was cut off at the output limit. Say "continue", or raise max_output_tokens.',
+    );
   }
 }

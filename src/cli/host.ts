@@ -49,7 +49,7 @@ export class LocalHost implements Host {
   onEvent?: (event: SessionEvent, bench: Workbench, handle: string) => void;
 
   constructor(
-    private readonly first: Place,
+    private readonly first: Pick<Place, 'root' | 'paths' | 'flags'>,
     private readonly clientCommands: CommandInfo[] = [],
   ) {}
 
@@ -58,7 +58,9 @@ export class LocalHost implements Host {
     const root = workspaceRoot(isScratch ? makeScratchFolder(paths) : (cwd ?? '.'), this.first.root);
     const place = await placeOfSession(await this.placeOf(root, { model, permissionMode }), request.resume);
     if (request.worktree && request.resume)
-      throw new ExpectedError('A stored session has its folder already. Ask for a worktree or for a session, not both.');
+      throw new ExpectedError(
+        'A stored session has its folder already. Ask for a worktree or for a session, not both.',
+      );
     if (typeof request.resume !== 'string') {
       const handle = this.start(place, request);
       if (isScratch) this.#scratches.set(handle, place);
@@ -85,7 +87,7 @@ export class LocalHost implements Host {
   /** Without `onFailure`, a session that cannot be opened says why, and is closed. */
   start(
     place: Place,
-    { resume, plan, isUnattended, worktree }: OpenRequest,
+    { resume, plan, isUnattended, worktree, defersTrust, mcpServers }: OpenRequest,
     onFailure?: (error: unknown) => void,
   ): string {
     if (this.#benches.size >= MAX_SESSIONS) {
@@ -99,6 +101,7 @@ export class LocalHost implements Host {
       commands: engineCommands,
       clientCommands: this.clientCommands,
       services: serviceLoaders,
+      mcpServers,
       setUpModel: isUnattended ? undefined : setUpModel,
       onEvent: (event) => {
         if (event.type === 'turn_end' && event.outcome === 'completed' && !isUnattended) titleAfterTurn(bench);
@@ -117,7 +120,7 @@ export class LocalHost implements Host {
     this.#benches.set(handle, bench);
     if (typeof resume === 'string') this.#opening.set(handle, resume);
     async function open(): Promise<void> {
-      if (!isUnattended) await settleTrust(bench);
+      if (!isUnattended && !defersTrust) await settleTrust(bench);
       const intro =
         worktree && (await (await import('./worktree-session.ts')).startInWorktree(bench, worktree, !isUnattended));
       bench.open(resume === true ? await pickSession(bench) : resume);

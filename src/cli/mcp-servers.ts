@@ -1,11 +1,14 @@
-import { configuredServers } from '../config/mcp-servers.ts';
+import { clientServers, configuredServers } from '../config/mcp-servers.ts';
 import type { Settings } from '../config/settings.ts';
+import type { OpenRequest } from '../core/host.ts';
 import type { McpServerSpec } from '../core/mcp-server.ts';
 import type { ServerPlace } from '../features/mcp/server.ts';
 import { McpServers } from '../features/mcp/servers.ts';
 import { childEnvironment } from '../system/process-environment.ts';
 
-export type McpHost = Pick<ServerPlace, 'notify' | 'ask' | 'onPromptsChanged'>;
+export interface McpHost extends Pick<ServerPlace, 'notify' | 'ask' | 'onPromptsChanged'> {
+  clientServers?: OpenRequest['mcpServers'];
+}
 
 /** None of them is started. */
 export function serversOf(specs: McpServerSpec[], settings: Settings, host: McpHost): McpServers {
@@ -20,13 +23,10 @@ export function serversOf(specs: McpServerSpec[], settings: Settings, host: McpH
   });
 }
 
-/** Those of the settings and of plugins. */
+/** Those of the settings, of plugins and of the client. */
 export function openServers(settings: Settings, host: McpHost): McpServers {
   const { servers, warnings } = configuredServers(settings);
   for (const warning of warnings) host.notify('warning', warning);
-  return serversOf(
-    servers.map(({ spec }) => spec),
-    settings,
-    host,
-  );
+  const specs = [...servers.map(({ spec }) => spec), ...clientServers(host.clientServers)];
+  return serversOf([...new Map(specs.map((spec) => [spec.name.toLowerCase(), spec])).values()], settings, host);
 }

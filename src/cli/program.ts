@@ -154,6 +154,15 @@ export async function runProgram(argv: string[], launcher: Launcher): Promise<nu
       else exitCode = await (await import('./serve-command.ts')).runServe(this.optsWithGlobals());
       launcher.saveCodeCache(relay ? 'relay' : 'serve');
     });
+  program
+    .command('acp')
+    .description('be the agent of an editor such as Zed, by the Agent Client Protocol')
+    .option('--set-up', 'open the REPL instead, to choose a model')
+    .action(async function () {
+      const saveCodeCache = (): void => launcher.saveCodeCache('acp');
+      await (await import('./acp-command.ts')).runAcp(this.optsWithGlobals(), saveCodeCache);
+      saveCodeCache();
+    });
   addSessionCommands(program);
   const addMcp = addGroup(program, 'mcp', 'add, list, remove and sign in to MCP servers', async (action) =>
     (await import('./mcp-command.ts')).runMcp(action.name(), action.args, action.optsWithGlobals()),

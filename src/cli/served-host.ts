@@ -117,7 +117,7 @@ export function servedHost(local: LocalHost, first: Place): ServedHost {
       await local.close(handle);
       keepers.get(bench)?.release();
     },
-    settled: (handle) => new Promise((resolve) => local.session(handle).enqueue(resolve)),
+    settled: async (handle) => local.session(handle).settled(),
     async stored(cwd, limit) {
       const root = workspaceRoot(cwd ?? '.', first.root);
       const { store } = await local.placeOf(root);

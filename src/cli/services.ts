@@ -6,6 +6,7 @@ export const serviceLoaders = (bench: Workbench): ServiceLoaders => ({
   clipboard: async () => (await import('../features/attach/clipboard.ts')).clipboardService(pastedFolder(bench.place)),
   finder: async () => (await import('./finder-service.ts')).openFinder(bench),
   sessions: async () => (await import('./finder-service.ts')).openSessions(bench),
+  setup: async () => (await import('./setup-service.ts')).setupService(bench),
   files: async () => (await import('./files-service.ts')).openFilesService(bench),
   git: async () => (await import('./git-service.ts')).openGitService(bench),
   preferences: async () => ({ get: async () => bench.place.settings.preferences }),

@@ -4,7 +4,9 @@ import { Questions } from '../agent/questions.ts';
 import { defaultModel, resolveModel } from '../config/models.ts';
 import type { Display } from '../core/display.ts';
 import { ExpectedError, messageOf, UsageError } from '../core/errors.ts';
+import type { OpenRequest } from '../core/host.ts';
 import type { ModelSpec } from '../core/model.ts';
+import type { PermissionMode } from '../core/permission.ts';
 import type { Ask, Notify } from '../core/question.ts';
 import type { Services } from '../core/services.ts';
 import {
@@ -38,6 +40,7 @@ export interface WorkbenchOptions {
   /** Those that the client runs itself. A project's action can shadow none. */
   clientCommands?: CommandInfo[];
   services?(bench: Workbench): ServiceLoaders;
+  mcpServers?: OpenRequest['mcpServers'];
   /** Gets a model when a prompt finds none chosen. */
   setUpModel?(bench: Workbench): Promise<void>;
   onEvent?(event: SessionEvent, bench: Workbench): void;
@@ -161,8 +164,14 @@ export class Workbench implements Session {
         this.enqueue(() => this.#runShell(op.command).finally(() => this.#openCommands--));
         break;
       default:
-        this.#enqueueMessage({ kind: op.type, text: op.text, typed: op.typed });
+        this.#enqueueMessage({ kind: op.type, text: op.text, typed: op.typed, enclosures: op.enclosures });
     }
+  }
+
+  /** Until the commands that were sent have ended, and the messages have reached a turn. */
+  settled(): Promise<void> {
+    // Twice, since a command may queue a message of its own.
+    return new Promise((resolve) => this.enqueue(() => this.enqueue(resolve)));
   }
 
   /** Runs `task` after those before it, so that a prompt never overtakes the command that was typed first. */
@@ -179,12 +188,12 @@ export class Workbench implements Session {
    * Opens the stored session `id`, or a new one, in place of the current one. A fork of the current one keeps its
    * model, and `forked` is shown instead of the history that is on the screen already.
    */
-  open(id?: string, forked?: Display): void {
+  open(id?: string, forked?: Display, again?: { journal?: Journal; permission?: PermissionMode }): void {
     const { place, notify, emit } = this;
     const notices: Parameters<Notify>[] = [];
     let tell: Notify = (...notice) => notices.push(notice);
     const resumed = id ? Journal.resume(place.store, (...notice) => tell(...notice), id) : undefined;
-    const journal = resumed?.journal ?? new Journal(place.store, notify);
+    const journal = resumed?.journal ?? again?.journal ?? new Journal(place.store, notify);
     let history: SessionEvent[] = [];
     if (forked) history = [{ type: 'display', display: forked }];
     else if (resumed && this.options.isInteractive) history = replay(journal.id, resumed);
@@ -194,7 +203,7 @@ export class Workbench implements Session {
       forked || (!previous && (place.flags.model || place.flags.baseUrl)) ? undefined : journal.context.model;
     const spec = this.#storedModel(stored, tell) ?? (previous ? this.model?.spec : defaultModel(place.settings));
     if (spec !== this.model?.spec) this.useModel(spec);
-    const permission = previous?.mode().permission ?? place.settings.permissionMode;
+    const permission = again?.permission ?? previous?.mode().permission ?? place.settings.permissionMode;
     const ask = this.options.isInteractive ? this.ask : undefined;
     const say = (text: string): void => this.enqueue(() => this.#submit({ kind: 'steer', text, typed: text }));
     const conversation = new Conversation({
@@ -214,6 +223,7 @@ export class Workbench implements Session {
     if (!previous) {
       this.#endServices();
       this.mcp = new WorkspaceMcp(place.settings, {
+        clientServers: this.options.mcpServers,
         notify,
         ask,
         onPromptsChanged: () => void this.announceCommands(),
@@ -237,6 +247,16 @@ export class Workbench implements Session {
     this.#warmUpSoon();
     if (this.options.isInteractive)
       setTimeout(() => this.enqueue(() => this.announceCommands()), LISTING_DELAY_MS).unref();
+  }
+
+  /** Opens the same session again, with all that the settings now bring. */
+  reopen(permission?: PermissionMode): void {
+    const { id, isStored, context } = this.conversation.journal;
+    this.conversation.dispose();
+    this.#conversation = undefined;
+    const journal = isStored ? undefined : new Journal(this.place.store, this.notify, id);
+    if (context.plan) journal?.append({ type: 'plan', on: true });
+    this.open(isStored ? id : undefined, undefined, { journal, permission });
   }
 
   /** Tells the client of the skills, Markdown commands and MCP prompts too. */

@@ -41,7 +41,9 @@ export class WorkspaceMcp {
     const { settings } = this;
     const hasOwn = (['user', 'local'] as const).some((scope) => fs.existsSync(mcpFile(settings, scope)));
     const hasPlugins = settings.plugins.some(({ servers }) => Object.keys(servers).length > 0);
-    if (!hasOwn && !hasPlugins && trustedOffers(settings.workspaceFiles, 'mcp').length === 0) return undefined;
+    const hasGiven = Object.keys(this.host.clientServers ?? {}).length > 0;
+    if (!hasOwn && !hasPlugins && !hasGiven && trustedOffers(settings.workspaceFiles, 'mcp').length === 0)
+      return undefined;
     this.#servers = (await import('./mcp-servers.ts')).openServers(settings, this.host);
     return this.#servers;
   }

@@ -1,7 +1,7 @@
 // The MCP servers in force in a workspace.
 import os from 'node:os';
 import { UsageError } from '../core/errors.ts';
-import type { McpServerSpec } from '../core/mcp-server.ts';
+import type { McpEntry, McpServerSpec } from '../core/mcp-server.ts';
 import { pluginVariables } from '../core/plugin.ts';
 import { tildePath } from '../system/paths.ts';
 import { registerSecret } from '../system/secrets.ts';
@@ -56,6 +56,13 @@ export function withVariables(
   }
   registerKeys(link.type === 'stdio' ? link.env : { ...link.headers, secret: link.oauth?.clientSecret });
   return { ...spec, link };
+}
+
+/** A client has filled in its own variables, so none is read here. */
+export function clientServers(mcpServers: Record<string, McpEntry> = {}): McpServerSpec[] {
+  const specs = parseMcpFile(JSON.stringify({ mcpServers }), 'the client’s settings');
+  for (const { link } of specs) if (link.type !== 'none') registerKeys(link.type === 'stdio' ? link.env : link.headers);
+  return specs;
 }
 
 /** Of two with one name, that of the stronger scope. A file with a fault gives a warning, and no server. */

@@ -4,6 +4,18 @@ export class ExpectedError extends Error {}
 /** Wrong arguments or configuration: exit code 2. */
 export class UsageError extends ExpectedError {}
 
+export type TurnLimit = 'steps' | 'output';
+
+/** A turn stopped at a limit, and can go on from there. */
+export class LimitError extends ExpectedError {
+  constructor(
+    readonly limit: TurnLimit,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
 export type ProviderFailure =
   /** Worth another try: a rate limit, a 5xx, a lost connection, a stream that closed unfinished. */
   | 'transient'

@@ -1,3 +1,4 @@
+import type { McpEntry } from './mcp-server.ts';
 import type { PermissionMode } from './permission.ts';
 import type { Session, Status } from './session.ts';
 
@@ -16,6 +17,10 @@ export interface OpenRequest {
   plan?: boolean;
   /** Nobody will answer questions, so what would ask is denied. */
   isUnattended?: boolean;
+  /** It opens without the workspace's untrusted files, and the `setup` service asks about them later. */
+  defersTrust?: boolean;
+  /** The client's own, by name, as in `.mcp.json`. They win over those of the settings. */
+  mcpServers?: Record<string, McpEntry>;
 }
 
 export interface LiveSession {

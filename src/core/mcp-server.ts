@@ -25,6 +25,11 @@ export interface McpAddress {
   };
 }
 
+/** A server as a client names it. */
+export type McpEntry =
+  | { command: string; args?: string[]; env?: Record<string, string> }
+  | { type?: 'http' | 'sse'; url: string; headers?: Record<string, string> };
+
 /** An MCP server to use, whoever named it: a file, a plugin or a client. Its variables are filled in. */
 export interface McpServerSpec {
   /** As `serverName` gives it, and unique. */

@@ -1,6 +1,13 @@
 export const PERMISSION_MODES = ['read-only', 'ask', 'auto', 'full'] as const;
 export type PermissionMode = (typeof PERMISSION_MODES)[number];
 
+export const MODE_MEANINGS: Record<PermissionMode, string> = {
+  'read-only': 'nothing can be changed',
+  ask: 'edits and commands ask first',
+  auto: 'edits apply, and commands run in a sandbox',
+  full: 'nothing asks, and there is no sandbox',
+};
+
 export interface Mode {
   permission: PermissionMode;
   plan: boolean;

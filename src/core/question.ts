@@ -1,4 +1,12 @@
 import type { Display } from './display.ts';
+import type { JsonObject } from './json.ts';
+
+export interface CallHead {
+  id: string;
+  name: string;
+  subject: string;
+  args: JsonObject;
+}
 
 export interface Choice {
   id: string;
@@ -30,6 +38,8 @@ export interface Question {
   isPartial?: boolean;
   /** The running turn waits for it, so dismissing it interrupts that turn. */
   stopsTurn?: boolean;
+  /** The call that it would allow. Its `call_start` comes only after that. */
+  call?: CallHead;
 }
 
 export interface Answer {

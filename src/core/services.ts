@@ -4,6 +4,7 @@ import type { FinderService, SessionsService } from './finder-service.ts';
 import type { GitService } from './git-service.ts';
 import type { PreferencesService } from './preferences-service.ts';
 import type { PromptsService } from './prompts-service.ts';
+import type { SetupService } from './setup-service.ts';
 import type { TerminalService } from './terminal-service.ts';
 import type { ThemeService } from './theme-service.ts';
 
@@ -18,6 +19,7 @@ export interface Services {
   git: GitService;
   prompts: PromptsService;
   sessions: SessionsService;
+  setup: SetupService;
   terminal: TerminalService;
   themes: ThemeService;
   workspace: WorkspaceService;

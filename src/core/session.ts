@@ -1,6 +1,7 @@
 import type { TurnChanges } from './changes.ts';
 import type { Reduction } from './context-use.ts';
 import type { Display } from './display.ts';
+import type { TurnLimit } from './errors.ts';
 import type { StandingGoal } from './goal.ts';
 import type { JsonObject } from './json.ts';
 import type { Image } from './message.ts';
@@ -11,6 +12,9 @@ import type { Services } from './services.ts';
 import type { SubagentStatus } from './subagent.ts';
 import type { TerminalRequest } from './terminal-service.ts';
 
+/** What a client sends along with a message, such as an editor's unsaved text. `image` is in base64. */
+export type Enclosure = { name: string; text: string } | { name: string; image: string };
+
 /** A message from the user. */
 export interface Said {
   text: string;
@@ -19,6 +23,8 @@ export interface Said {
    * files and images that it names are attached.
    */
   typed?: string;
+  /** They are attached as files are, and never count as the user's words. */
+  enclosures?: Enclosure[];
 }
 
 export type Op =
@@ -139,7 +145,15 @@ export type SessionEvent =
   | ({ type: 'terminal' } & TerminalRequest)
   /** What a slash command returned. */
   | { type: 'display'; display: Display }
-  | { type: 'turn_end'; outcome: TurnOutcome; answer: string; error?: string; changes?: TurnChanges };
+  /** `limit` is the one that made it fail. */
+  | {
+      type: 'turn_end';
+      outcome: TurnOutcome;
+      answer: string;
+      error?: string;
+      limit?: TurnLimit;
+      changes?: TurnChanges;
+    };
 
 /** All that a front end sees of the engine. Ops and events are plain JSON. */
 export interface Session {

@@ -1,14 +1,7 @@
 import { UsageError } from '../../core/errors.ts';
-import { PERMISSION_MODES, type PermissionMode } from '../../core/permission.ts';
+import { MODE_MEANINGS, PERMISSION_MODES, type PermissionMode } from '../../core/permission.ts';
 import type { Command } from '../../core/session.ts';
 import type { Workbench } from '../workbench.ts';
-
-export const MODE_MEANINGS: Record<PermissionMode, string> = {
-  'read-only': 'nothing can be changed',
-  ask: 'edits and commands ask first',
-  auto: 'edits apply, and commands run in a sandbox',
-  full: 'nothing asks, and there is no sandbox',
-};
 
 export function permissionCommands(bench: Workbench): Command[] {
   async function switchTo(permission: PermissionMode): ReturnType<Command['run']> {

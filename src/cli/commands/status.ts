@@ -1,9 +1,10 @@
 // What `/status` shows, loaded when it is used.
+
 import type { Display } from '../../core/display.ts';
+import { MODE_MEANINGS } from '../../core/permission.ts';
 import { formatCount } from '../../core/text.ts';
 import { tildePath } from '../../system/paths.ts';
 import type { Workbench } from '../workbench.ts';
-import { MODE_MEANINGS } from './permissions.ts';
 import { spendingRows } from './spending.ts';
 
 export async function showStatus(bench: Workbench): Promise<Display> {

@@ -1,9 +1,10 @@
 // The pickers, with the choice also saved for later sessions.
+
 import { ROLES, type Role } from '../../config/roles.ts';
+import { MODE_MEANINGS } from '../../core/permission.ts';
 import { chooseEffort } from '../commands/effort-picker.ts';
 import { chooseRoleModel } from '../commands/model-choice.ts';
 import { pickPermissions } from '../commands/permission-picker.ts';
-import { MODE_MEANINGS } from '../commands/permissions.ts';
 import type { Workbench } from '../workbench.ts';
 import { browse, saveSetting } from './menu.ts';
 

@@ -1,12 +1,14 @@
 import path from 'node:path';
 import { attempt } from '../../core/errors.ts';
 import type { Admission, Attached, MessageScope } from '../../core/feature.ts';
+import type { Enclosure } from '../../core/session.ts';
 import { formatBytes } from '../../core/text.ts';
 import type { PreparedCall } from '../../core/tool.ts';
 import { callPath } from '../../system/call-path.ts';
+import { checkImage } from '../../system/image.ts';
 import { expandHome, isInside } from '../../system/paths.ts';
 import { namesIn, type Reading } from './names.ts';
-import { isPastedName } from './pasted-images.ts';
+import { isPastedName, keepPasted } from './pasted-images.ts';
 
 export interface AttachOptions {
   root: string;
@@ -24,6 +26,8 @@ interface Target extends Reading {
   isPasted: boolean;
   /** Its name leads out of the workspace by itself, and not through a link. */
   isNamedOutside: boolean;
+  /** What a client has sent in the place of the file's content. */
+  text?: string;
 }
 
 const MAX_ATTACHMENTS = 50;
@@ -73,8 +77,36 @@ function imagesRefusal(attached: Attached[]): string | undefined {
   return `A message can hold ${limit}, and this one has more. It was not sent. Send them in parts.`;
 }
 
-export function attachNamed(options: AttachOptions, typed: string, scope: MessageScope): Promise<Admission> {
-  return attachAll(options, targetsIn(options, typed), scope);
+function targetOf({ pastedDir }: AttachOptions, enclosure: Enclosure): Target {
+  const given = { isFolder: false, isPasted: true, isNamedOutside: false };
+  if ('text' in enclosure) return { ...given, path: enclosure.name, size: enclosure.text.length, text: enclosure.text };
+  const bytes = Buffer.from(enclosure.image, 'base64');
+  const extension = checkImage(enclosure.name, bytes).mediaType.replace('image/', '');
+  return { ...given, path: path.join(pastedDir, keepPasted(pastedDir, bytes, extension)), size: 0 };
+}
+
+async function callFor(options: AttachOptions, target: Target): Promise<PreparedCall> {
+  const { text } = target;
+  if (text !== undefined) {
+    const output = { text: text || '(empty)', summary: formatBytes(Buffer.byteLength(text)) };
+    return { subject: target.path, effects: [], run: async () => output };
+  }
+  const [offset, last] = target.lines ?? [];
+  const call = await options.prepareRead({ path: target.path, offset, limit: offset && last && last - offset + 1 });
+  return {
+    ...call,
+    subject: target.isPasted ? path.basename(target.path) : call.subject + (target.isFolder ? '/' : ''),
+  };
+}
+
+export function attachNamed(
+  options: AttachOptions,
+  typed: string,
+  scope: MessageScope,
+  enclosures: Enclosure[] = [],
+): Promise<Admission> {
+  const enclosed = enclosures.map((enclosure) => targetOf(options, enclosure));
+  return attachAll(options, [...targetsIn(options, typed), ...enclosed], scope);
 }
 
 export function attachWritten(
@@ -101,13 +133,11 @@ async function attachAll(options: AttachOptions, targets: Target[], scope: Messa
   const done = new Map<Target, Attached>();
   let room = scope.roomChars();
   for (const target of targets.toSorted((a, b) => a.size - b.size)) {
-    const [offset, last] = target.lines ?? [];
-    const call = await options.prepareRead({ path: target.path, offset, limit: offset && last && last - offset + 1 });
+    const call = await callFor(options, target);
     const maxChars = Math.max(MIN_CHARS, Math.floor(room / (targets.length - done.size)));
     // To name a file outside the workspace is to allow it.
     const isApproved = target.isPasted || (target.isNamedOutside && !options.hides(target.path));
-    const subject = target.isPasted ? path.basename(target.path) : call.subject + (target.isFolder ? '/' : '');
-    const attached = await scope.attach('read', { ...call, subject }, { maxChars, isApproved });
+    const attached = await scope.attach('read', call, { maxChars, isApproved });
     if (scope.signal.aborted) break;
     done.set(target, attached);
     room -= attached.attachment.images ? IMAGE_CHARS : attached.attachment.text.length;

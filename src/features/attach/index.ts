@@ -12,9 +12,9 @@ export interface AttachFeature extends Feature {
 export function attachFeature(options: AttachOptions): AttachFeature {
   return {
     attachWritten: async (...args) => (await import('./attach.ts')).attachWritten(options, ...args),
-    async beforeMessage({ typed = '' }, scope) {
-      if (!MAY_NAME_A_FILE.test(typed)) return undefined;
-      return (await import('./attach.ts')).attachNamed(options, typed, scope);
+    async beforeMessage({ typed = '', enclosures = [] }, scope) {
+      if (!MAY_NAME_A_FILE.test(typed) && enclosures.length === 0) return undefined;
+      return (await import('./attach.ts')).attachNamed(options, typed, scope, enclosures);
     },
   };
 }

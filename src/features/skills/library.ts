@@ -79,7 +79,9 @@ export class Library {
     );
     const folders = entries.flatMap(({ source, file }) => {
       const home = homes.get(source) as string;
-      if (source.kind === 'command' && !source.plugin) return [];
+      // The user's own commands lie among files that are hidden.
+      if (source.kind === 'command' && !source.plugin)
+        return isInside(configDir, source.path) && isInside(home, file) ? home : [];
       return isInside(home, file) ? home : path.dirname(file);
     });
     const isInWorkspace = (folder: string): boolean => isInside(root, folder) && !isInside(configDir, folder);

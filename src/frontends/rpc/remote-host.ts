@@ -5,9 +5,9 @@ import { Channel } from '../../core/channel.ts';
 import { ExpectedError, messageOf } from '../../core/errors.ts';
 import type { Host, LiveSession, OpenRequest } from '../../core/host.ts';
 import { isJsonObject, parseJson } from '../../core/json.ts';
+import { linesOf } from '../../core/lines.ts';
 import type { Services } from '../../core/services.ts';
 import type { Op, Session, SessionEvent } from '../../core/session.ts';
-import { linesOf } from './lines.ts';
 import { type Methods, type Notifications, PROTOCOL_VERSION } from './protocol.ts';
 
 /** A way to a host. */
@@ -179,7 +179,7 @@ export class RemoteHost implements Host {
     const read = async (): Promise<void> => {
       for await (const line of linesOf(link.input, MAX_MESSAGE_BYTES)) {
         // A login script on the other machine may print lines of its own.
-        const message: unknown = parseJson(line ?? '');
+        const message: unknown = typeof line === 'string' && parseJson(line);
         if (!isJsonObject(message)) continue;
         const response = message as unknown as JSONRPCResponse;
         if ('method' in message) this.#take(message as unknown as Notification);

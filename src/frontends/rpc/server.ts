@@ -9,7 +9,7 @@ import {
   JSONRPCServer,
 } from 'json-rpc-2.0';
 import { isJsonObject, type Json, parseJson } from '../../core/json.ts';
-import { linesOf } from './lines.ts';
+import { linesOf } from '../../core/lines.ts';
 import { ClientMethods, type ServedHost } from './methods.ts';
 import { Outbox } from './outbox.ts';
 import { faultIn, methodNames } from './params.ts';
@@ -65,7 +65,7 @@ class Connection {
     for await (const line of linesOf(input.iterator({ destroyOnReturn: false }), MAX_MESSAGE_BYTES)) {
       if (this.#outbox.isLagging) await this.#outbox.drained();
       if (this.#outbox.isClosed) return;
-      const answer = this.#answer(line).then((response) => {
+      const answer = this.#answer(typeof line === 'string' ? line : undefined).then((response) => {
         if (response) this.#outbox.send(response);
         this.#answers.delete(answer);
       });

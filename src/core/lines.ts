@@ -1,7 +1,13 @@
 const NEWLINE = 0x0a;
+const KEPT_BYTES = 200;
 
-/** The lines of `input` that are not blank. One over `maxBytes` is `undefined`, as soon as it is, and is not kept. */
-export async function* linesOf(input: AsyncIterable<Buffer>, maxBytes: number): AsyncGenerator<string | undefined> {
+/** A line over the limit, of which only the start is kept. */
+export interface LongLine {
+  start: string;
+}
+
+/** The lines of `input` that are not blank. One over `maxBytes` is told as soon as it is. */
+export async function* linesOf(input: AsyncIterable<Buffer>, maxBytes: number): AsyncGenerator<string | LongLine> {
   const decoder = new TextDecoder();
   let parts: Buffer[] = [];
   let bytes = 0;
@@ -17,11 +23,8 @@ export async function* linesOf(input: AsyncIterable<Buffer>, maxBytes: number): 
       const wasTooLong = bytes > maxBytes;
       bytes += part.length;
       start += part.length + 1;
-      if (bytes <= maxBytes) parts.push(part);
-      else if (!wasTooLong) {
-        parts = [];
-        yield undefined;
-      }
+      if (!wasTooLong) parts.push(part);
+      if (!wasTooLong && bytes > maxBytes) yield { start: String(Buffer.concat(parts.splice(0), KEPT_BYTES)) };
       if (newline >= 0) yield* endLine();
     }
   }
