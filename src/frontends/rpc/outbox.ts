@@ -27,14 +27,14 @@ export class Outbox {
     return this.output.writableLength > LAGGING_BYTES;
   }
 
-  /** What is sent in one go leaves in one write. */
+  /** What is sent in one round of the event loop leaves in one write, after the engine’s own work. */
   send(message: object): void {
     const { output } = this;
     if (output.writableLength > HOPELESS_BYTES) this.#giveUp?.();
     if (this.isClosed) return;
     if (!output.writableCorked) {
       output.cork();
-      process.nextTick(() => output.uncork());
+      setImmediate(() => output.uncork());
     }
     output.write(`${JSON.stringify(message)}\n`);
   }
