@@ -11,7 +11,7 @@ import { userPaths } from '../../../src/system/paths.ts';
 import { tempFolder, writeFiles } from '../../support/folders.ts';
 
 const run = promisify(execFile);
-const CONDA_PACKAGES = { 'llama-server': 'llama.cpp=*=cpu*', ollama: 'ollama=*=cpu*' };
+const CONDA_PACKAGES = { 'llama-server': 'llama.cpp=*=cpu*', ollama: 'ollama=*=cpu*', sshd: 'openssh' };
 
 const onPath = (name) =>
   (process.env.PATH ?? '')
@@ -19,7 +19,7 @@ const onPath = (name) =>
     .map((folder) => path.resolve(folder, name))
     .find((file) => fs.existsSync(file));
 
-/** The path of `llama-server` or `ollama`: the one on PATH, or else conda-forge's, installed once. */
+/** The path of `llama-server`, `ollama` or `sshd`: the one on PATH, or else conda-forge's, installed once. */
 export async function serverProgram(name) {
   const found = onPath(name);
   if (found) return found;

@@ -1,5 +1,5 @@
 import type { OwnCommand } from '../client.ts';
-import { SWITCH_KEY } from './states.ts';
+import { SWITCH_KEY } from './switch-key.ts';
 
 export const SESSION_COMMANDS: OwnCommand[] = [
   {

@@ -3,8 +3,7 @@ import type { LiveSession } from '../../../core/host.ts';
 import type { OpenSessions } from '../client.ts';
 import { truncate, widthOf } from '../terminal/layout.ts';
 import { theme } from '../terminal/theme.ts';
-
-export const SWITCH_KEY = 'ctrl+s';
+import { SWITCH_KEY } from './switch-key.ts';
 
 /** The most urgent first. */
 export const STATES = {

@@ -9,7 +9,8 @@ import { padEnd, printable, rule, truncate, widthOf } from '../terminal/layout.t
 import { theme } from '../terminal/theme.ts';
 import { closeSession } from './actions.ts';
 import { folderName, sessionName } from './names.ts';
-import { othersOf, STATES, SWITCH_KEY, stateOf } from './states.ts';
+import { othersOf, STATES, stateOf } from './states.ts';
+import { SWITCH_KEY } from './switch-key.ts';
 
 /** By their keys. */
 const STARTS = { n: 'New session here', o: 'New session in another folder', s: 'New session in a scratch folder' };
