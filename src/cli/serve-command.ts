@@ -1,18 +1,14 @@
 import type { Socket } from 'node:net';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { defaultModel } from '../config/models.ts';
 import { UsageError } from '../core/errors.ts';
 import { inert, shellWord } from '../core/text.ts';
 import { ERROR_CODES } from '../frontends/rpc/protocol.ts';
 import { type ServerOptions, serveClient } from '../frontends/rpc/server.ts';
-import { HELP, OWN_COMMANDS, QUIT } from '../frontends/tui/own-commands.ts';
 import { describeError, isExpected } from '../system/log.ts';
 import { EXIT } from './exit.ts';
-import { LocalHost } from './host.ts';
 import { locate, type Options } from './options.ts';
 import { loadPlace, type Place } from './place.ts';
-import { startScheduler } from './scheduler.ts';
-import { servedHost } from './served-host.ts';
+import type { Engine } from './serve-engine.ts';
 
 export interface ServeOptions extends Options {
   listen?: string | true;
@@ -21,8 +17,9 @@ export interface ServeOptions extends Options {
 }
 
 const MAX_CLIENTS = 32;
-/** How long interrupted turns have to reach their logs. */
-const CLOSING_MS = 5000;
+/** A client's `initialize` goes first. */
+const ENGINE_DELAY_MS = 20;
+const AT_A_TERMINAL = 'Waiting for JSON-RPC on standard input. For oxbow --connect, use: oxbow serve --listen\n';
 
 /** Settles at the first of `signals`. A second one ends the process at once. */
 function stopSignal(signals: NodeJS.Signals[]): Promise<void> {
@@ -64,21 +61,25 @@ export async function runServe(options: ServeOptions): Promise<number> {
     throw new UsageError('-c, -r and --plan belong to a session. Give them to oxbow --connect, or to session/open.');
   const place = await loadPlace(locate(options));
   if (place.settings.untrusted.length === 0) defaultModel(place.settings);
-  const host = new LocalHost(place, [HELP, QUIT, ...OWN_COMMANDS]);
-  process.on('exit', () => host.dispose());
+  let engine: Promise<Engine> | undefined;
+  function loadEngine(): Promise<Engine> {
+    engine ??= import('./serve-engine.ts').then(({ startEngine }) => startEngine(place, options.scheduler));
+    return engine;
+  }
   const server: ServerOptions = {
-    host: servedHost(host, place),
+    host: async () => (await loadEngine()).host,
     explain: (error) => ({ message: describeError(error), isBug: !isExpected(error) }),
   };
   const endings = [stopSignal(['SIGINT', 'SIGTERM'])];
-  if (options.listen === undefined) endings.push(serveClient(process.stdin, process.stdout, server));
-  else await listen(place, options.listen, server);
+  if (options.listen !== undefined) await listen(place, options.listen, server);
+  else {
+    if (process.stdin.isTTY) process.stderr.write(AT_A_TERMINAL);
+    endings.push(serveClient(process.stdin, process.stdout, server));
+  }
+  const loading = setTimeout(loadEngine, ENGINE_DELAY_MS);
 
-  const stopping = new AbortController();
-  const scheduling = options.scheduler && startScheduler(place, host, stopping.signal);
   await Promise.race(endings);
-  stopping.abort();
-  const closing = (await host.list()).map(({ handle }) => host.close(handle));
-  await Promise.race([Promise.allSettled([...closing, scheduling]), sleep(CLOSING_MS)]);
+  clearTimeout(loading);
+  await (await engine)?.stop();
   return EXIT.completed;
 }

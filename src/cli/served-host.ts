@@ -1,6 +1,7 @@
 import { setImmediate as nextRound } from 'node:timers/promises';
 import { attempt, ExpectedError } from '../core/errors.ts';
-import type { Session, SessionEvent } from '../core/session.ts';
+import type { Op, Session, SessionEvent } from '../core/session.ts';
+import { oneLine } from '../core/text.ts';
 import type { ServedHost } from '../frontends/rpc/methods.ts';
 import { UnsentFile } from '../history/unsent.ts';
 import { tildePath } from '../system/paths.ts';
@@ -65,6 +66,16 @@ function without(texts: string[], gone: string[]): string[] {
   return gone.reduce((rest, text) => (rest.includes(text) ? rest.toSpliced(rest.indexOf(text), 1) : rest), texts);
 }
 
+/** The session would ignore a choice that it did not offer, and the client would wait for ever. */
+function checkAnswer(
+  { audience: { question: open } }: Workbench,
+  { id, answer }: Extract<Op, { type: 'answer' }>,
+): void {
+  const offered = open?.question.choices.map((choice) => choice.id) ?? [];
+  if (open?.id === id && answer && !offered.includes(answer.choice))
+    throw new ExpectedError(`The choice must be one of: ${oneLine(offered.join(', '), 300)}`);
+}
+
 /** `local`, for clients that may die at any moment, as the host may. */
 export function servedHost(local: LocalHost, first: Place): ServedHost {
   const keepers = new WeakMap<Workbench, Keeper>();
@@ -90,6 +101,7 @@ export function servedHost(local: LocalHost, first: Place): ServedHost {
     return {
       send(op) {
         if (op.type === 'prompt' || op.type === 'steer') keeperOf(bench).accept(op.text);
+        else if (op.type === 'answer') checkAnswer(bench, op);
         bench.send(op);
       },
       async *events(signal) {

@@ -20,6 +20,7 @@ test('a turn with an approval, a command and a service, all as the shipped schem
   const { id, question } = await client.event('question');
   expect(await client.call('session/list')).toMatchObject([{ handle, state: 'waiting' }]);
   expect(fs.existsSync(path.join(world.cwd, 'a.txt'))).toBe(false);
+  await expect(client.call('session/answer', { handle, id, answer: { choice: 'ok' } })).rejects.toThrow('one of: yes');
   await client.call('session/answer', { handle, id, answer: { choice: question.choices[0].id } });
   expect(await client.event('turn_end')).toMatchObject({ outcome: 'completed', answer: 'All done.' });
   expect(await client.call('files/read', { handle, args: [path.join(world.cwd, 'a.txt')] })).toMatchObject({
@@ -36,7 +37,7 @@ test('a turn with an approval, a command and a service, all as the shipped schem
   const fits = (schema, value) =>
     new Validator({ definitions, allOf: [schema] }, { defaultDraft: '7' }).validate(value);
   const { Methods, Notifications } = definitions;
-  for (const { id, result, method, params } of client.messages) {
+  for (const { id, result, method, params } of client.messages.filter(({ error }) => !error)) {
     const schema = method
       ? Notifications.properties[method]
       : Methods.properties[client.sent.get(id)].properties.result;

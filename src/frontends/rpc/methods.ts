@@ -1,4 +1,3 @@
-import os from 'node:os';
 import { setImmediate as nextRound } from 'node:timers/promises';
 import { JSONRPCErrorException } from 'json-rpc-2.0';
 import type { Host, LiveSession } from '../../core/host.ts';
@@ -10,7 +9,6 @@ import {
   ERROR_CODES,
   type Methods,
   type Notifications,
-  PROTOCOL_VERSION,
   type Reader,
   type StoredSessions,
 } from './protocol.ts';
@@ -22,7 +20,7 @@ export interface ServedHost extends Host {
 }
 
 type Handlers = {
-  [Name in Exclude<keyof Methods, `session/${Op['type']}`>]: (
+  [Name in Exclude<keyof Methods, 'initialize' | `session/${Op['type']}`>]: (
     params: Methods[Name]['params'],
   ) => Promise<Methods[Name]['result']> | Methods[Name]['result'];
 };
@@ -34,7 +32,6 @@ const keyOf = ({ handle, reader }: Reader): string => JSON.stringify([handle, re
 
 /** What one client's requests do, once their parameters are known to be right. */
 export class ClientMethods {
-  isInitialized = false;
   readonly #attachments = new Map<string, AbortController>();
   readonly #leaving = new AbortController();
   #isWatching = false;
@@ -45,14 +42,6 @@ export class ClientMethods {
   ) {}
 
   readonly #handlers: Handlers = {
-    initialize: ({ protocolVersion }) => {
-      if (protocolVersion !== PROTOCOL_VERSION) {
-        const message = `The host, Oxbow ${VERSION}, speaks protocol ${PROTOCOL_VERSION}, and the client ${protocolVersion}. Update the older one.`;
-        throw new JSONRPCErrorException(message, ERROR_CODES.version, { supported: [PROTOCOL_VERSION] });
-      }
-      this.isInitialized = true;
-      return { protocolVersion, version: VERSION, pid: process.pid, machine: os.hostname() };
-    },
     'session/open': async (request) => ({ handle: await this.host.open(request) }),
     'session/list': () => this.host.list(),
     'session/watch': () => {

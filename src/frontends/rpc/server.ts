@@ -1,3 +1,4 @@
+import os from 'node:os';
 import type { Readable, Writable } from 'node:stream';
 import { setImmediate as nextRound, setTimeout as sleep } from 'node:timers/promises';
 import {
@@ -13,10 +14,11 @@ import { linesOf } from '../../core/lines.ts';
 import { ClientMethods, type ServedHost } from './methods.ts';
 import { Outbox } from './outbox.ts';
 import { faultIn, methodNames } from './params.ts';
-import { ERROR_CODES } from './protocol.ts';
+import { ERROR_CODES, type Methods, PROTOCOL_VERSION } from './protocol.ts';
 
 export interface ServerOptions {
-  host: ServedHost;
+  /** It is not asked for before the first request that needs it. */
+  host(): Promise<ServedHost>;
   /** In words for the user. */
   explain(error: unknown): { message: string; isBug: boolean };
 }
@@ -36,18 +38,21 @@ function isRequest(message: Json): boolean {
 /** One client's side of the host: it reads requests in order, checks them, and answers each as it ends. */
 class Connection {
   readonly #outbox: Outbox;
-  readonly #methods: ClientMethods;
+  #methods?: Promise<ClientMethods>;
+  #isInitialized = false;
   readonly #server = new JSONRPCServer({ errorListener: () => {} });
   readonly #answers = new Set<Promise<void>>();
   #unanswered = 0;
 
-  constructor(output: Writable, { host, explain }: ServerOptions) {
+  constructor(
+    output: Writable,
+    private readonly options: ServerOptions,
+  ) {
     this.#outbox = new Outbox(output);
-    this.#methods = new ClientMethods(host, this.#outbox);
     for (const method of methodNames()) this.#server.addMethod(method, (params) => this.#run(method, params ?? {}));
     this.#server.mapErrorToJSONRPCErrorResponse = (id, error) => {
       if (error instanceof JSONRPCErrorException) return errorResponse(id, error.code, error.message, error.data);
-      const { message, isBug } = explain(error);
+      const { message, isBug } = options.explain(error);
       return errorResponse(id, isBug ? ERROR_CODES.bug : ERROR_CODES.failed, message);
     };
   }
@@ -56,7 +61,7 @@ class Connection {
     const outbox = this.#outbox;
     // A read fails when the client is killed.
     await Promise.race([this.#read(input).catch(() => {}), outbox.closed]);
-    this.#methods.leave();
+    (await this.#methods)?.leave();
     const answered = Promise.all(this.#answers).then(() => outbox.drained());
     await Promise.race([answered, outbox.closed, sleep(PARTING_MS)]);
   }
@@ -95,15 +100,26 @@ class Connection {
   }
 
   async #run(method: string, params: object): Promise<unknown> {
-    if (!this.#methods.isInitialized && method !== 'initialize')
+    if (!this.#isInitialized && method !== 'initialize')
       throw new JSONRPCErrorException('Send initialize first.', ERROR_CODES.uninitialized);
     const fault = faultIn(method, params);
     if (fault) throw new JSONRPCErrorException(`Wrong parameters for ${method}. ${fault}`, ERROR_CODES.params);
+    if (method === 'initialize') return this.#initialize(params as Methods['initialize']['params']);
     // These end the waits of others.
     if (this.#unanswered >= MAX_UNANSWERED && method !== 'session/cancel' && method !== 'session/answer')
       throw new JSONRPCErrorException(`${MAX_UNANSWERED} requests are still unanswered.`, ERROR_CODES.limit);
     this.#unanswered++;
-    return this.#methods.run(method, params).finally(() => this.#unanswered--);
+    this.#methods ??= this.options.host().then((host) => new ClientMethods(host, this.#outbox));
+    return (await this.#methods).run(method, params).finally(() => this.#unanswered--);
+  }
+
+  #initialize({ protocolVersion }: Methods['initialize']['params']): Methods['initialize']['result'] {
+    if (protocolVersion !== PROTOCOL_VERSION) {
+      const message = `The host, Oxbow ${VERSION}, speaks protocol ${PROTOCOL_VERSION}, and the client ${protocolVersion}. Update the older one.`;
+      throw new JSONRPCErrorException(message, ERROR_CODES.version, { supported: [PROTOCOL_VERSION] });
+    }
+    this.#isInitialized = true;
+    return { protocolVersion, version: VERSION, pid: process.pid, machine: os.hostname() };
   }
 }
 
