@@ -39,9 +39,10 @@ const BRIEF =
 async function openChild(parent: ParentSession, request: ChildRequest): Promise<Child> {
   const { options } = parent;
   const inherited = parent.agentOptions();
-  const { definition, ask, root = inherited.root } = request;
+  const { definition, ask, apart } = request;
+  const root = apart?.root ?? inherited.root;
   const place = { ...options.place, root, settings: { ...options.place.settings } };
-  place.settings.addedFolders = options.settings().addedFolders;
+  place.settings.addedFolders = (apart ?? options.settings()).addedFolders;
   let onEnd: (event: Extract<SessionEvent, { type: 'turn_end' }>) => void = () => {};
   const emit = (event: SessionEvent): void => (event.type === 'turn_end' ? onEnd(event) : request.emit(event));
   const notify: Notify = (level, text) => emit({ type: 'notice', level, text });
@@ -146,6 +147,14 @@ export function parentOf(session: ParentSession): Parent {
       const { spec, traits } = model;
       if (spec.wire === 'embedded') return { key: spec.wire, slots: 1 };
       return { key: spec.baseUrl, slots: spec.slots ?? traits.slots };
+    },
+    mayWrite() {
+      const { plan, permission } = session.agentOptions().mode();
+      return !plan && permission !== 'read-only';
+    },
+    async inWorktree(request, work) {
+      const place = { ...session.options.place, settings: session.options.settings() };
+      return (await import('./worktree-subagent.ts')).inOwnWorktree(place, request, work);
     },
     open: (request) => openChild(session, request),
   };

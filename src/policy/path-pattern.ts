@@ -1,6 +1,7 @@
 import path from 'node:path';
 import picomatch from 'picomatch';
 import { resolvePath } from '../system/workspace-path.ts';
+import { holds } from './places.ts';
 
 /** The glob of a `read` or `edit` rule. It covers what it matches, and all that lies under that. */
 export interface PathPattern {
@@ -44,6 +45,19 @@ export function pathPattern(written: string, folders: string[]): PathPattern {
   ]);
   const isMatch = picomatch(globs, { dot: true, nocase: process.platform !== 'linux' });
   return { globs, bases, namesFiles: !/^\*+$/.test(names.at(-1) ?? ''), matches: (file) => isMatch(slashed(file)) };
+}
+
+/** What `pattern` covers under `from`, at the same paths under `to`. */
+export function mirrored(pattern: PathPattern, from: string, to: string): PathPattern {
+  const start = `${escaped(from)}/`;
+  return {
+    globs: pattern.globs.flatMap((glob) =>
+      glob.startsWith(start) ? `${escaped(to)}/${glob.slice(start.length)}` : [],
+    ),
+    bases: pattern.bases.flatMap((base) => (holds(from, base) ? to + base.slice(from.length) : [])),
+    namesFiles: pattern.namesFiles,
+    matches: (file) => holds(to, file) && pattern.matches(from + file.slice(to.length)),
+  };
 }
 
 export function eitherOf(one: PathPattern, other: PathPattern): PathPattern {

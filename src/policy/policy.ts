@@ -58,9 +58,15 @@ export interface SessionPolicy extends Policy {
 export function createPolicy(options: PolicyOptions, shared?: Rules): SessionPolicy {
   const { hasSandbox, uncovered, readable } = options;
   const places = createPlaces(options);
+  const { rulesRoot = places.root } = options;
   const rules =
     shared?.elsewhere(places) ??
-    new Rules(options.configuredRules, createRuleStore(options.rulesFile, options.rulesRoot ?? places.root), places);
+    new Rules(
+      options.configuredRules,
+      createRuleStore(options.rulesFile, rulesRoot),
+      places,
+      rulesRoot === places.root ? [] : [[rulesRoot]],
+    );
 
   return {
     async decide(effects, mode) {

@@ -30,23 +30,22 @@ export class Rules {
   /** Why the saved rules are not in force. */
   problem?: string;
   #held: { configured: Rule[]; session: Rule[] };
-  /** Other folders in which the deny and ask rules hold too. */
-  #alsoGuarded?: string[];
   #compiledFrom = '[]';
 
   constructor(
     configured: Rule[],
     private readonly store: RuleStore,
     private readonly places: Places,
+    /** The folders of each workspace that this one is a worktree of. The deny and ask rules hold on both sides. */
+    private readonly originals: string[][] = [],
   ) {
     this.#held = { configured, session: [] };
   }
 
   /** The same rules, and whatever becomes of them, for another workspace. */
   elsewhere(places: Places): Rules {
-    const rules = new Rules([], this.store, places);
+    const rules = new Rules([], this.store, places, [this.places.folders, ...this.originals]);
     rules.#held = this.#held;
-    rules.#alsoGuarded = this.places.folders;
     return rules;
   }
 
@@ -67,10 +66,12 @@ export class Rules {
       return parsed ? [{ ...rule, ...parsed, isSaved: !this.#held.configured.includes(rule) }] : [];
     });
     for (const rule of active.filter(({ kind }) => kind === 'read' || kind === 'edit')) {
-      const { pathPattern, eitherOf } = await import('./path-pattern.ts');
+      const { pathPattern, eitherOf, mirrored } = await import('./path-pattern.ts');
       rule.pattern = pathPattern(rule.subject, this.places.folders);
-      if (this.#alsoGuarded && rule.verdict !== 'allow')
-        rule.pattern = eitherOf(rule.pattern, pathPattern(rule.subject, this.#alsoGuarded));
+      for (const folders of rule.verdict === 'allow' ? [] : this.originals) {
+        const there = pathPattern(rule.subject, folders);
+        rule.pattern = eitherOf(eitherOf(rule.pattern, there), mirrored(there, folders[0] ?? '', this.places.root));
+      }
     }
     this.active = active.sort((a, b) => STRONGEST_FIRST.indexOf(a.verdict) - STRONGEST_FIRST.indexOf(b.verdict));
     this.#compiledFrom = key;

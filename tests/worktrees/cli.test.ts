@@ -38,12 +38,12 @@ describe('exec --worktree', () => {
 
   test('has the project’s rules, memories and local settings, and cannot write the checkout', async () => {
     const world = await project({
-      homeFiles: { 'config.toml': 'memories = true\n' },
-      files: { '.gitignore': '*.local.*\n', '.worktreeinclude': 'db.local.ini\n' },
+      files: { private: 'Not for models', '.gitignore': '*.local.*\n', '.worktreeinclude': 'db.local.ini\n' },
       steps: [
         {
           calls: [
             ['read', { path: 'db.local.ini' }],
+            ['read', { path: 'private' }],
             ['write', { path: 'allowed.txt', content: 'yes' }],
             ['write', { path: 'other.txt', content: 'no' }],
           ],
@@ -52,15 +52,26 @@ describe('exec --worktree', () => {
       ],
     });
     world.user.write({ 'CLAUDE.local.md': 'Local advice.', 'db.local.ini': 'copied setting', 'x.local.ini': '' });
+    writeFiles(world.home, {
+      'config.toml': `memories = true\n[permissions]\ndeny = ["read: ${world.cwd}/private"]\n`,
+    });
     writeFiles(path.join(world.home, 'workspaces', workspaceKey(world.cwd)), {
       'memories.md': '- A remembered fact.\n',
-      'rules.json': JSON.stringify({ version: 1, workspaces: { [world.cwd]: { allow: ['edit(allowed.txt)'] } } }),
+      'rules.json': JSON.stringify({ version: 1, workspaces: { [world.cwd]: { allow: ['edit: allowed.txt'] } } }),
     });
     await world.run(['exec', '--permission-mode', 'ask', '-w', 'job', 'go']);
     for (const text of ['A remembered fact', 'Local advice', 'copied setting'])
       expect(lastRequest(world)).toContain(text);
+    expect(lastRequest(world)).not.toContain('Not for models');
     const names = Object.keys(filesOf(world.folderOf('job')));
-    expect(names.sort()).toEqual(['.gitignore', '.worktreeinclude', 'CLAUDE.local.md', 'allowed.txt', 'db.local.ini']);
+    expect(names.sort()).toEqual([
+      '.gitignore',
+      '.worktreeinclude',
+      'CLAUDE.local.md',
+      'allowed.txt',
+      'db.local.ini',
+      'private',
+    ]);
 
     world.model.steps.push(...writes(path.join(world.cwd, 'escaped.txt'), 'no'));
     expect((await world.run(['exec', '-w', '-c', 'go on'])).stderr).toContain('denied, as it needs approval');

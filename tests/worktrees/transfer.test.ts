@@ -124,11 +124,13 @@ describe('a hand-back', () => {
 
 describe('a removal', () => {
   test('counts neither what the set-up made nor what tools make again', async () => {
-    const { agent, git, worktree } = await pair({ '.gitignore': '.env\nnode_modules/\n*.pyc\n' }, (root) => {
+    const { user, agent, git, worktree } = await pair({ '.gitignore': '.env\nnode_modules/\n*.pyc\n' }, (root) => {
       fs.writeFileSync(path.join(root, '.env'), 'copied');
       fs.symlinkSync('/nowhere', path.join(root, 'shared'));
     });
     agent.write({ 'node_modules/a/index.js': '', 'src/a.pyc': '' });
+    user.write({ shared: 'the user’s own' });
+    expect(await catchUp(git, worktree)).toMatchObject({ kind: 'done', changes: [] });
     expect(isSpent(await holdingsOf(git, worktree))).toBe(true);
     agent.write({ '.env': 'edited since' });
     expect(await holdingsOf(git, worktree)).toMatchObject({ files: [], ignored: ['.env'] });

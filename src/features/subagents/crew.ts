@@ -3,7 +3,7 @@ import { setMaxListeners } from 'node:events';
 import { ExpectedError, messageOf } from '../../core/errors.ts';
 import { oneLine } from '../../core/text.ts';
 import type { CallContext, PreparedCall, ToolOutput } from '../../core/tool.ts';
-import type { Child, Definition, Parent, TaskInput } from './contract.ts';
+import type { Apart, ApartRequest, Child, Definition, Parent, TaskInput } from './contract.ts';
 import { Slots } from './slots.ts';
 import { type Ending, Tracker } from './tracker.ts';
 import { writeTurns } from './write-turns.ts';
@@ -18,7 +18,8 @@ interface Job {
   prompt: string;
   title: string;
   definition: Definition;
-  root?: string;
+  usesWorktree: boolean;
+  apart?: Apart;
 }
 
 export class Crew {
@@ -41,17 +42,18 @@ export class Crew {
     return this.#runningCalls > 0 ? this.#writeLock.take(signal) : undefined;
   }
 
-  async prepare({ prompt, description, agent }: TaskInput): Promise<PreparedCall> {
+  async prepare({ prompt, description, agent, worktree }: TaskInput): Promise<PreparedCall> {
     if (!prompt.trim()) throw new ExpectedError('prompt is empty. Say what the subagent is to do, and to report.');
     const definition = await this.parent.define(agent);
     const title = oneLine(description?.trim() || prompt, MAX_TITLE_CHARS);
+    const usesWorktree = Boolean(worktree || definition.usesWorktree) && !definition.isReadOnly;
     return {
       subject: definition.name ? `${definition.name}: ${title}` : title,
       effects: [],
       run: async (context) => {
         this.#runningCalls++;
         try {
-          return await this.#run({ prompt, title, definition }, context);
+          return await this.#run({ prompt, title, definition, usesWorktree }, context);
         } finally {
           this.#runningCalls--;
         }
@@ -63,16 +65,34 @@ export class Crew {
     for (const child of this.#children) child.dispose();
   }
 
-  async #run(job: Job, { callId, signal }: CallContext): Promise<ToolOutput> {
+  async #run(job: Job, context: CallContext): Promise<ToolOutput> {
+    const { callId, signal } = context;
     if (this.#started === MAX_PER_TURN)
       throw new ExpectedError(`A turn may start ${MAX_PER_TURN} subagents. Do the rest yourself.`);
     setMaxListeners(0, signal);
     const identity = { id: callId, number: ++this.#started, agent: job.definition.name, title: job.title };
     const tracker = new Tracker(identity, this.parent, this.#told);
-    const ending = await this.#whenServerIsFree(job, tracker, signal).catch(
+    const ending = await this.#whereItBelongs(job, tracker, context).catch(
       (error): Ending => (signal.aborted ? { outcome: 'cancelled' } : { outcome: 'failed', error: messageOf(error) }),
     );
     return tracker.finish(ending);
+  }
+
+  async #whereItBelongs(job: Job, tracker: Tracker, context: CallContext): Promise<Ending> {
+    if (!job.usesWorktree || !this.parent.mayWrite()) return this.#whenServerIsFree(job, tracker, context.signal);
+    const request: ApartRequest = {
+      title: job.title,
+      context,
+      notify: (level, text) => tracker.follow({ type: 'notice', level, text }),
+      progress: (doing) => tracker.update({ state: 'working', doing }),
+    };
+    let ending: Ending = { outcome: 'cancelled' };
+    const handBack = await this.parent.inWorktree(request, async (apart) => {
+      ending = await this.#whenServerIsFree({ ...job, apart }, tracker, context.signal);
+      tracker.update({ doing: 'handing back' });
+      return ending.outcome === 'completed';
+    });
+    return { ...ending, handBack };
   }
 
   /** A subagent keeps its slot to the end, since taking turns would cost each of them the server's cache at each step. */
@@ -96,7 +116,7 @@ export class Crew {
     const child = await this.parent.open({
       ...job,
       callId: tracker.status.id,
-      features: (mayChangeFiles) => (job.root ? [] : [writeTurns({ lock: this.#writeLock, mayChangeFiles, onWait })]),
+      features: (mayChangeFiles) => (job.apart ? [] : [writeTurns({ lock: this.#writeLock, mayChangeFiles, onWait })]),
       emit: tracker.follow,
       ask: tracker.ask,
     });

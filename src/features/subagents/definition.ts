@@ -76,6 +76,7 @@ export function parseDefinition(name: string, { field, body }: AgentFile): FileD
     model: model && model.toLowerCase() !== 'inherit' ? model : undefined,
     ...toolsOf(value('tools') || value('allowed', 'tools'), value('disallowed', 'tools')),
     isReadOnly: /^(plan|read-only)$/i.test(value('permission', 'mode')),
+    usesWorktree: /^worktree$/i.test(value('isolation')),
     maxSteps: steps ? Number(steps) : undefined,
   };
 }

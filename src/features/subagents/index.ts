@@ -42,8 +42,14 @@ export function subagentsFeature({ agents, isOff, parent }: SubagentsOptions): F
     name: 'task',
     description:
       'Hand a job to a subagent and get its report. It sees only prompt, so say all that it needs. Several calls in ' +
-      'one reply run in parallel. description: a few words for the user. agent: a named one, or explore to only read.',
-    schema: z.object({ prompt: z.string(), description: z.optional(z.string()), agent: z.optional(z.string()) }),
+      'one reply run in parallel. description: a few words for the user. agent: a named one, or explore to only read. ' +
+      'worktree: work in a git worktree, merged back at the end.',
+    schema: z.object({
+      prompt: z.string(),
+      description: z.optional(z.string()),
+      agent: z.optional(z.string()),
+      worktree: z.optional(z.boolean()),
+    }),
     aliases: ['agent', 'subagent', 'spawn_agent', 'run_subagent', 'delegate', 'dispatch_agent'],
     argumentAliases: {
       prompt: ['task', 'message', 'instructions'],

@@ -11,6 +11,8 @@ export interface Ending {
   outcome: TurnOutcome;
   answer?: string;
   error?: string;
+  /** What became of its worktree. */
+  handBack?: string;
 }
 
 const MAX_FILES_NAMED = 20;
@@ -86,7 +88,7 @@ export class Tracker {
     }
   };
 
-  finish({ outcome, answer, error }: Ending): ToolOutput {
+  finish({ outcome, answer, error, handBack }: Ending): ToolOutput {
     this.update({ state: outcome, doing: undefined });
     const { number, calls, tokens, added, removed } = this.status;
     const files = [...this.#files.values()].slice(0, MAX_FILES_NAMED);
@@ -96,7 +98,7 @@ export class Tracker {
       outcome === 'cancelled' && 'The user interrupted the subagent.',
       error && `The subagent failed: ${error}`,
       answer && (outcome === 'completed' ? answer : `Its last words: ${answer}`),
-      names.length > 0 && `[It changed ${names.join(', ')}]`,
+      handBack ? `[It had a worktree. ${handBack}]` : names.length > 0 && `[It changed ${names.join(', ')}]`,
     ];
     const summary = [
       `#${number}`,

@@ -6,7 +6,7 @@ import { currentBranch } from '../../system/git-branch.ts';
 import { makePrivateFolder } from '../../system/private-file.ts';
 import { stampProvided } from './leftovers.ts';
 import type { Plumbing } from './plumbing.ts';
-import { branchOf, recordFile, refOf, saveRecord, type Worktree } from './record.ts';
+import { branchOf, exclusively, recordFile, refOf, saveRecord, type Worktree } from './record.ts';
 import { erase } from './remove.ts';
 import { snapshot } from './snapshot.ts';
 
@@ -70,7 +70,9 @@ export async function finishSetUp(git: Plumbing, worktree: Worktree, setUp: NewW
 async function fill(git: Plumbing, worktree: Worktree, request: NewWorktree): Promise<void> {
   const { start, prefix } = worktree.record;
   const own = git.at(worktree.folder);
-  await git.run(['worktree', 'add', '--quiet', '-b', branchOf(worktree), worktree.folder, start]);
+  const add = ['worktree', 'add', '--quiet', '--no-checkout', '-b', branchOf(worktree), worktree.folder, start];
+  await exclusively(worktree, 'register', () => git.run(add));
+  await own.run(['read-tree', '--reset', '-u', '--no-recurse-submodules', 'HEAD']);
   fs.mkdirSync(path.join(worktree.folder, prefix), { recursive: true });
   const copies = await filesToCopy(git, request);
   for (const file of copies) copyFile(git, own, file);

@@ -4,10 +4,12 @@ import path from 'node:path';
 import { ExpectedError, UsageError } from '../../core/errors.ts';
 import { isJsonObject, parseJson } from '../../core/json.ts';
 import { oneLine } from '../../core/text.ts';
+import { withLock } from '../../system/lock.ts';
 import { tildePath } from '../../system/paths.ts';
 import { readTextIfExists, writePrivateFile } from '../../system/private-file.ts';
 
 const FORMAT_VERSION = 1;
+const LOCK_WAIT_MS = 300_000;
 const NAME = /^[a-z0-9][\w-]{0,49}$/i;
 
 export type Side = 'checkout' | 'worktree';
@@ -89,6 +91,13 @@ export function findWorktree(home: string, name: string): Worktree | undefined {
   if (!fs.existsSync(record.checkout)) record.checkout = record.project;
   return { name, folder, record };
 }
+
+/** One at a time among a project's worktrees. Git fails on a `register` that it finds half-written. */
+export const exclusively = <Result>(
+  { folder }: Worktree,
+  job: 'transfer' | 'register',
+  work: () => Promise<Result>,
+): Promise<Result> => withLock(path.join(path.dirname(folder), job), work, LOCK_WAIT_MS);
 
 export function worktreeNames(home: string): string[] {
   const files = fs.existsSync(home) ? fs.readdirSync(home) : [];

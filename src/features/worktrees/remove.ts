@@ -6,7 +6,7 @@ import { native } from '../../system/byte-names.ts';
 import { leftovers } from './leftovers.ts';
 import { merge } from './merge.ts';
 import type { Plumbing } from './plumbing.ts';
-import { branchOf, hasFiles, recordFile, refOf, type Worktree } from './record.ts';
+import { branchOf, exclusively, hasFiles, recordFile, refOf, type Worktree } from './record.ts';
 import { refuseUnfinished, type Snapshot } from './snapshot.ts';
 import { sidesOf, snapshots } from './transfer.ts';
 
@@ -60,10 +60,12 @@ export async function erase(git: Plumbing, worktree: Worktree): Promise<string |
   const doomed = `${worktree.folder}.removed`;
   fs.rmSync(doomed, { recursive: true, force: true });
   if (fs.existsSync(worktree.folder)) fs.renameSync(worktree.folder, doomed);
-  await checkout.run(['worktree', 'remove', '--force', '--force', worktree.folder], { okCodes: [128] });
   const tip = await checkout.resolve(`refs/heads/${branch}`);
   const isMerged = !tip || tip === worktree.record.start || (await checkout.isAncestor(tip, 'HEAD'));
-  if (tip && isMerged) await checkout.run(['branch', '--quiet', '-D', branch], { okCodes: [1] });
+  await exclusively(worktree, 'register', async () => {
+    await checkout.run(['worktree', 'remove', '--force', '--force', worktree.folder], { okCodes: [128] });
+    if (tip && isMerged) await checkout.run(['branch', '--quiet', '-D', branch], { okCodes: [1] });
+  });
   const refs = (['base', 'checkout', 'worktree'] as const).map((state) => `delete ${refOf(worktree, state)}\n`);
   await checkout.run(['update-ref', '--stdin'], { input: refs.join('') });
   await fs.promises.rm(doomed, { recursive: true, force: true });

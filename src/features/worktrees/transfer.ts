@@ -2,11 +2,20 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { ExpectedError } from '../../core/errors.ts';
-import { withLock } from '../../system/lock.ts';
 import { isProvided } from './leftovers.ts';
 import { type Advance, BESIDE, merge, planAdvance, withBothVersions } from './merge.ts';
 import type { Change, Plumbing } from './plumbing.ts';
-import { branchOf, hasFiles, refOf, type Side, saveRecord, type Worktree, type Writing } from './record.ts';
+import {
+  branchOf,
+  exclusively,
+  findWorktree,
+  hasFiles,
+  refOf,
+  type Side,
+  saveRecord,
+  type Worktree,
+  type Writing,
+} from './record.ts';
 import { refuseUnfinished, type Snapshot, snapshot } from './snapshot.ts';
 import { clearStaging, fileChanges, notIn, writeFiles } from './write-files.ts';
 
@@ -22,10 +31,9 @@ export interface HandBackOptions {
   /** The branch and the index stay as they are. */
   isFilesOnly?: boolean;
   /** Gives the files that may not be changed. */
-  refuses?(changes: Change[]): Promise<string[]>;
+  refuses?(changes: Change[]): string[];
 }
 
-const LOCK_WAIT_MS = 300_000;
 const MARKER = /^(?:<{7,}|>{7,}) \S*oxbow\//m;
 
 export const sidesOf = (git: Plumbing, { folder, record }: Worktree): Sides => ({
@@ -41,7 +49,8 @@ export async function snapshots(
 ): Promise<Record<Side, Snapshot>> {
   const base = (await sides.checkout.resolve(refOf(worktree, 'base'))) ?? worktree.record.start;
   const own = await snapshot(sides.worktree, { base, known: [base], takes: (file) => !isProvided(worktree, file) });
-  const takes = untracked === 'all' ? () => true : undefined;
+  // The worktree has its own of whatever the set-up made.
+  const takes = untracked === 'all' ? (file: string) => !Object.hasOwn(worktree.record.provided, file) : undefined;
   return { worktree: own, checkout: await snapshot(sides.checkout, { base, known: [base, own.files], takes }) };
 }
 
@@ -92,7 +101,7 @@ async function transfer(sides: Sides, worktree: Worktree, into: Side, options: H
   if (conflicts.length > 0 && into === 'checkout') return { kind: 'conflict', files: conflicts };
   const after = await withBothVersions(git, merged);
   const changes = await fileChanges(git, ours.files, after);
-  const refused = (await options.refuses?.(changes)) ?? [];
+  const refused = options.refuses?.(changes) ?? [];
   if (refused.length > 0) return { kind: 'blocked', files: refused };
 
   const hasCommits = !(await git.isAncestor(theirs.head, ours.head));
@@ -118,8 +127,12 @@ function inTurn(git: Plumbing, worktree: Worktree, into: Side, options: HandBack
       `The folder of ${worktree.name} is gone or incomplete. Its commits are on ${branchOf(worktree)}.`,
     );
   }
-  const lock = path.join(path.dirname(worktree.folder), 'transfer');
-  return withLock(lock, () => transfer(sidesOf(git, worktree), worktree, into, options), LOCK_WAIT_MS);
+  const work = (): Promise<Outcome> => {
+    // Another process may have been killed in a transfer since the record was read.
+    worktree.record = findWorktree(path.dirname(worktree.folder), worktree.name)?.record ?? worktree.record;
+    return transfer(sidesOf(git, worktree), worktree, into, options);
+  };
+  return exclusively(worktree, 'transfer', work);
 }
 
 /** Commits go to the checkout's branch, and uncommitted changes stay uncommitted. The worktree is not changed. */
