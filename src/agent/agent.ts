@@ -3,12 +3,15 @@ import { ExpectedError, LimitError, type TurnLimit } from '../core/errors.ts';
 import type { TurnInfo } from '../core/feature.ts';
 import { subjectOf } from '../core/message.ts';
 import type { Progress } from '../core/model.ts';
+import type { AgentContext, WholeFiles } from '../core/other-agent.ts';
 import type { PendingMessage, Said, TurnOutcome } from '../core/session.ts';
 import { newId } from '../history/store.ts';
 import { describeError } from '../system/log.ts';
+import type { ActiveModel } from './active-model.ts';
 import { type ApprovalOptions, Approvals } from './approval.ts';
 import { changedSections } from './briefing.ts';
 import { Budget, type BudgetOptions } from './budget.ts';
+import type { Deputy } from './deputy/deputy.ts';
 import { Opening, type OpeningOptions } from './opening.ts';
 import { Pipeline } from './pipeline.ts';
 import type { Reply } from './reply.ts';
@@ -21,6 +24,9 @@ export interface AgentOptions extends ApprovalOptions, OpeningOptions, BudgetOpt
   /** Where the whole of a capped result is kept. */
   outputDir: string;
   onReply(reply: Reply): void;
+  /** For another agent: the files that it asks for, and that its context has changed. */
+  wholeFiles(): Promise<WholeFiles>;
+  onContext(): void;
 }
 
 /** Runs one session's turns, one after another, and holds the messages that wait for them. */
@@ -30,6 +36,7 @@ export class Agent {
   readonly #pipeline: Pipeline;
   #pending: PendingMessage[] = [];
   #running?: AbortController;
+  #deputy?: Deputy;
 
   constructor(private readonly options: AgentOptions) {
     this.#toolbox = new Toolbox(
@@ -43,6 +50,11 @@ export class Agent {
 
   get isBusy(): boolean {
     return this.#running !== undefined;
+  }
+
+  /** How full the window of the other agent in use is. */
+  get deputyContext(): AgentContext | undefined {
+    return this.#deputy?.model === this.options.model() ? this.#deputy?.context : undefined;
   }
 
   submit(message: PendingMessage): void {
@@ -82,6 +94,21 @@ export class Agent {
     this.#running?.abort();
   }
 
+  dispose(): void {
+    this.#deputy?.dispose();
+    this.#deputy = undefined;
+  }
+
+  async #deputyFor(model: ActiveModel): Promise<Deputy | undefined> {
+    if (this.#deputy?.model === model) return this.#deputy;
+    this.dispose();
+    const { openAgent } = await model.provider();
+    if (!openAgent) return undefined;
+    const { Deputy } = await import('./deputy/deputy.ts');
+    this.#deputy = new Deputy(model, openAgent, { ...this.options, pipeline: this.#pipeline });
+    return this.#deputy;
+  }
+
   async #runTurn(said: Said, retry?: Retry): Promise<void> {
     const { journal, features, emit } = this.options;
     const info = { id: newId(), prompt: said.text };
@@ -94,9 +121,11 @@ export class Agent {
     try {
       for (const feature of features) feature.beforeTurn?.(info);
       const { budget } = this;
-      const sections = budget.opening.sections(await budget.settle(signal));
+      const model = await budget.settle(signal);
+      const sections = budget.opening.sections(model);
+      const deputy = await this.#deputyFor(model);
       const takeSteering = (): Said[] => this.#takeSteering();
-      turn = new Turn({ ...this.options, pipeline: this.#pipeline, budget, signal, takeSteering });
+      turn = new Turn({ ...this.options, pipeline: this.#pipeline, budget, signal, takeSteering, deputy });
       await turn.run(info.id, said, changedSections(journal.context, sections), retry);
     } catch (thrown) {
       error = describeError(thrown);

@@ -124,33 +124,33 @@ export class Approvals {
   }
 
   async #consult(name: string, call: PreparedCall, decision: AskDecision, scope: ApprovalScope): Promise<Ruling> {
-    const { signal, retry, stance, head } = scope;
+    const { signal, retry, stance } = scope;
     const reviewer = retry || stance?.verdict === 'ask' || signal.aborted ? undefined : this.options.reviewer;
     const review = await reviewer?.({ name, call, warning: decision.warning }, signal);
     if (signal.aborted) return declined();
-    if (!review) return this.#askUser(name, call, decision, head);
-    if (review.allows) return this.#approved(name, call, decision, head);
+    if (!review) return this.#askUser(name, call, decision, scope);
+    if (review.allows) return this.#approved(name, call, decision, scope);
     const text = `The reviewer declined this call: ${review.why} Do not get round it; take a safer way, or tell the user.`;
     return { refusal: { text, summary: `declined by the reviewer: ${review.why}` } };
   }
 
-  async #askUser(name: string, call: PreparedCall, decision: AskDecision, head?: CallHead): Promise<Ruling> {
+  async #askUser(name: string, call: PreparedCall, decision: AskDecision, scope: ApprovalScope): Promise<Ruling> {
     const { ask, policy } = this.options;
     if (!ask) return nobodyToAsk(decision);
-    const answer = await ask({ ...questionFor(name, call, decision), call: head });
+    const answer = await ask({ ...questionFor(name, call, decision), call: scope.head }, scope.signal);
     const text = answer?.text?.trim();
     if (answer?.choice === 'always' && decision.grant) await policy.grant(decision.grant);
     if (answer?.choice === 'yes' && decision.afterYes) await policy.grant(decision.afterYes);
-    if (answer?.choice === 'yes' || answer?.choice === 'always') return this.#approved(name, call, decision, head);
+    if (answer?.choice === 'yes' || answer?.choice === 'always') return this.#approved(name, call, decision, scope);
     if (answer?.choice !== 'edit' || !text || !call.revise) return declined(text);
-    return this.#approved(name, text === call.subject.trim() ? call : await call.revise(text), decision, head);
+    return this.#approved(name, text === call.subject.trim() ? call : await call.revise(text), decision, scope);
   }
 
   /** An edit, or a change of mode while the question was open, can bring a refusal or a warning not yet seen. */
-  #approved(name: string, call: PreparedCall, seen: AskDecision, head?: CallHead): Promise<Ruling> {
+  #approved(name: string, call: PreparedCall, seen: AskDecision, scope: ApprovalScope): Promise<Ruling> {
     return this.#decide(call, undefined, async (decision) =>
       decision.warning && !seen.warning?.endsWith(decision.warning)
-        ? this.#askUser(name, call, decision, head)
+        ? this.#askUser(name, call, decision, scope)
         : { call, permit: decision.permit },
     );
   }

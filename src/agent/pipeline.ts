@@ -19,6 +19,8 @@ export interface Call {
   problem?: string;
   /** For a call of the user's own, which needs no tool that the model has. */
   prepared?: PreparedCall;
+  /** Though it comes prepared, it is another agent's and not the user's, so features screen it. */
+  isScreened?: boolean;
 }
 
 export interface CallResult {
@@ -47,10 +49,17 @@ interface Candidate {
   input?: JsonObject;
   prepared: PreparedCall;
   isEdited?: boolean;
+  /** No tool of ours could prepare it anew. */
+  isFixed?: boolean;
   notes: string[];
 }
 
 type Cleared = (Candidate & { permit: Permit }) | { refusal: Refusal; stop?: string };
+
+const CANNOT_REWRITE = {
+  text: 'A hook of the user’s would rewrite this call, and another agent’s call cannot be rewritten.',
+  summary: 'a hook would rewrite it',
+};
 
 export interface CallScope extends ApprovalScope {
   maxChars: number;
@@ -82,7 +91,7 @@ export class Pipeline {
     return Boolean(tool?.readOnly || (tool?.delegates && isReplyStored));
   }
 
-  async run({ part, problem, prepared: given }: Call, scope: CallScope): Promise<CallResult> {
+  async run({ part, problem, prepared: given, isScreened }: Call, scope: CallScope): Promise<CallResult> {
     const { signal, maxChars, emit } = scope;
     const { id } = part;
     const reaching = given || problem ? undefined : this.toolbox.reach(part, signal);
@@ -115,14 +124,17 @@ export class Pipeline {
     let endTurn: (() => void) | undefined;
     try {
       const prepare = async (): Promise<Prepared> =>
-        given ? { prepared: given, ignored: [] } : this.#prepare(name, args, absences);
+        given
+          ? { prepared: given, input: isScreened ? args : undefined, ignored: [] }
+          : this.#prepare(name, args, absences);
       const first = await prepare();
       for (const { waitForTurn } of this.features)
         if (waitForTurn) endTurn ??= await waitForTurn(first.prepared.effects, signal);
       const { prepared, input, ignored } = endTurn ? await prepare() : first;
       subject = oneLine(prepared.subject, MAX_SUBJECT_CHARS);
       const head = { id, name, subject, args };
-      const cleared = await this.#clear({ id, name, input, prepared, notes: [] }, { ...scope, head });
+      const candidate = { id, name, input, prepared, notes: [], isFixed: given !== undefined };
+      const cleared = await this.#clear(candidate, { ...scope, head });
       if (signal.aborted) return cancelled();
       if ('refusal' in cleared) return { ...denied(cleared.refusal), stop: cleared.stop };
       const { prepared: call, permit, isEdited, notes } = cleared;
@@ -182,6 +194,7 @@ export class Pipeline {
     const screening = input ? await screen(this.features, { id, name, input, effects: prepared.effects }, scope) : {};
     const { refusal, stop, stance = scope.stance } = screening;
     if (refusal) return { refusal, stop };
+    if (screening.input && candidate.isFixed) return { refusal: CANNOT_REWRITE };
     if (screening.input) ({ prepared, input } = await this.#prepare(name, screening.input));
     const notes = [...candidate.notes, ...(screening.notes ?? [])];
     const retry = candidate.isEdited

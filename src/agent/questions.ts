@@ -14,9 +14,16 @@ export class Questions {
 
   constructor(private readonly emit: (event: SessionEvent) => void) {}
 
-  readonly ask = (question: Question): Promise<Answer | undefined> =>
-    new Promise((settle) => {
-      if (this.#waiting.push({ id: ++this.#lastId, question, settle }) === 1) this.#showNext();
+  readonly ask = (question: Question, signal?: AbortSignal): Promise<Answer | undefined> =>
+    new Promise((resolve) => {
+      const withdraw = (): void => this.#withdraw(open);
+      const settle = (answer: Answer | undefined): void => {
+        signal?.removeEventListener('abort', withdraw);
+        resolve(answer);
+      };
+      const open = { id: ++this.#lastId, question, settle };
+      signal?.addEventListener('abort', withdraw);
+      if (this.#waiting.push(open) === 1) this.#showNext();
     });
 
   /** Gives a partial question all its choices, unless it is closed. */
@@ -40,6 +47,12 @@ export class Questions {
   dismissAll(): void {
     for (const unseen of this.#waiting.splice(1)) unseen.settle(undefined);
     if (this.#waiting[0]) this.answer(this.#waiting[0].id, undefined);
+  }
+
+  #withdraw(open: Open): void {
+    const at = this.#waiting.indexOf(open);
+    if (at === 0) this.answer(open.id, undefined);
+    else this.#waiting.splice(at, 1)[0]?.settle(undefined);
   }
 
   #showNext(): void {

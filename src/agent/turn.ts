@@ -12,6 +12,7 @@ import { type Admitted, admit } from './admission.ts';
 import type { ApprovalScope } from './approval.ts';
 import { news } from './briefing.ts';
 import { TooLargeError } from './budget.ts';
+import type { Deputy } from './deputy/deputy.ts';
 import { steeringRefusal } from './fit.ts';
 import type { CallResult } from './pipeline.ts';
 import { RepetitionGuard } from './repetition.ts';
@@ -28,6 +29,8 @@ export interface TurnScope extends Omit<StepScope, 'tellNews'> {
   /** Takes what the user typed since the last step. */
   takeSteering(): Said[];
   onReply(reply: Reply): void;
+  /** Another agent, which takes the place of the steps. */
+  deputy?: Deputy;
 }
 
 /** A denied call that the user wants run after all. */
@@ -51,7 +54,8 @@ export class Turn {
 
   /** Returns when the model has answered or the user has interrupted. Throws when the turn fails. */
   async run(id: string, said: Said, notes: string[], retry?: Retry): Promise<void> {
-    const { signal, maxSteps } = this.scope;
+    const { signal, maxSteps, deputy } = this.scope;
+    if (deputy) return this.#delegate(deputy, id, said);
     const prompt = said.text;
     let emptyReplies = 0;
     let answeredAt = 0;
@@ -85,6 +89,31 @@ export class Turn {
       }
       if (!message) this.#tell('', { notes: [EMPTY_NUDGE] });
     }
+  }
+
+  /** An agent that cannot start leaves the message with the user. */
+  async #delegate(deputy: Deputy, id: string, said: Said): Promise<void> {
+    const { signal, budget, emit } = this.scope;
+    const opening = deputy.open(signal);
+    opening.catch(() => emit({ type: 'returned', texts: [said.text] }));
+    try {
+      await opening;
+      await this.#join(said, [], id);
+      while (!signal.aborted) {
+        await this.#tellNews();
+        const { answer, notes } = await deputy.work(id, signal, budget.gauge().resultChars);
+        this.answer = answer;
+        if (signal.aborted) return;
+        if (notes.length > 0) this.#tell('', { notes });
+        if (!(await this.#steer(said.text)) && notes.length === 0 && !(await this.#goesOn())) return;
+      }
+    } catch (error) {
+      if (!signal.aborted) throw error;
+    }
+  }
+
+  async #tellNews(): Promise<void> {
+    this.#tell('', { notes: await this.#gather((feature, scope) => feature.beforeRequest?.(scope)) });
   }
 
   async #gather(
@@ -195,10 +224,8 @@ export class Turn {
   /** A `fresh` turn whose prompt is too large or is rejected is taken back, so that it does not block the next. */
   async #ask(fresh?: TurnInfo): Promise<Reply> {
     const { journal, emit } = this.scope;
-    const tellNews = async (): Promise<void> =>
-      this.#tell('', { notes: await this.#gather((feature, scope) => feature.beforeRequest?.(scope)) });
     try {
-      const reply = await takeStep({ ...this.scope, tellNews }, fresh !== undefined);
+      const reply = await takeStep({ ...this.scope, tellNews: () => this.#tellNews() }, fresh !== undefined);
       if (fresh && failedWith(reply, 'rejected') && reply.parts.length === 0) throw reply.error;
       return reply;
     } catch (error) {

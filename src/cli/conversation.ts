@@ -152,6 +152,7 @@ export class Conversation {
     const { root } = this;
     const model = this.options.model();
     const { context } = this.journal;
+    const told = this.agent?.deputyContext;
     const gauge = model && this.agent?.budget.gauge();
     const window = model?.window.source === 'assumed' ? undefined : model?.window.size;
     return {
@@ -163,8 +164,8 @@ export class Conversation {
       model: model?.spec.name,
       effort: model?.spec.effort,
       mode: this.mode(),
-      contextTokens: gauge?.tokens(context.messages) ?? context.tokens,
-      contextWindow: window,
+      contextTokens: told?.used ?? gauge?.tokens(context.messages) ?? context.tokens,
+      contextWindow: told?.size ?? window,
       contextLimit: window && gauge?.limit,
       tokensPerSecond: this.#tokensPerSecond,
       goal: context.goal?.state === 'active' ? context.goal : undefined,
@@ -205,6 +206,7 @@ export class Conversation {
   dispose(): void {
     this.#isDisposed = true;
     for (const feature of this.features) feature.dispose?.();
+    this.agent?.dispose();
     this.journal.close();
   }
 
@@ -261,6 +263,9 @@ export class Conversation {
       compactor: () => this.options.modelFor('compactor'),
       compactionPrompt: () => readPrompt(place.paths, 'compaction'),
       onReply: (reply) => this.#count(reply),
+      onContext: () => this.announce(),
+      wholeFiles: async () =>
+        (await import('../features/files/whole.ts')).wholeFiles({ root, hides: (file) => policy.hides(file, mode()) }),
     };
     this.agent = new Agent(agentOptions);
     if (journal.context.goal) await this.pursuit();

@@ -3,7 +3,7 @@ import { defaultModel, modelFromProviderKey, resolveModel } from '../config/mode
 import { withKey } from '../config/servers.ts';
 import type { Settings } from '../config/settings.ts';
 import { ExpectedError } from '../core/errors.ts';
-import type { ModelSpec } from '../core/model.ts';
+import { isHttpModel, type ModelSpec } from '../core/model.ts';
 import { loadPlace } from './place.ts';
 
 export interface ModelUse {
@@ -25,7 +25,7 @@ type Resolve = () => Promise<ModelSpec | undefined> | ModelSpec;
 async function useOf(name: string, roles: string[], resolve: Resolve): Promise<ModelUse[]> {
   try {
     const spec = await resolve();
-    const model = spec && spec.wire !== 'embedded' ? await withKey(spec, new AbortController().signal) : spec;
+    const model = spec && isHttpModel(spec) ? await withKey(spec, new AbortController().signal) : spec;
     return model ? [{ name: model.name, model, roles }] : [];
   } catch (error) {
     if (!(error instanceof ExpectedError)) throw error;
@@ -64,8 +64,7 @@ export async function modelsFound(settings: Settings): Promise<{ uses: ModelUse[
   const byServer = new Map<string, ModelUse>();
   for (const { name } of models) {
     const model = resolveModel(settings, name);
-    if (model.wire !== 'embedded' && !byServer.has(model.baseUrl))
-      byServer.set(model.baseUrl, { name, model, roles: [] });
+    if (isHttpModel(model) && !byServer.has(model.baseUrl)) byServer.set(model.baseUrl, { name, model, roles: [] });
   }
   return { uses: [...byServer.values()], hints };
 }

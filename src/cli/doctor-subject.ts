@@ -6,7 +6,7 @@ import { dottedKey } from '../config/layers.ts';
 import { storedKey } from '../config/servers.ts';
 import type { Settings } from '../config/settings.ts';
 import { parseJson } from '../core/json.ts';
-import type { EmbeddedModel, HttpModel, ModelEvent, ModelRequest, ModelSpec, Provider } from '../core/model.ts';
+import type { EmbeddedModel, HttpModel, ModelEvent, ModelRequest, Provider } from '../core/model.ts';
 import { shellWord } from '../core/text.ts';
 import { type Fix, QUICK_LIMIT_MS } from '../features/doctor/finding.ts';
 import type { EmbeddedSubject, HttpSubject, Subject } from '../features/doctor/subject.ts';
@@ -101,7 +101,11 @@ async function embeddedSubject(model: EmbeddedModel, roles: string[], paths: Pat
   };
 }
 
-export async function subjectOf(model: ModelSpec, roles: string[], settings: Settings): Promise<Subject> {
+export async function subjectOf(
+  model: HttpModel | EmbeddedModel,
+  roles: string[],
+  settings: Settings,
+): Promise<Subject> {
   return model.wire === 'embedded'
     ? embeddedSubject(model, roles, settings.paths)
     : httpSubject(model, roles, settings);

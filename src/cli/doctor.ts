@@ -3,10 +3,12 @@
 import { loadSettings } from '../config/load.ts';
 import type { Flags, Settings } from '../config/settings.ts';
 import { ExpectedError } from '../core/errors.ts';
+import type { AgentModel } from '../core/model.ts';
 import { plural } from '../core/text.ts';
 import { pass, type Section, settled, skip, type Verdict } from '../features/doctor/finding.ts';
 import { installChecks } from '../features/doctor/install.ts';
 import { modelSection } from '../features/doctor/model-section.ts';
+import { checkInstalled } from '../providers/acp/provider.ts';
 import { describeError, isExpected } from '../system/log.ts';
 import type { Paths } from '../system/paths.ts';
 import { childEnvironment } from '../system/process-environment.ts';
@@ -41,6 +43,15 @@ async function readSettings({ root, paths, flags }: DoctorOptions): Promise<[Set
       undefined,
       { status: 'fail', detail: describeError(error), fix: { text: 'Correct that, then run this again.' } },
     ];
+  }
+}
+
+function judgeAgent(agent: AgentModel, { root }: Settings): Verdict {
+  try {
+    checkInstalled(agent, root);
+    return pass(`${agent.command} is installed. Its sign-in is not checked.`);
+  } catch (error) {
+    return { status: 'fail', detail: describeError(error) };
   }
 }
 
@@ -80,6 +91,13 @@ export async function* doctorSections(options: DoctorOptions): AsyncGenerator<Se
     if (model instanceof ExpectedError) {
       const checks = [settled('model', { status: 'fail', detail: model.message })];
       yield { title: name, about: roles.join(', ') || undefined, isOptional: !roles.includes('main'), checks };
+    } else if (model.wire === 'acp') {
+      yield {
+        title: name,
+        about: 'another agent',
+        isOptional: !roles.includes('main'),
+        checks: [settled('model', judgeAgent(model, settings))],
+      };
     } else yield modelSection(await subjectOf(model, roles, settings), isQuick);
   }
 }

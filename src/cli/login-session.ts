@@ -3,7 +3,7 @@ import { logIn, logOut, providerNamed } from '../config/login.ts';
 import type { Login } from '../config/login-scope.ts';
 import { resolveModel } from '../config/models.ts';
 import { UsageError } from '../core/errors.ts';
-import type { ModelSpec } from '../core/model.ts';
+import { isHttpModel, type ModelSpec } from '../core/model.ts';
 import type { Workbench } from './workbench.ts';
 
 export function loginOf(bench: Workbench): Login {
@@ -22,11 +22,11 @@ async function freshLogin(bench: Workbench): Promise<Login> {
 export async function refreshModel(bench: Workbench): Promise<void> {
   await bench.reloadSettings();
   const old = bench.model?.spec;
-  if (!old || old.wire === 'embedded') return;
+  if (!old || !isHttpModel(old)) return;
   let spec: ModelSpec | undefined;
   try {
     spec = { ...resolveModel(bench.place.settings, old.name), effort: old.effort };
-    if (old.signIn && spec.wire !== 'embedded' && !spec.signIn) {
+    if (old.signIn && isHttpModel(spec) && !spec.signIn) {
       bench.notify('warning', `${spec.name} now uses your API key, which is paid by the token.`);
     }
   } catch (error) {

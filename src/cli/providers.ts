@@ -14,6 +14,7 @@ export async function loadProvider(spec: ModelSpec, paths: Paths, maxRetries: nu
     const { createEmbeddedProvider } = await import('../providers/embedded/provider.ts');
     return createEmbeddedProvider(spec, paths);
   }
+  if (spec.wire === 'acp') return (await import('../providers/acp/provider.ts')).createAcpProvider(spec);
   const provider = spec.fetchKey
     ? (await import('./login-provider.ts')).withFetchedKey(spec, keyedProvider)
     : await keyedProvider(spec);

@@ -4,7 +4,7 @@ import { userEnvFile } from '../config/env-file.ts';
 import { loadSettings } from '../config/load.ts';
 import { defaultModel, modelFromProviderKey, resolveModel } from '../config/models.ts';
 import { attempt, UsageError } from '../core/errors.ts';
-import type { ModelSpec } from '../core/model.ts';
+import { isHttpModel, type ModelSpec } from '../core/model.ts';
 import { formatBytes } from '../core/text.ts';
 import { type Automation, nameOf } from '../features/schedule/automations.ts';
 import { nextTime, timeoutOf, timeZoneOf } from '../features/schedule/timing.ts';
@@ -31,9 +31,12 @@ async function readPrompt(words: string[]): Promise<string> {
   throw new UsageError(`The prompt is over the limit of ${formatBytes(MAX_PROMPT_BYTES)}. Name a file in it, with @.`);
 }
 
-const addressOf = (spec: ModelSpec): string => (spec.wire === 'embedded' ? spec.source : `${spec.id}@${urlOf(spec)}`);
+const addressOf = (spec: ModelSpec): string => {
+  if (spec.wire === 'acp') return spec.name;
+  return spec.wire === 'embedded' ? spec.source : `${spec.id}@${urlOf(spec)}`;
+};
 const hasKey = (spec?: ModelSpec): boolean =>
-  spec?.wire !== 'embedded' && spec?.apiKey !== 'none' && Boolean(spec?.apiKey ?? spec?.fetchKey);
+  Boolean(spec && isHttpModel(spec) && spec.apiKey !== 'none' && (spec.apiKey ?? spec.fetchKey));
 
 /**
  * The model to store, or none to follow the user's default. One that this shell's variables chose is stored in full,

@@ -3,7 +3,7 @@ import { listModels, resolveModel } from '../config/models.ts';
 import { isRole } from '../config/roles.ts';
 import type { Settings } from '../config/settings.ts';
 import { attempt, ExpectedError, messageOf } from '../core/errors.ts';
-import type { ModelSpec } from '../core/model.ts';
+import { isHttpModel, type ModelSpec } from '../core/model.ts';
 import { pluginVariables } from '../core/plugin.ts';
 import { oneLine } from '../core/text.ts';
 import { foldName } from '../core/tool.ts';
@@ -21,7 +21,7 @@ export interface ModelChoice {
 const FAMILY = /^(sonnet|opus|haiku|fable)\b/i;
 const MAX_NAMES_CHARS = 1500;
 
-const serverOf = (spec: ModelSpec): string | undefined => (spec.wire === 'embedded' ? undefined : spec.baseUrl);
+const serverOf = (spec: ModelSpec): string | undefined => (isHttpModel(spec) ? spec.baseUrl : undefined);
 
 /** A project's file needs no trust, so it must not send the conversation to a place that the user has not chosen. */
 export function chooseModel(written: string, { source }: Entry, settings: Settings, main: ModelSpec): ModelChoice {

@@ -2,6 +2,7 @@
 import type { ActiveModel } from '../agent/active-model.ts';
 import { Agent, type AgentOptions } from '../agent/agent.ts';
 import type { Settings } from '../config/settings.ts';
+import { ExpectedError } from '../core/errors.ts';
 import type { Feature } from '../core/feature.ts';
 import type { Effect, Mode } from '../core/permission.ts';
 import type { Notify } from '../core/question.ts';
@@ -146,6 +147,11 @@ export function parentOf(session: ParentSession): Parent {
       await model.learnTraits(signal);
       const { spec, traits } = model;
       if (spec.wire === 'embedded') return { key: spec.wire, slots: 1 };
+      if (spec.wire === 'acp') {
+        throw new ExpectedError(
+          `${spec.label} cannot be a subagent: Oxbow could not hold it to this session's rights.`,
+        );
+      }
       return { key: spec.baseUrl, slots: spec.slots ?? traits.slots };
     },
     mayWrite() {

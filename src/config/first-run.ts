@@ -2,6 +2,7 @@ import type { EmbeddedModel } from '../core/model.ts';
 import type { Answer, Ask, Choice } from '../core/question.ts';
 import { formatBytes } from '../core/text.ts';
 import { describeError } from '../system/log.ts';
+import { listAgents } from './agents.ts';
 import { urlOf } from './endpoint.ts';
 import { localModels } from './local-models.ts';
 import { keepKey, logIn, pastedKey, providerOfKey, storeKey } from './login.ts';
@@ -57,6 +58,9 @@ function waysToStart({ settings, served }: FirstRun): Choice[] {
   return [
     ...found,
     ...unnamed,
+    ...listAgents(settings).flatMap(({ name, label, isInstalled }) =>
+      isInstalled ? { id: name, label, detail: 'another agent, with its own sign-in' } : [],
+    ),
     ...served.slice(0, MAX_SERVED).map(({ name, detail }) => ({ id: name, label: name, detail })),
     ...local,
     ...signIns,

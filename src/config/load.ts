@@ -242,6 +242,7 @@ export async function loadSettings({ paths, root, env, flags }: LoadOptions): Pr
     effort: config.effort,
     roles: config.roles ?? {},
     models: new Map(Object.entries(config.models ?? {})),
+    agents: new Map(Object.entries(config.agents ?? {})),
     providers,
     quickStart,
     variables,

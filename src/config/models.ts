@@ -5,6 +5,7 @@ import type { JsonObject } from '../core/json.ts';
 import type { HttpModel, ModelSpec } from '../core/model.ts';
 import { formatBytes, inert } from '../core/text.ts';
 import { expandHome } from '../system/paths.ts';
+import { agentModel, knownAgents } from './agents.ts';
 import { WORKSPACE_CONFIG } from './config-file.ts';
 import { endpointAt, urlOf } from './endpoint.ts';
 import { isModelFile, mergeLayers } from './layers.ts';
@@ -105,6 +106,7 @@ function explicitForm(settings: Settings, name: string): (() => ModelSpec) | und
   const provider = settings.providers.get(prefix);
   if (provider) return () => ofProvider(settings, prefix, provider, rest.join(':'));
   if (USUAL_SERVERS.has(prefix)) return () => ofUsualServer(settings, prefix, rest.join(':'));
+  if (knownAgents(settings).has(prefix)) return () => agentModel(settings, prefix, rest.join(':'));
   if (isModelFile(name)) return () => modelFile(settings.root, name);
   const source = localSource(settings.paths, name);
   return source ? () => ({ wire: 'embedded', name, source }) : undefined;
@@ -128,7 +130,7 @@ function ofBareId(settings: Settings, id: string): ModelSpec {
   const found = listing.find(([name]) => keyOrigin(settings, name)) ?? listing.find(([, { sign_in }]) => !sign_in);
   if (found) return ofProvider(settings, ...found, id);
   const prefixes = [...new Set([...providers.keys(), ...USUAL_SERVERS.keys()])];
-  const known = [...listModels(settings).map((model) => model.name), ...prefixes];
+  const known = [...listModels(settings).map((model) => model.name), ...prefixes, ...knownAgents(settings).keys()];
   const near = suggestion(id, known) || suggestion(id.split(':')[0] ?? '', prefixes);
   throw new UsageError(
     inert(
@@ -252,6 +254,7 @@ function holdsOnlyHere(settings: Settings, name: string): boolean {
   const own = mergeLayers(settings.layers.filter(({ origin }) => origin !== WORKSPACE_CONFIG));
   if (settings.models.get(name)?.model) return !own.models?.[name];
   const [prefix = ''] = name.split(':');
+  if (settings.agents.has(prefix) && !own.agents?.[prefix]) return true;
   if (settings.providers.has(prefix)) return !own.providers?.[prefix] && !builtInProviders().has(prefix);
   return settings.quickStart !== undefined && !explicitForm(settings, name);
 }

@@ -104,6 +104,19 @@ const namedModel = () =>
     TABLE,
   );
 
+const agent = () =>
+  z.strictObject(
+    {
+      command: key(text(), 'The program that speaks ACP. Only a built-in agent can do without.'),
+      args: key(texts(), 'Its arguments.'),
+      env: key(z.record(text(), z.string('text in quotes'), TABLE), 'More variables for its environment.'),
+      pass_env: key(texts(), 'Key variables of the environment that it may see.'),
+      mode: key(text(), 'Its own mode to work in. The more it asks, the more Oxbow decides.'),
+      plan_mode: key(text(), 'Its own mode for plan and read-only mode. Unset, its `plan` or `read-only`.'),
+    },
+    TABLE,
+  );
+
 const profileKeys = {
   model: key(text(), 'The model to start with.'),
   effort: key(oneOf(EFFORTS), 'How hard the model thinks. Unset, the server decides.'),
@@ -191,6 +204,7 @@ export const configSchema = z.strictObject({
     tables(matching(/^(?!hf$)[\w.-]+$/, 'a name of letters, digits and dashes, but not hf'), provider),
   ),
   models: z.optional(tables(text(), namedModel)),
+  agents: z.optional(tables(matching(/^(?!hf$)[\w.-]+$/, 'a name of letters, digits and dashes, but not hf'), agent)),
   profiles: key(
     tables(text(), () => z.strictObject(profileKeys, TABLE)),
     'Settings that apply together: any key from `model` to `shell`.',
@@ -199,4 +213,5 @@ export const configSchema = z.strictObject({
 
 export type Config = z.infer<typeof configSchema>;
 export type ProviderConfig = z.infer<ReturnType<typeof provider>>;
+export type AgentConfig = z.infer<ReturnType<typeof agent>>;
 export type NamedModel = z.infer<ReturnType<typeof namedModel>>;

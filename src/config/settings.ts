@@ -10,7 +10,7 @@ import type { Layer } from './layers.ts';
 import type { ProviderSettings } from './providers.ts';
 import type { QuickStart } from './quick-start.ts';
 import type { Role } from './roles.ts';
-import type { NamedModel, SearchEngine } from './schema.ts';
+import type { AgentConfig, NamedModel, SearchEngine } from './schema.ts';
 import type { WorkspaceFile } from './trust-store.ts';
 
 /** The command line's share of the settings. It wins over every file and variable. */
@@ -71,6 +71,7 @@ export interface Settings {
   /** The names of the models that are set aside. `roleModel` resolves them. */
   roles: Partial<Record<Role, string>>;
   models: Map<string, NamedModel>;
+  agents: Map<string, AgentConfig>;
   providers: Map<string, ProviderSettings>;
   quickStart?: QuickStart;
   /** Where keys are looked for, strongest first. */

@@ -11,6 +11,9 @@ export interface DiffLimits {
   lineChars: number;
 }
 
+export const PREVIEW_LIMITS: DiffLimits = { lines: 10_000, chars: 1e6, lineChars: Number.POSITIVE_INFINITY };
+export const STORED_LIMITS: DiffLimits = { lines: 100, chars: 4000, lineChars: 1000 };
+
 function rawHunks(before: string, after: string): DiffHunk[] {
   const options = { context: CONTEXT_LINES, maxEditLength: MAX_DIFF_EDITS };
   const patch = before && after ? structuredPatch('', '', before, after, '', '', options) : undefined;

@@ -1,5 +1,6 @@
 import type { Json, JsonObject } from './json.ts';
 import type { Message } from './message.ts';
+import type { OpenAgent } from './other-agent.ts';
 
 export const EFFORTS = ['off', 'low', 'medium', 'high', 'max'] as const;
 export type Effort = (typeof EFFORTS)[number];
@@ -60,7 +61,29 @@ export interface EmbeddedModel extends ModelBase {
   source: string;
 }
 
-export type ModelSpec = HttpModel | EmbeddedModel;
+/** Another coding agent, which Oxbow runs as a program. */
+export interface AgentModel extends ModelBase {
+  wire: 'acp';
+  /** Its name in the settings. */
+  agent: string;
+  label: string;
+  /** One of its own models. Empty for its default. */
+  id: string;
+  command: string;
+  args: string[];
+  env: Record<string, string>;
+  envFilter: { secretEnvNames: string[]; passEnv: string[] };
+  /** Its own modes: the one to work in, and the one for plan and read-only mode. */
+  mode?: string;
+  planMode?: string;
+  /** For the user: how to get it, and how to sign in. */
+  install?: string;
+  signInCommand?: string;
+}
+
+export type ModelSpec = HttpModel | EmbeddedModel | AgentModel;
+
+export const isHttpModel = (spec: ModelSpec): spec is HttpModel => spec.wire !== 'embedded' && spec.wire !== 'acp';
 
 export interface ToolDefinition {
   name: string;
@@ -182,6 +205,8 @@ export interface Provider {
   warmUp?(request: ModelRequest, onProgress: (progress: Progress | undefined) => void): void;
   /** Frees the model's memory. The next request loads it again. Throws an `ExpectedError` where that cannot be done. */
   unload?(): Promise<void>;
+  /** Present for another agent, which works whole turns in the place of the loop. */
+  openAgent?: OpenAgent;
   dispose?(): void;
 }
 

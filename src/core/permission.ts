@@ -18,7 +18,8 @@ export type Effect =
   | { kind: 'read'; path: string }
   /** Creates or changes a file or a folder, or with `removes` takes it away: with `moves`, to another place. */
   | { kind: 'write'; path: string; removes?: boolean; moves?: boolean }
-  | { kind: 'run'; command: string }
+  /** With `isUnconfined`, another agent would run it, where the sandbox cannot hold it. */
+  | { kind: 'run'; command: string; isUnconfined?: boolean }
   /** Keys for a running program. `text` is what they enter, with what earlier keys left of its first line. */
   | {
       kind: 'keys';

@@ -47,8 +47,8 @@ export interface Answer {
   text?: string;
 }
 
-/** Undefined when the user dismisses the question, or when there is nobody to ask. */
-export type Ask = (question: Question) => Promise<Answer | undefined>;
+/** Undefined when the user dismisses the question, when `signal` withdraws it, or when there is nobody to ask. */
+export type Ask = (question: Question, signal?: AbortSignal) => Promise<Answer | undefined>;
 
 export type NoticeLevel = 'info' | 'warning' | 'error';
 export type Notify = (level: NoticeLevel, text: string) => void;

@@ -5,7 +5,7 @@ import type { Json } from '../core/json.ts';
 import { type CallPart, callsOf, type Message } from '../core/message.ts';
 import { keepEnds, oneLine } from '../core/text.ts';
 import type { Facts } from '../core/tool.ts';
-import type { Entry, MessageEntry, ReduceEntry, Setup } from './record.ts';
+import type { AgentLink, Entry, MessageEntry, ReduceEntry, Setup } from './record.ts';
 import { reduced } from './reduce.ts';
 import { outlivesRewind } from './rewind.ts';
 import { addSpending, type Total } from './spending.ts';
@@ -45,6 +45,8 @@ export class Context {
   plan = false;
   /** The latest, also once it has ended. */
   goal?: StandingGoal;
+  /** The latest of each other agent. */
+  readonly agents = new Map<string, AgentLink>();
   messages: Message[] = [];
   /** The size of the last request and its reply. */
   tokens = 0;
@@ -154,6 +156,9 @@ export class Context {
         this.goal = goal && { ...goal, report: undefined, ...entry.progress };
         break;
       }
+      case 'agent':
+        this.agents.set(entry.name, { ...entry });
+        break;
       case 'message':
         this.#add(entry);
         break;
@@ -172,6 +177,7 @@ export class Context {
         this.summary = '';
         this.#unanswered = [];
         this.#facts.clear();
+        this.agents.clear();
         break;
       case 'reduce':
         this.#reduce(entry);
@@ -198,7 +204,9 @@ export class Context {
       for (const key in facts) if (this.#facts.get(key) === facts[key]) held.set(key, facts[key] as Json);
     }
     this.#facts = held;
-    if (cut) this.#releaseWords();
+    if (!cut) return;
+    this.#releaseWords();
+    for (const link of this.agents.values()) link.sent = undefined;
   }
 
   /** Lets go of the messages that a cut has dropped, and of the middles of old pastes. */

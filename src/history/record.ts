@@ -65,12 +65,24 @@ export interface ReduceEntry extends Reduction, Revision, Bill {
 
 export type Purpose = 'reply' | 'summary' | 'review' | 'vision' | 'title' | 'commit' | 'side' | 'subagent';
 
+/** Another agent, `name`, is sent a prompt in a `session` of its own. */
+export interface AgentLink {
+  name: string;
+  session: string;
+  /** The session that it belongs to, which a fork is not. */
+  owner: string;
+  turn: string;
+  /** How many of the context's messages it then has, until a compaction shifts them. */
+  sent?: number;
+}
+
 /** Every later line. */
 export type Entry =
   | ({ type: 'setup' } & Setup)
   | { type: 'model'; name: string }
   | { type: 'plan'; on: boolean }
   | ({ type: 'goal' } & GoalChange)
+  | ({ type: 'agent' } & AgentLink)
   | MessageEntry
   /** The model's context starts afresh. */
   | { type: 'reset' }
@@ -152,6 +164,8 @@ export function isEntry(value: Json | undefined): value is Entry & JsonObject {
       return isListOf(value.tools, (tool) => hasStrings(tool, 'name')) && hasStrings(value, 'system');
     case 'model':
       return hasStrings(value, 'name');
+    case 'agent':
+      return hasStrings(value, 'name', 'session', 'owner', 'turn');
     case 'usage':
       return hasStrings(value, 'model', 'purpose');
     case 'attachment':

@@ -13,7 +13,7 @@ interface TurnStart {
 }
 
 /** What the user chose for the session as a whole stays when its conversation goes back. */
-export const outlivesRewind = ({ type }: Entry): boolean => type === 'setup' || type === 'model' || type === 'plan';
+export const outlivesRewind = ({ type }: Entry): boolean => ['setup', 'model', 'plan', 'agent'].includes(type);
 
 /** Which parts of a log its rewinds have discarded. */
 export class Timeline {

@@ -28,7 +28,10 @@ async function judge(effects: readonly Effect[], context: Context): Promise<Judg
     else if (effect.kind === 'mcp') all.push(judgeMcpCall(effect, context));
     else all.push(judgeConnection(effect, context));
   }
-  if (commands.length > 0) all.push(await (await import('./command/judge.ts')).judgeCommands(commands, context));
+  if (commands.length === 0) return combined(all);
+  const isUnconfined = effects.some((effect) => effect.kind === 'run' && effect.isUnconfined);
+  const { judgeCommands } = await import('./command/judge.ts');
+  all.push(await judgeCommands(commands, isUnconfined ? { ...context, hasSandbox: async () => false } : context));
   return combined(all);
 }
 

@@ -20,6 +20,7 @@ export function windowMemory(paths: Paths, spec: ModelSpec): WindowMemory {
   const read = (): JsonObject => objectAt(parseJson(readTextIfExists(file) ?? '{}'));
   function key(): string {
     if (spec.wire === 'embedded') return spec.source;
+    if (spec.wire === 'acp') return spec.name;
     const { origin, pathname } = new URL(spec.baseUrl);
     return `${origin}${pathname} ${spec.id}`;
   }

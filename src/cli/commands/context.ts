@@ -2,6 +2,12 @@ import { ExpectedError, UsageError } from '../../core/errors.ts';
 import type { Command } from '../../core/session.ts';
 import type { Workbench } from '../workbench.ts';
 
+/** Another agent's context is its own. */
+function checkOwnsContext({ model }: Workbench): void {
+  if (model?.spec.wire !== 'acp') return;
+  throw new ExpectedError(`${model.spec.label} keeps and compacts its own context. /status shows how full it is.`);
+}
+
 function contextCommand(bench: Workbench): Command {
   return {
     name: 'context',
@@ -15,6 +21,7 @@ function contextCommand(bench: Workbench): Command {
         return summary ? { kind: 'markdown', text: summary } : { kind: 'text', text: 'There is no summary yet.' };
       }
       if (argument) throw new UsageError('/context takes no argument but "summary".');
+      checkOwnsContext(bench);
       const model = bench.modelFor('main').spec.name;
       const { budget } = await conversation.measure(signal);
       if (signal.aborted) return undefined;
@@ -32,6 +39,7 @@ function compactCommand(bench: Workbench): Command {
     async run(focus) {
       const { conversation, signal } = bench;
       const { messages, reductions } = conversation.journal.context;
+      checkOwnsContext(bench);
       if (messages.length === 0) throw new ExpectedError('There is nothing to compact yet.');
       bench.modelFor('compactor');
       const count = reductions.length;

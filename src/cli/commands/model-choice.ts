@@ -1,4 +1,5 @@
 // What `/model` and the first run do, loaded when one of them is used.
+import { listAgents } from '../../config/agents.ts';
 import { chooseFirstModel } from '../../config/first-run.ts';
 import { listModels, type ModelEntry, rememberModel, resolveModel } from '../../config/models.ts';
 import { isRole, type Role } from '../../config/roles.ts';
@@ -24,6 +25,9 @@ async function prepare(bench: Workbench, model: ModelSpec): Promise<void> {
     if (model.wire === 'embedded') {
       const { prepareEmbedded } = await import('../../providers/embedded/provider.ts');
       return await prepareEmbedded(model, bench.place.paths, onProgress, signal);
+    }
+    if (model.wire === 'acp') {
+      return (await import('../../providers/acp/provider.ts')).checkInstalled(model, bench.place.root);
     }
     const keyed = await withKey(model, signal);
     const { kind, model: served, baseUrl = model.baseUrl } = await inspectServer(keyed, signal);
@@ -69,6 +73,10 @@ async function pickModel(bench: Workbench, role: Role): Promise<string | undefin
     ...(current ? [{ name: current.name, detail: isMain ? 'in use' : 'the main model now' }] : []),
     ...(await servedModels(bench)).filter(({ name }) => name !== currentAtUrl),
     ...listModels(bench.place.settings).filter(({ name }) => isMain || !isRole(name)),
+    ...(isMain ? listAgents(bench.place.settings) : []).map(({ name, label, isInstalled }) => ({
+      name,
+      detail: `${label}, another agent${isInstalled ? '' : ' (not installed)'}`,
+    })),
   ];
   const choices: Choice[] = entries
     .filter((entry) => entries.find(({ name }) => name === entry.name) === entry)

@@ -1,4 +1,5 @@
 import { ExpectedError, messageOf } from '../../core/errors.ts';
+import { isHttpModel } from '../../core/model.ts';
 import type { Command } from '../../core/session.ts';
 import type { Journal } from '../../history/journal.ts';
 import { isHostedService } from '../../providers/servers/hosts.ts';
@@ -19,7 +20,7 @@ export function titleAfterTurn(bench: Workbench): void {
   considered.add(journal);
   async function ask(prompt: string): Promise<void> {
     const { spec } = bench.modelFor('utility');
-    if (spec.wire === 'embedded' || !isHostedService(spec)) return;
+    if (!isHttpModel(spec) || !isHostedService(spec)) return;
     const { cheapened, retitle } = await import('../session-title.ts');
     const place = { ...bench.place, settings: { ...bench.place.settings, maxRetries: 0 } };
     await retitle(journal, prompt, activate(cheapened(spec), place), () => bench.conversation.journal === journal);

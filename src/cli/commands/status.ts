@@ -1,11 +1,17 @@
 // What `/status` shows, loaded when it is used.
 
 import type { Display } from '../../core/display.ts';
+import type { ModelSpec } from '../../core/model.ts';
 import { MODE_MEANINGS } from '../../core/permission.ts';
 import { formatCount } from '../../core/text.ts';
 import { tildePath } from '../../system/paths.ts';
 import type { Workbench } from '../workbench.ts';
 import { spendingRows } from './spending.ts';
+
+function whereItRuns(spec: ModelSpec): string {
+  if (spec.wire === 'acp') return `${spec.command}, another agent, outside Oxbow’s sandbox`;
+  return spec.wire === 'embedded' ? 'this computer, embedded' : new URL(spec.baseUrl).origin;
+}
 
 export async function showStatus(bench: Workbench): Promise<Display> {
   const { conversation, model } = bench;
@@ -15,7 +21,7 @@ export async function showStatus(bench: Workbench): Promise<Display> {
   const rows = [
     ['Oxbow', `${VERSION} on Node ${process.versions.node}`],
     ['Model', spec?.name ?? 'none yet: /model chooses one'],
-    ['Runs at', spec && (spec.wire === 'embedded' ? 'this computer, embedded' : new URL(spec.baseUrl).origin)],
+    ['Runs at', spec && whereItRuns(spec)],
     ['Mode', `${mode.plan ? 'plan, then ' : ''}${mode.permission}: ${MODE_MEANINGS[mode.permission]}`],
     ['Folder', branch ? `${cwd} (${branch})` : cwd],
     ['Instructions', conversation.instructionFiles.join(', ')],

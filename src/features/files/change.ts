@@ -2,7 +2,7 @@
 import { isUtf8 } from 'node:buffer';
 import fs from 'node:fs';
 import { isBinary } from '../../core/binary.ts';
-import { limitDiff } from '../../core/diff.ts';
+import { limitDiff, PREVIEW_LIMITS, STORED_LIMITS } from '../../core/diff.ts';
 import { ExpectedError } from '../../core/errors.ts';
 import { formatBytes } from '../../core/text.ts';
 import type { PreparedCall } from '../../core/tool.ts';
@@ -12,7 +12,7 @@ import { saveFile } from '../../system/save-file.ts';
 import { applySplices, type Splice } from './byte-string.ts';
 import type { Content } from './edit-engine.ts';
 import { failedCall } from './failed-call.ts';
-import { diffOf, PREVIEW_LIMITS, STORED_LIMITS } from './file-diff.ts';
+import { diffOf } from './file-diff.ts';
 import { MAX_EDITABLE_BYTES, type Seen, seenFacts, seenOf, versionOf, type Workspace } from './seen.ts';
 
 export interface Change {

@@ -1,13 +1,10 @@
-import { CONTEXT_LINES, type DiffLimits, hunksBetween } from '../../core/diff.ts';
+import { CONTEXT_LINES, hunksBetween } from '../../core/diff.ts';
 import type { DiffDisplay } from '../../core/display.ts';
 import { applySplices, type ByteString, decode, lineCounter, type Splice } from './byte-string.ts';
 
 /** Context ends here even inside a line, so a change to minified code shows the change. */
 const CONTEXT_BYTES = 600;
 const MAX_SPLICES_PER_WINDOW = 100;
-
-export const PREVIEW_LIMITS: DiffLimits = { lines: 10_000, chars: 1e6, lineChars: Number.POSITIVE_INFINITY };
-export const STORED_LIMITS: DiffLimits = { lines: 100, chars: 4000, lineChars: 1000 };
 
 /** A stretch of the old file with the splices in it. Only these are compared, however large the file is. */
 interface Window {

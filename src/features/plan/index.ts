@@ -28,7 +28,7 @@ function choicesFor(current: PermissionMode): Choice[] {
   ];
 }
 
-async function submitPlan(plan: string, { mode, setMode, ask }: PlanOptions): Promise<ToolOutput> {
+async function submitPlan(plan: string, { mode, setMode, ask }: PlanOptions, signal: AbortSignal): Promise<ToolOutput> {
   const display = { kind: 'markdown', text: plan } as const;
   if (!mode().plan) return { text: 'Plan mode is not on. Go ahead.', display };
   if (!ask) {
@@ -37,12 +37,15 @@ async function submitPlan(plan: string, { mode, setMode, ask }: PlanOptions): Pr
       display,
     };
   }
-  const answer = await ask({
-    title: 'Go ahead with this plan?',
-    body: display,
-    choices: choicesFor(mode().permission),
-    stopsTurn: true,
-  });
+  const answer = await ask(
+    {
+      title: 'Go ahead with this plan?',
+      body: display,
+      choices: choicesFor(mode().permission),
+      stopsTurn: true,
+    },
+    signal,
+  );
   if (!answer || answer.choice === 'no') {
     const wish = answer?.text?.trim() ? `They say: ${answer.text}` : 'Ask what should change.';
     return {
@@ -84,7 +87,11 @@ export function planFeature(options: PlanOptions): Feature {
         name: 'exit_plan_mode',
         description: 'In plan mode, ask the user to approve your plan (Markdown).',
         schema: z.object({ plan: z.string().check(z.minLength(1)) }),
-        prepare: async ({ plan }) => ({ subject: '', effects: [], run: () => submitPlan(plan, options) }),
+        prepare: async ({ plan }) => ({
+          subject: '',
+          effects: [],
+          run: ({ signal }) => submitPlan(plan, options, signal),
+        }),
       }),
     ],
   };

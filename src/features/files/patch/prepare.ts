@@ -1,4 +1,4 @@
-import { type DiffLimits, limitDiff } from '../../../core/diff.ts';
+import { type DiffLimits, limitDiff, PREVIEW_LIMITS, STORED_LIMITS } from '../../../core/diff.ts';
 import type { Display, PatchedFile } from '../../../core/display.ts';
 import { ExpectedError, messageOf } from '../../../core/errors.ts';
 import { plural } from '../../../core/text.ts';
@@ -7,7 +7,6 @@ import { callPath, fileError } from '../../../system/call-path.ts';
 import { named } from '../arrange.ts';
 import { isSecretIn } from '../change.ts';
 import { type FileEffect, failedCall } from '../failed-call.ts';
-import { PREVIEW_LIMITS, STORED_LIMITS } from '../file-diff.ts';
 import type { Workspace } from '../seen.ts';
 import { commit } from './commit.ts';
 import { Draft, type Located } from './draft.ts';
