@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
 import type { Feature } from '../../core/feature.ts';
+import { inOrder } from '../../core/in-order.ts';
 import { oneLine } from '../../core/text.ts';
 import { defineTool } from '../../core/tool.ts';
 import type { ListedAgent, Parent } from './contract.ts';
@@ -31,6 +32,8 @@ function listing(agents: ListedAgent[], window: number): string {
 /** It must come before the features that checkpoint. */
 export function subagentsFeature({ agents, isOff, parent }: SubagentsOptions): Feature {
   let crew: Crew | undefined;
+  /** So they are numbered, and get a server's slots, in the order of their calls. */
+  const inCallOrder = inOrder();
 
   async function load(): Promise<Crew> {
     const [{ Crew }, own] = await Promise.all([import('./crew.ts'), parent()]);
@@ -58,7 +61,7 @@ export function subagentsFeature({ agents, isOff, parent }: SubagentsOptions): F
     },
     delegates: true,
     onDemand: agents.length === 0,
-    prepare: async (input) => (await load()).prepare(input),
+    prepare: (input) => inCallOrder(async () => (await load()).prepare(input)),
   });
 
   return {
