@@ -30,12 +30,13 @@ const withoutNamespace = (name: string): string => name.replace(/^(functions|too
 /** The session's tools, under every name and spelling that models use for them. */
 export class Toolbox {
   readonly #byName = new Map<string, Tool>();
-  readonly #definitions = new WeakMap<Tool, ToolDefinition>();
 
   constructor(
     private readonly all: readonly Tool[],
     private readonly isOff: (name: string) => boolean = () => false,
     private readonly sources: readonly ToolSource[] = [],
+    /** Of Oxbow's own tools, by name. */
+    private readonly known = new Map<string, ToolDefinition>(),
   ) {
     for (const tool of all) for (const alias of tool.aliases ?? []) this.#byName.set(foldName(alias), tool);
     for (const tool of all) this.#byName.set(foldName(tool.name), tool);
@@ -156,8 +157,9 @@ export class Toolbox {
   }
 
   #definitionOf(tool: Tool): ToolDefinition {
-    const definition = this.#definitions.get(tool) ?? definitionOf(tool);
-    this.#definitions.set(tool, definition);
+    if ('json' in tool.schema) return definitionOf(tool);
+    const definition = this.known.get(tool.name) ?? definitionOf(tool);
+    this.known.set(tool.name, definition);
     return definition;
   }
 }

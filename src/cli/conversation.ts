@@ -252,6 +252,7 @@ export class Conversation {
         this.options.settings().disabledTools.includes(name) || features.some((feature) => feature.withholds?.(name)),
       ask,
       queue: inOrder(),
+      toolDefinitions: new Map(),
       reviewer: place.settings.usesReviewer ? await this.#reviewer(notify) : undefined,
       emit: (event) => {
         emit(event);

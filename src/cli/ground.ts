@@ -2,6 +2,7 @@
 import type { Feature } from '../core/feature.ts';
 import type { Decision, Mode } from '../core/permission.ts';
 import type { Notify } from '../core/question.ts';
+import { type ProjectFeature, projectFeature } from '../features/project/index.ts';
 import { type ShellFeature, shellFeature } from '../features/shell/index.ts';
 import type { Library } from '../features/skills/library.ts';
 import { undoFeature } from '../features/undo/index.ts';
@@ -14,13 +15,19 @@ import { conversationView, undoPlace } from './undo-place.ts';
 export interface Ground {
   shell: ShellFeature;
   undo: Feature;
+  project: ProjectFeature;
   policy: SessionPolicy;
   policyOptions: PolicyOptions;
 }
 
 /** For a subagent: its changes join the parent's turn, and its jobs outlive it. */
-function lent({ shell, undo: { expectChange, beforeChange }, ...rest }: Ground): Ground {
-  return { ...rest, shell: { ...shell, dispose: undefined }, undo: { expectChange, beforeChange } };
+function lent({ shell, undo: { expectChange, beforeChange }, project, ...rest }: Ground): Ground {
+  return {
+    ...rest,
+    shell: { ...shell, dispose: undefined },
+    undo: { expectChange, beforeChange },
+    project: { ...project, promptSections: project.lastSections },
+  };
 }
 
 /** In another folder than its `parent`, a subagent shares only the rules. */
@@ -64,5 +71,6 @@ export async function groundOf(
     uncovered: undo.uncovered,
   };
   const policy = parent?.policy.elsewhere(policyOptions) ?? createPolicy(policyOptions);
-  return { shell, undo, policy, policyOptions };
+  const project = projectFeature({ root, prepareCommand: shell.prepareCommand });
+  return { shell, undo, project, policy, policyOptions };
 }

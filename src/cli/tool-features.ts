@@ -12,7 +12,6 @@ import { gitFeature } from '../features/git/index.ts';
 import { memoriesFeature } from '../features/memories/index.ts';
 import { notesFeature } from '../features/notes/index.ts';
 import { type PlanOptions, planFeature } from '../features/plan/index.ts';
-import { projectFeature } from '../features/project/index.ts';
 import type { RecallSources } from '../features/recall/archive.ts';
 import { recallFeature } from '../features/recall/index.ts';
 import { searchFeature } from '../features/search/index.ts';
@@ -67,7 +66,7 @@ export async function equip(
     searchFeature({ root, ignore, ownFolders: own, hides }),
     codebaseSearchFeature({ root, ignore, ownFolders: own, hides }),
     gitFeature({ root, secretEnvNames, hides }),
-    projectFeature({ root, prepareCommand: shell.prepareCommand }),
+    ground.project,
     undo,
     foldersFeature({ addedFolders, ...conversationView(journal) }),
     webFeature({

@@ -8,7 +8,7 @@ function schedule() {
   const events = [];
   const stored = [];
   const pipeline = {
-    isReadOnly: ({ part }) => part.name.startsWith('r'),
+    mayOverlap: ({ part }) => part.name.startsWith('r'),
     run: ({ part }, { emit, signal }) =>
       new Promise((resolve) => {
         emit(part.name);

@@ -4,7 +4,12 @@ import { defineTool } from '../../core/tool.ts';
 import { describeProjects, findProjects } from './detect.ts';
 import type { ProjectOptions } from './run-tests.ts';
 
-export function projectFeature(options: ProjectOptions): Feature {
+export interface ProjectFeature extends Feature {
+  /** As they were last made, without a look at the disk. */
+  lastSections(): string[];
+}
+
+export function projectFeature(options: ProjectOptions): ProjectFeature {
   const runTests = defineTool({
     name: 'run_tests',
     description: "Run the project's tests. path: a file or folder. filter: part of a test's name.",
@@ -16,5 +21,13 @@ export function projectFeature(options: ProjectOptions): Feature {
     },
     prepare: async (input) => (await import('./run-tests.ts')).prepareTests(options, input),
   });
-  return { tools: [runTests], promptSections: () => describeProjects(findProjects(options.root)) };
+  let sections: string[] = [];
+  return {
+    tools: [runTests],
+    promptSections() {
+      sections = describeProjects(findProjects(options.root));
+      return sections;
+    },
+    lastSections: () => sections,
+  };
 }

@@ -106,7 +106,8 @@ export class Crew {
     try {
       return await this.#runChild(job, tracker, signal);
     } finally {
-      release();
+      // So that its end is told before the next one's start.
+      setImmediate(release);
     }
   }
 
