@@ -9,7 +9,7 @@ import { debug, describeError } from '../system/log.ts';
 import { redact } from '../system/secrets.ts';
 import type { ApprovalScope, Approvals, Refusal } from './approval.ts';
 import { capResult } from './cap.ts';
-import { permitFor, Refused } from './further.ts';
+import { permitFor, Refused, stanceOn } from './further.ts';
 import { asChange, followUp, screen, workScope } from './screening.ts';
 import type { Toolbox } from './toolbox.ts';
 
@@ -142,8 +142,11 @@ export class Pipeline {
       subject = oneLine(call.subject, MAX_SUBJECT_CHARS);
       emit({ type: 'call_start', id, name, subject, args });
       const onOutput = (text: string): void => emit({ type: 'call_output', id, text: redact(text) });
-      const further: CallContext['further'] = async (action) =>
-        this.#runGuarded(action, await permitFor(name, action, this.approvals, scope), context);
+      const further: CallContext['further'] = async (action, input) => {
+        const info = input && !given ? { id, name, input, effects: action.effects } : undefined;
+        const stance = info && (await stanceOn(this.features, info, action.subject, scope));
+        return this.#runGuarded(action, await permitFor(name, action, this.approvals, { ...scope, stance }), context);
+      };
       const context = { callId: id, signal, maxChars, onOutput, further };
       const own = await this.#runGuarded(call, permit, context);
       const info = { id, name, input: cleared.input ?? {}, effects };
@@ -155,7 +158,7 @@ export class Pipeline {
       return { ...result(output, { outcome }), effects, notes: [...notes, ...sequel.notes], stop };
     } catch (error) {
       if (signal.aborted) return cancelled();
-      return error instanceof Refused ? denied(error.refusal) : failed(describeError(error));
+      return error instanceof Refused ? { ...denied(error.refusal), stop: error.stop } : failed(describeError(error));
     } finally {
       endTurn?.();
     }

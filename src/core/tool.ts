@@ -52,9 +52,10 @@ export interface CallContext extends RunContext {
   callId: string;
   /**
    * Puts what only turns out in mid-run, such as a redirect, to the pipeline: it is decided on, checkpointed and run.
-   * A refusal is thrown, and unless it is caught the whole call counts as denied.
+   * A refusal is thrown, and unless it is caught the whole call counts as denied. Where the model could have asked
+   * for the action itself, `input` has the arguments of that call, and hooks screen it as one.
    */
-  further<Result>(action: Action<Result>): Promise<Result>;
+  further<Result>(action: Action<Result>, input?: JsonObject): Promise<Result>;
 }
 
 export interface Action<Result> {

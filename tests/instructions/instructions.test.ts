@@ -185,3 +185,25 @@ test('a stored fact cannot name instructions outside the repository', () => {
   const { feature } = load({ ...GIT, 'other/AGENTS.md': 'private' });
   expect(feature.texts({ 'instructions:x': '../../other' })).toEqual([]);
 });
+
+test.each([
+  'paths:\n  - "lib/*.{js,ts}" # code\n\n  - Makefile\ndescription: docs',
+  'Paths: lib/*.{js,ts}, Makefile',
+  'paths: ["./lib/*.{js,ts}", Makefile]',
+  'paths: "lib/*.{js,ts}, Makefile"',
+  'paths:\r\n- lib/\r\n- **/Makefile\r',
+])('a rule with %j comes once, with a path that fits', async (head) => {
+  const files = {
+    ...GIT,
+    'repo/app/.claude/rules/a.md': `\ufeff---\n${head}\n---\nscoped`,
+    'claude/rules/b.md': 'mine',
+  };
+  for (const name of ['lib/a.ts', 'deep/Makefile']) {
+    const facts = {};
+    const { texts, touch, feature } = load(files, {}, facts);
+    await feature.beforeMessage();
+    expect([texts, touch('docs/lib.md'), touch('code')]).toEqual([['mine'], undefined, undefined]);
+    expect([touch(name), touch(name)]).toEqual([expect.stringMatching(/a\.md:\nscoped$/), undefined]);
+    expect(feature.texts(facts).map(({ text }) => text)).toEqual(['mine', 'scoped']);
+  }
+});

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { FULL, on, usersHooks } from '../hooks/support.ts';
 import { setUp } from '../support/cli.ts';
 import { repl } from '../support/terminal.ts';
 import { contentOf, html, redirect, site } from './support.ts';
@@ -43,4 +44,15 @@ test('the REPL asks in mid-run at a redirect, and a title cannot steer the termi
   await tty.waitFor('All done.');
   expect(tty.all()).toContain('␛[2JGuide');
   expect(model.results()[0]).toContain('Hello');
+});
+
+test('a hook that guards fetches also sees where a redirect leads', async () => {
+  const other = await site({ '/wiki': html('<p>Secret'), '/open': html('<p>Hello') });
+  const first = await site({ '/a': redirect(`${other.url}/wiki`), '/b': redirect(`${other.url}/open`) });
+  const guard = on('WebFetch', `if grep -q '/wiki"'; then echo Not the wiki. >&2; exit 2; fi`);
+  const steps = [{ calls: [fetch(`${first.url}/a`), fetch(`${first.url}/b`)] }, DONE];
+  const { run, model } = await setUp({ steps, homeFiles: usersHooks({ PreToolUse: [guard] }) });
+  await run(['exec', ...FULL, 'task']);
+  expect(model.results()).toEqual([expect.stringMatching(/a redirect.*Not the wiki/s), expect.stringMatching(/Hello/)]);
+  expect(other.seen).toEqual(['127.0.0.1 /open']);
 });

@@ -36,6 +36,18 @@ test('loses no text to an empty main, a page of links or a table that lays it ou
   expect(read(`${'<font><div>'.repeat(400)}Deep`).text).toBe('Deep');
 });
 
+test('definitions become Markdown, and two samples in one block stay apart', () => {
+  const terms = '<dl><dt>-X &lt;option&gt;<dt>--strategy<dd><p>Implies <code>--merge</code>.<dt>-q<dd>Be quiet.</dl>';
+  expect(read(terms).text).toBe('-X \\<option>\n\n--strategy\n\nImplies `--merge`.\n\n-q\n\nBe quiet.');
+  const samples = '<pre><code class="language-js">import a;</code><code class="language-js">require(a);</code></pre>';
+  expect(read(samples).text).toBe('```js\nimport a;\nrequire(a);\n```');
+});
+
+test('a long page reads as its sections do, with no list or quote torn', () => {
+  const section = `<h2>Step</h2><ol><li><p>${PROSE}<pre>a</pre><li><p>Two</ol><blockquote><p>A<p>B</blockquote>`;
+  expect(read(`<div>${section.repeat(300)}</div>`).text).toBe(Array(300).fill(read(section).text).join('\n\n'));
+});
+
 test.each([
   ['text/html; charset=ISO-8859-1', Buffer.from('\x93caf\xe9\x94', 'latin1'), '“café”'],
   ['text/html', Buffer.from('<meta charset="shift_jis"><p>\x93\xfa\x96\x7b', 'latin1'), '日本'],

@@ -86,7 +86,11 @@ test('with no engine chosen, DuckDuckGo stands in for Bing, unless a rule denies
   expect(new URLSearchParams(bodies[1]).get('q')).toBe("css '!important'");
   Object.assign(pages, { '/bing': feed(), '/duck': DUCK_CHALLENGE });
   expect((await search('lakes')).text).toMatch(/^Bing sent an empty feed.\nDuckDuckGo answered with a challenge/);
+  Object.assign(pages, { '/bing': feed(item('Carpet cleaners', 'https://shop.test/')), '/duck': DUCK });
+  expect((await search('oxbow lakes')).text).toMatch(/^Bing sent results that hold no word.*1\. Oxbow lakes/s);
+  expect((await search('cleaning wool')).summary).toBe('1 result from Bing');
 
+  pages['/bing'] = feed();
   const other = await site({ '/': DUCK });
   const rules = { deny: [`host: 127.0.0.1:${other.port}`] };
   const second = session({ rules, endpoints: { bing: `${url}/bing`, duckduckgo: other.url } });

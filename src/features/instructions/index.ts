@@ -44,10 +44,13 @@ export function instructionsFeature({
   const top = repositoryTop(root) ?? root;
   const reader = new InstructionReader();
   const own = reader.inFolder(configDir);
-  const inPrompt = [
-    ...(own.length > 0 || !fallbackDir ? own : reader.inFolder(fallbackDir)),
-    ...foldersDown(top, root).flatMap((folder) => reader.inFolder(folder, top)),
+  const atStart = [
+    ...(own.length > 0 || !fallbackDir ? own : reader.inFolder(fallbackDir, undefined, 'rules')),
+    ...foldersDown(top, root).flatMap((folder) => reader.inFolder(folder, top, '.claude/rules')),
   ];
+  const inPrompt = atStart.filter(({ globs }) => !globs);
+  const scoped = atStart.filter(({ globs }) => globs);
+  let matching: typeof import('./rule-match.ts') | undefined;
   const read = (files: InstructionFile[]): Instructions[] =>
     files.map(({ file, text }) => ({ name: displayPath(root, file), text }));
   const promptTexts = read(inPrompt);
@@ -76,21 +79,34 @@ export function instructionsFeature({
   }
 
   function nestedIn(folders: string[]): InstructionFile[] {
-    const nested = new InstructionReader(inPrompt);
+    const nested = new InstructionReader(atStart);
     return [...new Set(folders)].flatMap((folder) => nested.inFolder(folder, top));
+  }
+
+  /** Globs are not needed for the first screen. */
+  async function beforeMessage(): Promise<undefined> {
+    matching ??= await import('./rule-match.ts');
+  }
+
+  function holdsFor({ folder, globs }: InstructionFile, touched: string[]): boolean {
+    const base = isInside(top, folder) ? folder : root;
+    const fits = (file: string): boolean | undefined =>
+      isInside(base, file) && matching?.fitsAny(globs ?? [], path.relative(base, file).replaceAll(path.sep, '/'));
+    return !globs || touched.some(fits);
   }
 
   function afterCall(effects: readonly Effect[], maxChars: number): Addendum | undefined {
     const touched = effects.flatMap((effect) => ('path' in effect && isInside(root, effect.path) ? effect.path : []));
-    const fresh = nestedIn(touched.flatMap((file) => foldersDown(root, file).slice(1))).filter(
-      (file) => !fact(factOf(file)),
-    );
+    const nested = nestedIn(touched.flatMap((file) => foldersDown(root, file).slice(1)));
+    const fresh = [...scoped, ...nested].filter((file) => fact(factOf(file)) === undefined && holdsFor(file, touched));
     const maxTokens = Math.max(maxChars / CHARS_PER_TOKEN, ((prompt?.window ?? 0) - SMALL_WINDOW) * WINDOW_SHARE);
-    const folders = new Map(fresh.map(({ file, folder }) => [displayPath(root, file), displayPath(root, folder)]));
+    const scopeOf = ({ folder, globs }: InstructionFile): string =>
+      globs?.join(', ') ?? `${displayPath(root, folder)}/`;
+    const scopes = new Map(fresh.map((one) => [displayPath(root, one.file), scopeOf(one)]));
     const sections = sectionsOf(
       read(fresh),
       maxTokens,
-      (name) => `Instructions for ${folders.get(name)}/, from ${name}:`,
+      (name) => `Instructions for ${scopes.get(name)}, from ${name}:`,
     );
     if (sections.length === 0) return undefined;
     const facts = fresh.map((file) => [factOf(file), path.relative(root, file.folder)]);
@@ -101,8 +117,15 @@ export function instructionsFeature({
     const folders = Object.entries(facts).flatMap(([key, folder]) =>
       key.startsWith(FACT_PREFIX) && typeof folder === 'string' ? path.join(root, folder) : [],
     );
-    return [...promptTexts, ...read(nestedIn(folders))];
+    const brought = [...scoped.filter((file) => factOf(file) in facts), ...nestedIn(folders)];
+    return [...promptTexts, ...read(brought)];
   }
 
-  return { files: inPrompt.map(({ file }) => displayPath(root, file)), promptSections, afterCall, texts };
+  return {
+    files: inPrompt.map(({ file }) => displayPath(root, file)),
+    promptSections,
+    afterCall,
+    texts,
+    ...(scoped.length > 0 && { beforeMessage }),
+  };
 }

@@ -4,6 +4,7 @@ import { attempt } from '../../core/errors.ts';
 import { mentionsIn } from '../../core/markdown.ts';
 import { expandHome, isInside } from '../../system/paths.ts';
 import { readTextStart } from '../../system/text-start.ts';
+import { parseRule, ruleFilesIn } from './rule-files.ts';
 
 export const INSTRUCTION_NAMES = ['AGENTS.md', 'CLAUDE.md', '.claude/CLAUDE.md', 'CLAUDE.local.md'];
 /** About a million tokens: a quarter of a window of four million. */
@@ -20,6 +21,13 @@ export interface InstructionFile {
   /** The folder whose instructions it is, or that imports it. */
   folder: string;
   text: string;
+  /** It holds only for the paths that fit one of these. */
+  globs?: string[];
+}
+
+interface Origin extends Pick<InstructionFile, 'folder' | 'globs'> {
+  boundary?: string;
+  isRule?: boolean;
 }
 
 /** A link or an import from a repository may lead only to prose in it: not to the user's other files, nor to its `.env`. */
@@ -46,27 +54,31 @@ export class InstructionReader {
     this.#files = [...known];
   }
 
-  /** Without a `boundary`, links and imports may lead anywhere. */
-  inFolder(folder: string, boundary?: string): InstructionFile[] {
+  /** Without a `boundary`, links and imports may lead anywhere. `rules` names its folder of rule files. */
+  inFolder(folder: string, boundary?: string, rules?: string): InstructionFile[] {
     const start = this.#files.length;
-    for (const name of INSTRUCTION_NAMES) this.#add(path.join(folder, name), folder, boundary, 0);
+    for (const name of INSTRUCTION_NAMES) this.#add(path.join(folder, name), { folder, boundary }, 0);
+    for (const file of rules ? ruleFilesIn(path.join(folder, rules)) : [])
+      this.#add(file, { folder, boundary, isRule: true }, 0);
     // A file that only imports others has nothing more to say.
     return this.#files.slice(start).filter(({ text }) => text && !this.#onlyImports.has(text));
   }
 
   /** Whether the file is among those read. */
-  #add(file: string, folder: string, boundary: string | undefined, hops: number): boolean {
+  #add(file: string, { folder, boundary, isRule, globs: inherited }: Origin, hops: number): boolean {
     // A file that is closed to us, or a loop of links, holds no instructions.
     const stats = attempt(() => fs.statSync(file, { throwIfNoEntry: false }));
     if (!stats?.isFile() || hops > MAX_IMPORT_HOPS || this.#files.length >= MAX_FILES) return false;
     const realFile = fs.realpathSync.native(file);
     if (this.#files.some((other) => other.realFile === realFile)) return true;
-    const text = (!boundary || mayFollow(realFile, boundary)) && attempt(() => readText(realFile, stats.size));
-    if (!text) return false;
-    const isCopy = this.#files.some((other) => other.text === text && other.folder === folder);
-    this.#files.push({ file, realFile, folder, text: isCopy ? '' : text });
+    const source = (!boundary || mayFollow(realFile, boundary)) && attempt(() => readText(realFile, stats.size));
+    if (!source) return false;
+    const { text, globs } = isRule ? parseRule(source) : { text: source, globs: inherited };
+    const isCopy =
+      !globs && this.#files.some((other) => other.text === text && other.folder === folder && !other.globs);
+    this.#files.push({ file, realFile, folder, text: isCopy ? '' : text, globs });
     const imported = mentionsIn(text).filter((word) =>
-      this.#add(importedPath(word, path.dirname(realFile)), folder, boundary, hops + 1),
+      this.#add(importedPath(word, path.dirname(realFile)), { folder, boundary, globs }, hops + 1),
     );
     if (imported.length > 0 && text.split(/\s+/, imported.length + 1).length === imported.length)
       this.#onlyImports.add(text);

@@ -36,9 +36,10 @@ export function fetchGate(start: URL, isExpected: boolean, options: WebOptions, 
 
   async function admit(url: URL, timed: Timed): Promise<string[]> {
     const subject = url === start ? url.href : `${url.href} (a redirect from ${start.host})`;
-    const clear = (effects: Effect[]): Promise<void> => further({ subject, effects, run: async () => {} });
+    const clear = (effects: Effect[], input?: { url: string }): Promise<void> =>
+      further({ subject, effects, run: async () => {} }, input);
     const isSameHost = url.hostname === start.hostname && !url.port && !start.port;
-    if (url !== start) await clear([connection(url, isExpected || isSameHost)]);
+    if (url !== start) await clear([connection(url, isExpected || isSameHost)], { url: url.href });
     const evident = evidentAddresses(url.hostname);
     if (evident) return evident.map(({ ip }) => ip);
 

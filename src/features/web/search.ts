@@ -89,6 +89,16 @@ async function ask(search: Search, context: CallContext): Promise<Hit[] | Expect
   }
 }
 
+/** Bing also turns a program away with a well-formed feed: an empty one, or one about something else. */
+function bingsExcuse(hits: Hit[], query: string): string | undefined {
+  if (hits.length === 0) return 'Bing sent an empty feed.';
+  // Only in Latin letters do words end at spaces. Their starts match across endings.
+  const stems = (query.toLowerCase().match(/[a-z]{4,}/g) ?? []).map((word) => word.slice(0, 5));
+  const text = hits.map((hit) => Object.values(hit).join(' ').toLowerCase()).join(' ');
+  const isUnrelated = stems.length > 1 && !stems.some((stem) => text.includes(stem));
+  return isUnrelated ? 'Bing sent results that hold no word of the query.' : undefined;
+}
+
 async function listed(all: Hit[], label: string, options: WebOptions, maxChars: number): Promise<ToolOutput> {
   const lines: string[] = [];
   const urls: URL[] = [];
@@ -124,9 +134,9 @@ export function prepareSearch(words: string, options: WebOptions): PreparedCall 
     let { engine } = first;
     let answer = await ask(first, context);
     let before = '';
-    // An empty feed is also how Bing turns a program away.
-    if (!chosen && (answer instanceof Error || answer.length === 0)) {
-      before = `${answer instanceof Error ? answer.message : 'Bing sent an empty feed.'}\n`;
+    const excuse = chosen ? undefined : answer instanceof Error ? answer.message : bingsExcuse(answer, query);
+    if (excuse) {
+      before = `${excuse}\n`;
       engine = 'duckduckgo';
       const second = searchAt(engine, query, options);
       answer = await context
