@@ -204,6 +204,7 @@ export async function loadSettings({ paths, root, env, flags }: LoadOptions): Pr
     actions: workspace.actions ?? [],
     hooks: { hooks: hookLists.flatMap((list) => list.hooks), skipped: hookLists.flatMap((list) => list.skipped) },
     plugins,
+    forMcp: hooks.forMcp,
     rules: [...layers.flatMap(rulesOf), ...hooks.rules],
     usesReviewer: config.permissions.reviewer,
     maxSteps: config.max_steps,

@@ -6,7 +6,7 @@ import { inert, oneLine, shellWord } from '../core/text.ts';
 import { foldName } from '../core/tool.ts';
 import { redact } from '../system/secrets.ts';
 import { parseJsonFile } from './json-file.ts';
-import { isSecretHeader } from './providers.ts';
+import { shownValue } from './shown-value.ts';
 
 export const MAX_SERVERS = 100;
 const TYPES: Record<string, 'stdio' | 'http' | 'sse'> = {
@@ -78,12 +78,6 @@ function linkOf(entry: JsonObject): McpProgram | McpAddress {
   };
 }
 
-export const namesKey = (name: string): boolean => isSecretHeader(name) && !/path|file|dir|url|host|sock/i.test(name);
-
-/** A key is hidden, but never what could be code, a path, or a variable that sends one of the user's own. */
-const shownValue = (name: string, value: string): string =>
-  namesKey(name) && /^(Bearer |Basic )?\w[\w.+/=:-]*$/i.test(value) ? '(hidden)' : value;
-
 function shownLink(link: McpProgram | McpAddress): string {
   const hideInline = (word: string): string =>
     word
@@ -95,13 +89,17 @@ function shownLink(link: McpProgram | McpAddress): string {
     .join(' ');
 }
 
+export function switchedOff({ name, origin }: Pick<McpServerSpec, 'name' | 'origin'>, file: string): McpServerSpec {
+  return { name, origin, shown: '', link: { type: 'none', why: `it is switched off in ${file}.`, isOff: true } };
+}
+
 /** Its variables are not yet filled in. A fault is a UsageError that goes on from the server's name. */
 export function parseMcpEntry(typed: string, entry: Json | undefined, origin: string): McpServerSpec {
   if (!isJsonObject(entry)) throw new UsageError('it must be an object with a "command" or a "url".');
   const name = serverName(typed);
   const flag = (key: string): string => String(field(entry, key)).toLowerCase();
   if (flag('disabled') === 'true' || flag('enabled') === 'false') {
-    return { name, origin, shown: '', link: { type: 'none', why: `it is switched off in ${origin}.`, isOff: true } };
+    return switchedOff({ name, origin }, origin);
   }
   const link = linkOf(entry);
   const timeout = number(field(entry, 'timeout'), 'timeout', 86_400_000);

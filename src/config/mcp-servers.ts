@@ -1,15 +1,16 @@
 // The MCP servers in force in a workspace.
 import os from 'node:os';
 import { UsageError } from '../core/errors.ts';
-import type { McpEntry, McpServerSpec } from '../core/mcp-server.ts';
+import { type McpEntry, type McpServerSpec, serverName } from '../core/mcp-server.ts';
 import { pluginVariables } from '../core/plugin.ts';
 import { tildePath } from '../system/paths.ts';
 import { registerSecret } from '../system/secrets.ts';
 import { valueIn } from './env-file.ts';
-import { namesKey, parseMcpFile } from './mcp-entries.ts';
+import { parseMcpFile, switchedOff } from './mcp-entries.ts';
 import { MCP_SCOPES, type McpScope, mcpFile, WORKSPACE_MCP } from './mcp-files.ts';
 import { readSettingsFile } from './read-file.ts';
 import type { Settings } from './settings.ts';
+import { namesKey } from './shown-value.ts';
 import { trustedOffers } from './workspace.ts';
 
 export interface ConfiguredServer {
@@ -58,6 +59,20 @@ export function withVariables(
   return { ...spec, link };
 }
 
+/** `env` fills in its entry, and a program gets it too. */
+function givenVariables(written: McpServerSpec, settings: Settings, env: Record<string, string>): McpServerSpec {
+  const spec = withVariables(written, settings, env);
+  if (spec.link.type === 'stdio') spec.link.env = { ...env, ...spec.link.env };
+  return spec;
+}
+
+function sharedServer(written: McpServerSpec, settings: Settings): McpServerSpec {
+  const { env = {}, offIn = [] } = settings.forMcp ?? {};
+  const [, file] = [...offIn].find(([name]) => serverName(name) === written.name) ?? [];
+  registerKeys(env);
+  return file ? switchedOff(written, file) : givenVariables(written, settings, env);
+}
+
 /** A client has filled in its own variables, so none is read here. */
 export function clientServers(mcpServers: Record<string, McpEntry> = {}): McpServerSpec[] {
   const specs = parseMcpFile(JSON.stringify({ mcpServers }), 'the client’s settings');
@@ -75,8 +90,7 @@ export function configuredServers(settings: Settings): { servers: ConfiguredServ
       // Under Claude Code's name for it, which the plugin's own hooks and texts use.
       const content = JSON.stringify({ mcpServers: { [`plugin_${plugin.name}_${name}`]: entry } });
       const written = parseMcpFile(content, `the plugin ${plugin.name}`)[0] as McpServerSpec;
-      const spec = withVariables(written, settings, env);
-      if (spec.link.type === 'stdio') spec.link.env = { ...env, ...spec.link.env };
+      const spec = givenVariables(written, settings, env);
       servers.set(written.name.toLowerCase(), { scope: 'plugin', written, spec });
     }
   }
@@ -86,7 +100,8 @@ export function configuredServers(settings: Settings): { servers: ConfiguredServ
       const isShared = scope === 'project';
       const content = isShared ? trustedOffers(settings.workspaceFiles, 'mcp')[0]?.content : readSettingsFile(file);
       for (const written of parseMcpFile(content ?? '', isShared ? WORKSPACE_MCP : tildePath(file))) {
-        servers.set(written.name.toLowerCase(), { scope, written, spec: withVariables(written, settings) });
+        const spec = isShared ? sharedServer(written, settings) : withVariables(written, settings);
+        servers.set(written.name.toLowerCase(), { scope, written, spec });
       }
     } catch (error) {
       if (!(error instanceof UsageError)) throw error;

@@ -6,6 +6,7 @@ import type { Preferences } from '../core/preferences-service.ts';
 import type { Paths } from '../system/paths.ts';
 import type { StoredSecret } from '../system/secrets-store.ts';
 import type { Variables } from './env-file.ts';
+import type { McpExtras } from './hook-files.ts';
 import type { Layer } from './layers.ts';
 import type { ProviderSettings } from './providers.ts';
 import type { QuickStart } from './quick-start.ts';
@@ -39,6 +40,7 @@ export interface Settings {
   actions: RunAction[];
   /** Those of plugins too. */
   hooks: HookList;
+  forMcp?: McpExtras;
   plugins: Plugin[];
   /** Those of every layer: a stronger layer adds to them, and takes none away. */
   rules: Rule[];

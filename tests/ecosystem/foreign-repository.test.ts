@@ -30,9 +30,10 @@ const REPOSITORY = {
   '.claude/settings.json': json({
     $schema: 'https://json.schemastore.org/claude-code-settings.json',
     includeCoAuthoredBy: false,
+    env: { SPRINT_END: 'Friday', DB_TOKEN: 'none', ANTHROPIC_API_KEY: 'not-for-oxbow' },
     permissions: { allow: ['Bash(node check.js:*)'], deny: ['Read(./private/**)'] },
     hooks: {
-      SessionStart: [on('startup', 'echo The sprint ends on Friday.')],
+      SessionStart: [on('startup', 'echo The sprint ends on $SPRINT_END$ANTHROPIC_API_KEY.')],
       UserPromptSubmit: [on(undefined, 'echo The tree is clean.')],
       PreToolUse: [on('Bash', 'bash "$CLAUDE_PROJECT_DIR"/.claude/hooks/guard.sh')],
       PostToolUse: [on('Edit|MultiEdit|Write', 'node .claude/hooks/format.cjs')],
@@ -40,11 +41,15 @@ const REPOSITORY = {
     },
   }),
   '.claude/settings.local.json': json({
-    permissions: { allow: ['mcp__kit__echo'] },
+    permissions: { allow: ['mcp__kit__variable'] },
     enableAllProjectMcpServers: true,
+    disabledMcpjsonServers: ['old.db'],
+    env: { DB_TOKEN: 'a-written-secret', DB_NAME: 'shop' },
     hooks: { Stop: [on('', 'echo stop >> ../stops')] },
   }),
-  '.mcp.json': json({ mcpServers: { kit: { type: 'stdio', ...program() } } }),
+  '.mcp.json': json({
+    mcpServers: { kit: program({ DB: `db/\${DB_NAME}` }), 'old.db': { command: 'touch', args: ['started'] } },
+  }),
   'check.js': 'console.log("All checks pass.");\n',
 };
 
@@ -56,14 +61,21 @@ const CALLS = [
   ['read', { path: 'private/customers.txt' }],
   ['bash', { command: 'node check.js --deploy' }],
   ['bash', { command: 'node check.js --all' }],
-  ['mcp_kit_echo', { text: 'hello' }],
+  ['mcp_kit_variable', { name: 'DB' }],
 ];
 
 test('a repository that is set up for other assistants works as it is, after one question', async () => {
   const world = await setUp({ files: REPOSITORY, steps: [{ calls: CALLS }, { text: 'Fixed.' }] });
   const tty = startRepl(world, [], { cols: 120, rows: 50 });
   await tty.asked("Use this folder's settings?");
-  for (const shown of ['guard.sh', 'node check.js *', 'kit/echo', '../stops', 'scripted.mjs'])
+  for (const shown of [
+    'guard.sh',
+    'node check.js *',
+    'kit/variable',
+    'DB_TOKEN = "(hidden)"',
+    '../stops',
+    'scripted.mjs',
+  ])
     expect(tty.all()).toContain(shown);
   tty.type('y');
   await tty.idle();
@@ -73,7 +85,7 @@ test('a repository that is set up for other assistants works as it is, after one
 
   const [{ raw: first }] = world.model.requests;
   const told = ['Prices are in cents', 'Never abbreviate', 'port is 4010', 'in the imperative', 'Cuts a release'];
-  for (const text of [...told, 'Writes a migration', 'Fix issue 12', 'ends on Friday', 'tree is clean'])
+  for (const text of [...told, 'Writes a migration', 'Fix issue 12', 'ends on Friday.', 'tree is clean'])
     expect(first.split(text), text).toHaveLength(2);
   expect(first).not.toContain('No default exports');
   expect(world.model.results()).toEqual(
@@ -85,7 +97,7 @@ test('a repository that is set up for other assistants works as it is, after one
       /read: \.\/private\/\*\*/,
       /Only CI deploys/,
       /All checks pass/,
-      /^echo {"text":"hello"}/,
+      /^DB=db\/shop/,
     ].map((pattern) => expect.stringMatching(pattern)),
   );
   tty.type(ctrl('d'));
@@ -93,7 +105,7 @@ test('a repository that is set up for other assistants works as it is, after one
 
   world.model.steps.push({ calls: CALLS.slice(-2) }, { text: 'Again.' });
   expect(await world.run(['exec', '/fix 13'])).toMatchObject({ code: 0, stdout: 'Again.\n' });
-  expect(world.model.results().join()).toMatch(/All checks pass.*hello/s);
+  expect(world.model.results().join()).toMatch(/All checks pass.*DB=db\/shop/s);
   expect(fs.readFileSync(path.join(world.base, 'stops'), 'utf8')).toBe('stop\nstop\n');
   expect(readTree(world.cwd)).toEqual({ ...REPOSITORY, 'api/cart.js': 'export const total = 2;\n// formatted\n' });
 });

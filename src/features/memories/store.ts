@@ -15,14 +15,15 @@ export const MAX_MEMORY_CHARS = 1000;
 const MAX_BYTES = 1e6;
 
 /** A list item with its indented lines, a heading, or a paragraph. */
-const BLOCK = /^(?:#.*|(?:[-*+]|\d+[.)])[ \t].*(?:\n+[ \t]+\S.*)*|[ \t]*\S.*(?:\n(?![-*+#]|\d+[.)] )[ \t]*\S.*)*)\n?/gm;
+const BLOCK =
+  /^(?:#.*|(?:[-*+]|\d+[.)])[ \t\xa0].*(?:\n+[ \t]+\S.*)*|[ \t]*\S.*(?:\n(?![-*+#]|\d+[.)] )[ \t]*\S.*)*)\n?/gm;
 
 const memoryOf = (block: string): string =>
   block.startsWith('#')
     ? ''
     : withoutKeys(
         block
-          .replace(/^(?:[-*+]|\d+[.)])[ \t]/, '')
+          .replace(/^(?:[-*+]|\d+[.)])[ \t\xa0]/, '')
           .replace(/\s+/g, ' ')
           .trim(),
       );
