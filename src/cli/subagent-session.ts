@@ -84,6 +84,8 @@ async function openChild(parent: ParentSession, request: ChildRequest): Promise<
   const features: Feature[] = [
     ...request.features(mayChangeFiles),
     ...toolFeatures,
+    // So that what the parent's Stop hooks make of this change is in the turn's checkpoint too.
+    { beforeChange: parent.equipment.hooks.beforeChange },
     instructions,
     ...(servers ? [(await import('../features/mcp/index.ts')).mcpFeature(servers, journal.fact)] : []),
     { promptSections: () => [BRIEF, definition.prompt].filter(Boolean) },

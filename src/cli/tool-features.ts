@@ -29,6 +29,7 @@ export interface Equipment {
   toolFeatures: Feature[];
   policy: Policy;
   ground: Ground;
+  hooks: Feature;
   runAsUser: ShellFeature['runAsUser'];
   prepareCommand: ShellFeature['prepareCommand'];
 }
@@ -57,9 +58,10 @@ export async function equip(
     files: () => memoryFiles(place),
     isOn: () => session.settings().usesMemories,
   });
+  const hooks = sessionHooks(place, journal, parent?.journal ?? journal, session, policyOptions, hides);
   const toolFeatures = [
     // First, so that a message that a hook refuses attaches and runs nothing.
-    sessionHooks(place, journal, parent?.journal ?? journal, session, policyOptions, hides),
+    hooks,
     files,
     attach,
     shell,
@@ -98,5 +100,5 @@ export async function equip(
       attachWritten: attach.attachWritten,
     }),
   ];
-  return { toolFeatures, runAsUser: shell.runAsUser, prepareCommand: shell.prepareCommand, policy, ground };
+  return { toolFeatures, hooks, runAsUser: shell.runAsUser, prepareCommand: shell.prepareCommand, policy, ground };
 }

@@ -108,6 +108,22 @@ test('a subagent’s prompt is not the user’s word, and its answer meets Subag
   expect(seen.job[0].raw).not.toContain('attached text');
 });
 
+test('undo covers what a Stop hook makes of a subagent’s change', async () => {
+  const hooks = { Stop: [{ hooks: [{ command: 'echo formatted > b' }] }] };
+  const { run, cwd } = await scripted(
+    {
+      parent: [{ calls: [task('job')] }, { text: 'Done.' }],
+      job: [{ calls: [['write', { path: 'a', content: 'x' }]] }, { text: 'Written.' }],
+    },
+    { files: { '.claude/settings.json': JSON.stringify({ hooks }), b: 'as it was' } },
+  );
+  const read = () => fs.readFileSync(path.join(cwd, 'b'), 'utf8');
+  await run(['exec', '--trust', '--permission-mode', 'full', 'parent']);
+  expect(read()).toBe('formatted\n');
+  await run(['undo', '--yes']);
+  expect(read()).toBe('as it was');
+});
+
 test('in another folder the parent’s rules hold, there and at home, and so do later ones', async () => {
   const [home, away] = [tempFolder(), tempFolder()];
   const optionsAt = (root, configuredRules) => ({

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { Audience } from '../../src/agent/audience.ts';
 import { gate } from '../support/model-server.ts';
 import { count, KEYS, startRepl } from '../support/terminal.ts';
 import { meeting, resultsIn, scripted, task } from './script.ts';
@@ -57,6 +58,22 @@ test('Esc stops those that ask, wait and stream, and the session goes on', async
   await tty.waitFor('Still here.');
   expect(resultsIn(world.seen.parent[1])).toEqual(Array(3).fill(expect.stringContaining('The user interrupted')));
   expect(fs.existsSync(path.join(world.cwd, 'a'))).toBe(false);
+});
+
+test('a client that comes back is told how far each running subagent is', async () => {
+  const audience = new Audience(() => ({}));
+  audience.join(AbortSignal.abort());
+  for (const id of ['ended', 'running']) {
+    audience.emit({ type: 'call_start', id });
+    for (const calls of [1, 2]) audience.emit({ type: 'subagent', id, calls, call: { name: 'read' } });
+  }
+  audience.emit({ type: 'call_end', id: 'ended' });
+  const events = [];
+  for await (const event of audience.join(AbortSignal.abort())) events.push(event);
+  expect(events).toEqual([
+    { type: 'call_start', id: 'running' },
+    { type: 'subagent', id: 'running', calls: 2 },
+  ]);
 });
 
 test('the plain client tells each start and call, and /agents lists the named ones', async () => {
