@@ -1,7 +1,9 @@
 import type { JobStatus } from './job.ts';
 
 export interface TerminalSize {
+  /** @asType integer @minimum 1 @maximum 5000 */
   columns: number;
+  /** @asType integer @minimum 1 @maximum 2000 */
   rows: number;
 }
 

@@ -129,8 +129,11 @@ export class LogReader implements TranscriptService {
     test: (item: TranscriptItem) => boolean,
     limit = step > 0 ? this.#current().slots.length : 0,
   ): Promise<{ at: number; item: TranscriptItem } | undefined> {
-    for (let near = from + step; (limit - near) * step >= 0; near += step * SEARCHED_AT_ONCE) {
-      const count = Math.min(SEARCHED_AT_ONCE, Math.abs(limit - near) + 1);
+    const { length } = this.#current().slots;
+    const within = (at: number): number => Math.max(-1, Math.min(length, at));
+    const end = within(limit);
+    for (let near = within(from) + step; (end - near) * step >= 0; near += step * SEARCHED_AT_ONCE) {
+      const count = Math.min(SEARCHED_AT_ONCE, Math.abs(end - near) + 1);
       const first = step > 0 ? near : near - count + 1;
       const items = await this.items(first, count);
       const at = step > 0 ? items.findIndex(test) : items.findLastIndex(test);

@@ -112,6 +112,9 @@ test('malformed and oversized messages get an error, and the host goes on', asyn
   expect((await errorOf('session/prompt', { handle, text: 5 })).message).toContain('params/text');
   expect((await errorOf('session/open', { permisionMode: 'ask' })).message).toContain('permissionMode');
   expect((await errorOf('git/history', { handle, args: ['0'] })).code).toBe(-32602);
+  const size = { columns: 1e15, rows: 24 };
+  expect((await errorOf('terminal/open', { handle, args: [{ name: 'shell' }, size] })).message).toContain('columns');
+  expect(await client.call('transcript/find', { handle, args: ['Hi', 1e15, -1] })).toBe(null);
   expect((await errorOf('terminal/dispose', { handle })).code).toBe(-32601);
   expect((await errorOf('session/prompt', { handle: '9', text: 'Hi' })).message).toContain('handle 9');
   expect((await errorOf('session/open', { cwd: 'missing' })).message).toContain('There is no folder');

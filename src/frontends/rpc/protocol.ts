@@ -6,6 +6,8 @@ import type { Op, SessionEvent } from '../../core/session.ts';
 /** It rises only when a client that follows the docs would break. New methods, events and fields leave it as it is. */
 export const PROTOCOL_VERSION = 1;
 
+export const MAX_REQUEST_BYTES = 32_000_000;
+
 export const ERROR_CODES = {
   parse: -32700,
   request: -32600,

@@ -8,7 +8,7 @@ import { isJsonObject, parseJson } from '../../core/json.ts';
 import { linesOf } from '../../core/lines.ts';
 import type { Services } from '../../core/services.ts';
 import type { Op, Session, SessionEvent } from '../../core/session.ts';
-import { type Methods, type Notifications, PROTOCOL_VERSION } from './protocol.ts';
+import { MAX_REQUEST_BYTES, type Methods, type Notifications, PROTOCOL_VERSION } from './protocol.ts';
 
 /** A way to a host. */
 export interface Link {
@@ -40,7 +40,13 @@ export class RemoteHost implements Host {
 
   private constructor(link: Link) {
     link.output.on('error', () => {});
-    this.#client = new JSONRPCClient((request) => void link.output.write(`${JSON.stringify(request)}\n`));
+    this.#client = new JSONRPCClient((request) => {
+      const line = Buffer.from(`${JSON.stringify(request)}\n`);
+      // The host's own refusal could not name the request.
+      if (line.length > MAX_REQUEST_BYTES)
+        throw new Error(`The host takes at most ${MAX_REQUEST_BYTES / 1e6} MB at once.`);
+      link.output.write(line);
+    });
     void this.#read(link);
   }
 

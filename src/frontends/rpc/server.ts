@@ -14,7 +14,7 @@ import { linesOf } from '../../core/lines.ts';
 import { ClientMethods, type ServedHost } from './methods.ts';
 import { Outbox } from './outbox.ts';
 import { faultIn, methodNames } from './params.ts';
-import { ERROR_CODES, type Methods, PROTOCOL_VERSION } from './protocol.ts';
+import { ERROR_CODES, MAX_REQUEST_BYTES, type Methods, PROTOCOL_VERSION } from './protocol.ts';
 
 export interface ServerOptions {
   /** It is not asked for before the first request that needs it. */
@@ -23,7 +23,6 @@ export interface ServerOptions {
   explain(error: unknown): { message: string; isBug: boolean };
 }
 
-const MAX_MESSAGE_BYTES = 32_000_000;
 const MAX_BATCH = 100;
 const MAX_UNANSWERED = 256;
 /** How long a client that has stopped writing may wait for its answers. */
@@ -41,7 +40,7 @@ class Connection {
   #methods?: Promise<ClientMethods>;
   #isInitialized = false;
   readonly #server = new JSONRPCServer({ errorListener: () => {} });
-  readonly #answers = new Set<Promise<void>>();
+  readonly #answers = new Set<Promise<unknown>>();
   #unanswered = 0;
 
   constructor(
@@ -67,13 +66,16 @@ class Connection {
   }
 
   async #read(input: Readable): Promise<void> {
-    for await (const line of linesOf(input.iterator({ destroyOnReturn: false }), MAX_MESSAGE_BYTES)) {
+    for await (const line of linesOf(input.iterator({ destroyOnReturn: false }), MAX_REQUEST_BYTES)) {
       if (this.#outbox.isLagging) await this.#outbox.drained();
       if (this.#outbox.isClosed) return;
-      const answer = this.#answer(typeof line === 'string' ? line : undefined).then((response) => {
-        if (response) this.#outbox.send(response);
-        this.#answers.delete(answer);
-      });
+      const answer: Promise<unknown> = this.#answer(typeof line === 'string' ? line : undefined)
+        .then((response) => response && this.#outbox.send(response))
+        // No string can hold it.
+        .catch(() =>
+          this.#outbox.send(errorResponse(null, ERROR_CODES.limit, 'The answer is too large. Ask for less.')),
+        )
+        .finally(() => this.#answers.delete(answer));
       this.#answers.add(answer);
       // A flood from one client leaves the others their turn.
       await nextRound();
@@ -82,7 +84,7 @@ class Connection {
 
   async #answer(line: string | undefined): Promise<object | null> {
     if (line === undefined)
-      return errorResponse(null, ERROR_CODES.limit, `A message may have ${MAX_MESSAGE_BYTES / 1e6} MB.`);
+      return errorResponse(null, ERROR_CODES.limit, `A message may have ${MAX_REQUEST_BYTES / 1e6} MB.`);
     const message = parseJson(line);
     if (message === undefined)
       return errorResponse(null, ERROR_CODES.parse, 'This is not JSON. Each message is one line of JSON.');
