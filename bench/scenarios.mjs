@@ -3,6 +3,7 @@ import assert from 'node:assert';
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { acp } from './acp.mjs';
 import { attach } from './attach.mjs';
 import { checkpoints, hugeCheckpoints } from './checkpoints.mjs';
 import { codeSearch } from './code-search.mjs';
@@ -164,6 +165,7 @@ export const scenarios = {
   hooks,
   schedule,
   serve,
+  acp,
   sides,
   web,
   terminal,

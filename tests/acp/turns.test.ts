@@ -123,7 +123,12 @@ test('a plan is approved in the editor, and forms take the text that a choice ne
   expect(editor.of('current_mode_update').map(({ currentModeId }) => currentModeId)).toEqual(['plan', 'ask']);
   expect(editor.of('config_option_update').at(-1).configOptions[0].currentValue).toBe('ask');
   expect(read('a.txt')).toBe('good\n');
-  expect(editor.calls().filter(({ status }) => !['completed', 'failed'].includes(status))).toEqual([]);
+  expect(editor.calls().map(({ kind, status }) => `${kind} ${status}`)).toEqual([
+    'edit failed',
+    'switch_mode completed',
+    'switch_mode completed',
+    'execute completed',
+  ]);
 });
 
 test('without forms, the model’s question can be answered by a button or by the next message', async () => {
@@ -197,4 +202,21 @@ test('images, linked files and the editor’s own text are attached, and name no
   await expect(editor.prompt({ ...image, data: 'AAAA' })).rejects.toThrow('is no PNG');
   await editor.prompt({ type: 'resource', resource: { uri: uri('a.ts'), text: 'a long line\n'.repeat(200_000) } });
   expect(model.requests[1].raw.length).toBeLessThan(500_000);
+});
+
+test('a subagent’s approval comes to the editor, and its change is shown', async () => {
+  const steps = [
+    call('task', { prompt: 'Write a.txt' }),
+    call('write', { path: 'a.txt', content: 'a\n' }),
+    { text: 'Written.' },
+    { text: 'Done.' },
+  ];
+  const { editor, read } = await start({ steps }, { args: ['--permission-mode', 'ask'] });
+  editor.picks.push('yes');
+  expect(await editor.prompt('go')).toBe('end_turn');
+  expect([read('a.txt'), editor.said()]).toEqual(['a\n', 'Done.']);
+  expect(editor.calls()).toMatchObject([
+    { name: 'task', status: 'completed' },
+    { name: 'write', status: 'completed', content: [{ type: 'diff', newText: 'a\n' }] },
+  ]);
 });

@@ -5,10 +5,11 @@ import { markdownOf } from './markdown.ts';
 
 export const HELP: CommandInfo = { name: 'help', description: 'List the commands' };
 
-const IN_THE_EDITOR = 'The editor starts and opens sessions itself: use its list of threads.';
+const IN_THE_EDITOR =
+  'The editor chooses the folder and the session: use its list of threads, or `oxbow` in a terminal.';
 /** Why each is not offered. */
 const WITHHELD = new Map([
-  ...['new', 'resume', 'fork', 'cwd'].map((name) => [name, IN_THE_EDITOR] as const),
+  ...['new', 'resume', 'fork', 'cwd', 'worktree', 'inbox'].map((name) => [name, IN_THE_EDITOR] as const),
   ['login', 'A key is never typed into a chat: run `oxbow login` in a terminal.'],
 ]);
 

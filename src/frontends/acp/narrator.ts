@@ -1,6 +1,7 @@
 import type { PlanEntry, SessionUpdate, ToolCall } from '@agentclientprotocol/sdk';
 import { describeReduction } from '../../core/context-use.ts';
 import { diffsIn, type TodoItem } from '../../core/display.ts';
+import type { JsonObject } from '../../core/json.ts';
 import type { Progress } from '../../core/model.ts';
 import type { NoticeLevel } from '../../core/question.ts';
 import type { SessionEvent } from '../../core/session.ts';
@@ -26,7 +27,7 @@ const entryOf = ({ text, status }: TodoItem): PlanEntry => ({
 /** Tells a session's events as the protocol's updates. */
 export class Narrator {
   /** The calls that the editor shows as unfinished, oldest first. */
-  readonly #open = new Map<string, { output: string; timer?: NodeJS.Timeout }>();
+  readonly #open = new Map<string, { name?: string | null; output: string; timer?: NodeJS.Timeout }>();
   #message = { id: '', kind: '' };
   /** Whether the reply under way has shown any text. */
   #hasSpoken = false;
@@ -68,7 +69,7 @@ export class Narrator {
         break;
       case 'attached':
       case 'call_end':
-        this.#end(event);
+        this.end(event);
         break;
       case 'reduced':
         this.notice('info', describeReduction(event) ?? '');
@@ -128,11 +129,35 @@ export class Narrator {
     if (status === 'completed' || status === 'failed') {
       clearTimeout(open?.timer);
       this.#open.delete(toolCallId);
-    } else if (!open) this.#open.set(toolCallId, { output: '' });
+    } else if (!open) this.#open.set(toolCallId, { name: change.name, output: '' });
+  }
+
+  /** With `args`, a call that has not been shown is told in one update. */
+  end(event: Event<'call_end' | 'attached'>, args?: JsonObject): void {
+    const { id, display, outcome } = event;
+    const { cwd } = this.editor;
+    if (display?.kind === 'todos') this.send({ sessionUpdate: 'plan', entries: display.items.map(entryOf) });
+    const isPlain = display?.kind === 'todos' || (event.type === 'attached' && outcome === 'ok' && !event.isCut);
+    if (isPlain && !this.isOpen(id)) return;
+    const head = this.isOpen(id) ? undefined : headOf({ ...event, args: args ?? {} }, cwd);
+    this.call({
+      ...head,
+      toolCallId: id,
+      status: outcome === 'ok' ? 'completed' : 'failed',
+      content: resultOf(event, cwd),
+      locations: locationsOf(display, cwd) ?? head?.locations,
+      rawInput: args,
+    });
   }
 
   isOpen(toolCallId: string): boolean {
     return this.#open.has(toolCallId);
+  }
+
+  /** The call that a question of the turn's must come from, where that is certain. */
+  get soleCall(): string | undefined {
+    const [first, ...others] = this.#open;
+    return others.length === 0 && first?.[1].name !== 'task' ? first?.[0] : undefined;
   }
 
   #chunk(kind: Chunk, text: string): void {
@@ -165,24 +190,7 @@ export class Narrator {
   #subagent({ id, call }: Event<'subagent'>): void {
     if (!call) return;
     this.#output({ id, text: `${oneLine(`${call.name} ${call.subject}`, 120)}\n` });
-    if (this.isOpen(call.id) || diffsIn(call.display).length > 0) this.#end({ type: 'call_end', ...call, text: '' });
-  }
-
-  #end(event: Event<'call_end' | 'attached'>): void {
-    const { id, display, outcome } = event;
-    const { cwd } = this.editor;
-    if (display?.kind === 'todos') this.send({ sessionUpdate: 'plan', entries: display.items.map(entryOf) });
-    const isPlain = display?.kind === 'todos' || (event.type === 'attached' && outcome === 'ok' && !event.isCut);
-    if (isPlain && !this.isOpen(id)) return;
-    const head = this.isOpen(id) ? undefined : headOf({ ...event, args: {} }, cwd);
-    this.call({
-      ...head,
-      toolCallId: id,
-      status: outcome === 'ok' ? 'completed' : 'failed',
-      content: resultOf(event, cwd),
-      locations: locationsOf(display, cwd) ?? head?.locations,
-      rawInput: undefined,
-    });
+    if (this.isOpen(call.id) || diffsIn(call.display).length > 0) this.end({ type: 'call_end', ...call, text: '' });
   }
 
   /** A download is shown as a call, whose title counts the percents. */

@@ -26,14 +26,15 @@ const KINDS = new Map<string, PermissionOptionKind>([
   ['cancel', 'reject_once'],
 ]);
 
+const labelOf = ({ label, detail }: Choice): string => (detail ? `${label} (${detail})` : label);
 const isNo = ({ id, key }: Choice): boolean => id === 'no' || key === 'n';
 const kindOf = (choice: Choice): PermissionOptionKind =>
   KINDS.get(choice.id) ?? (isNo(choice) ? 'reject_once' : 'allow_once');
 
-/** The protocol forbids a form that asks for a secret. A "no" holds without its reason. */
+/** The protocol forbids a form that asks for a secret, and a form is no place for a whole file. A "no" holds without its reason. */
 function canOffer(choice: Choice, { capabilities }: Editor): boolean {
   const { input } = choice;
-  return !input || isNo(choice) || (Boolean(capabilities.elicitation?.form) && !input.secret && choice.id !== 'editor');
+  return !input || isNo(choice) || (Boolean(capabilities.elicitation?.form) && !input.secret && !input.fileName);
 }
 
 function optionsOf({ choices, stopsTurn }: Question, editor: Editor): PermissionOption[] {
@@ -41,7 +42,7 @@ function optionsOf({ choices, stopsTurn }: Question, editor: Editor): Permission
     .filter((choice) => canOffer(choice, editor))
     .map((choice) => ({
       optionId: choice.id,
-      name: inert(oneLine(choice.detail ? `${choice.label} (${choice.detail})` : choice.label, MAX_NAME_CHARS)),
+      name: inert(oneLine(labelOf(choice), MAX_NAME_CHARS)),
       kind: kindOf(choice),
     }));
   if (options.some(({ kind }) => kind.startsWith('reject'))) return options;
@@ -51,21 +52,20 @@ function optionsOf({ choices, stopsTurn }: Question, editor: Editor): Permission
   ];
 }
 
-function callOf({ call, title, warning = '', body, choices }: Question, { cwd }: Editor): CallChange {
-  const head = call
+function callOf({ call, title, warning = '', body, choices }: Question, cwd: string, within?: string): CallChange {
+  const head: CallChange = call
     ? headOf(call, cwd)
-    : { toolCallId: crypto.randomUUID(), title: inert(title), locations: undefined };
-  // A button may have no room for the rules, and they are seen whole before they are saved.
-  const rules = choices.find(({ id }) => id === 'always')?.detail;
+    : { toolCallId: within ?? crypto.randomUUID(), title: inert(title) };
+  const cut = choices.filter((choice) => choice.id === 'always' || labelOf(choice).length > MAX_NAME_CHARS);
   return {
-    kind: 'other',
     ...head,
     status: 'pending',
     locations: locationsOf(body, cwd) ?? head.locations,
     content: [
       ...textContent(warning && `**Warning:** ${escaped(warning)}`),
       ...contentOf(body, cwd),
-      ...textContent(rules ? `“Always” allows: ${escaped(rules)}` : ''),
+      // A button may have no room for these, and rules are seen whole before they are saved.
+      ...textContent(escaped(cut.map(labelOf).join('\n'))),
     ],
   };
 }
@@ -112,7 +112,8 @@ export async function ask(question: Question, asking: Asking): Promise<Answer | 
     );
     return undefined;
   }
-  const toolCall = callOf(question, editor);
+  const within = question.stopsTurn ? narrator.soleCall : undefined;
+  const toolCall = callOf(question, editor.cwd, within);
   const { toolCallId } = toolCall;
   let answer: Answer | undefined;
   narrator.call(toolCall);
@@ -120,7 +121,7 @@ export async function ask(question: Question, asking: Asking): Promise<Answer | 
     const choice = question.choices.find(({ id }) => id === answer?.choice);
     const isYes = choice && kindOf(choice).startsWith('allow');
     // A call of the model's ends with its own event.
-    if (!question.call && narrator.isOpen(toolCallId))
+    if (!question.call && !within && narrator.isOpen(toolCallId))
       narrator.call({ toolCallId, status: isYes ? 'completed' : 'failed' });
   });
   answer = await answerTo(question, toolCall, asking);

@@ -1,3 +1,4 @@
+import type { JsonObject } from '../../core/json.ts';
 import type { SessionEvent } from '../../core/session.ts';
 import type { TranscriptService } from '../../core/transcript-service.ts';
 import { escaped } from './markdown.ts';
@@ -19,10 +20,13 @@ export async function replay(
   const untold = new Map(lastTurn.flatMap((event) => (event.type === 'call_end' ? [[event.id, event]] : [])));
   const { count } = await transcript.extent();
   let isInUserMessage = false;
+  let args: JsonObject | undefined;
   for (let from = 0; from < count; from += ITEMS_AT_ONCE) {
     for (const event of (await transcript.items(from, ITEMS_AT_ONCE)).flat()) {
       if (event.type === 'user') narrator.user(event.text);
       else if (event.type === 'call_output' && isInUserMessage) narrator.user(`\n${event.text.trimEnd()}`, true);
+      else if (event.type === 'call_start') args = event.args;
+      else if (event.type === 'call_end') narrator.end(event, args);
       else if (event.type === 'turn_end' && event.error) narrator.say(`**Error:** ${escaped(event.error)}`);
       else if (event.type !== 'reduced') narrator.tell(event);
       if (event.type === 'call_end') untold.delete(event.id);
