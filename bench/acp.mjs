@@ -41,18 +41,22 @@ async function work({ timed, updates }) {
   const { sessionId, ms: openMs } = await timed('session/new', place);
   const prompt = () => timed('session/prompt', { sessionId, prompt: [{ type: 'text', text: 'task' }] });
   const gaps = [];
+  let stepCpuMs;
   for (const turn of range(TURNS)) {
     const reads = range(STEPS).map((at) => ({
       call: ['read', { path: 'edited.txt', offset: turn * STEPS + at + 1, limit: 5 }],
     }));
     const { requests } = model.play([...reads, { text: 'Finished.' }]);
-    assert.equal((await prompt()).stopReason, 'end_turn');
-    if (turn === 0) gaps.push(...range(STEPS).map((at) => requests[at + 1].arrivedAt - requests[at].endedAt));
+    const { stopReason, cpuMs } = await prompt();
+    assert.equal(stopReason, 'end_turn');
+    if (turn !== 1) continue;
+    stepCpuMs = cpuMs / STEPS;
+    gaps.push(...range(STEPS).map((at) => requests[at + 1].arrivedAt - requests[at].endedAt));
   }
   model.play([{ chunks: range(CHUNKS).map((at) => ` ${at}`), perSecond: Number.POSITIVE_INFINITY }]);
   const reply = await prompt();
   assert(updates.some(({ content }) => content?.text?.endsWith(` ${CHUNKS - 1}`)));
-  return { sessionId, openMs, stepMs: percentile(gaps, 0.5), replyMs: reply.cpuMs };
+  return { sessionId, openMs, stepMs: percentile(gaps, 0.5), stepCpuMs, replyMs: reply.cpuMs };
 }
 
 export async function acp() {
@@ -62,7 +66,7 @@ export async function acp() {
       .map((at) => `Line ${at}.\n`)
       .join(''),
   );
-  const { sessionId, openMs, stepMs, replyMs } = await withAgent(work);
+  const { sessionId, openMs, stepMs, stepCpuMs, replyMs } = await withAgent(work);
   const bareMs = (await timeNode(['-e', '0'])).ms;
   return withAgent(async ({ readyMs, timed, updates }) => {
     const load = await timed('session/load', { ...place, sessionId });
@@ -72,6 +76,7 @@ export async function acp() {
       'The same, in times bare Node': readyMs / bareMs,
       'acp, first session/new, ms': openMs,
       'acp, step overhead, ms': stepMs,
+      'acp, CPU a step, ms': stepCpuMs,
       'acp, a reply of 20,000 chunks, CPU ms': replyMs,
       'acp, loading a session of 1,000 calls, ms': load.ms,
       'The same, CPU ms': load.cpuMs,
