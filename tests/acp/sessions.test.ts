@@ -3,6 +3,7 @@ import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
 import { jsonLines, KEY, setUp } from '../support/cli.ts';
+import { writeFiles } from '../support/folders.ts';
 import { gate } from '../support/model-server.ts';
 import { until } from '../support/until.ts';
 import { openEditor } from './editor.ts';
@@ -61,9 +62,18 @@ test('when the editor dies, the reply so far is kept and the agent ends', async 
   first.child.stdin.destroy();
   expect((await first.done).code).toBe(0);
 
+  writeFiles(cli.cwd, { '.oxbow/config.toml': 'max_steps = 9' });
   const editor = await openEditor(cli);
   await editor.load(sessionId);
   expect([editor.said('user_message_chunk'), editor.said()]).toEqual(['go', 'Half a reply']);
+
+  // Trusting a file that has come since opens the stored session again, and not a copy.
+  editor.picks.push('trust');
+  cli.model.steps.push({ text: ' Whole.' });
+  expect(await editor.prompt('again')).toBe('end_turn');
+  expect([editor.asked.length, editor.said()]).toEqual([1, 'Half a reply Whole.']);
+  expect(cli.model.requests[1].raw).toContain('Half a reply');
+  expect((await editor.request('session/list', {})).sessions).toMatchObject([{ sessionId }]);
 });
 
 test('malformed and oversized messages get an error, and the agent goes on', async () => {

@@ -58,17 +58,20 @@ test('a turn shows thoughts, a plan, and calls with their kinds, places and diff
 
 test('a cancel stops a reply, a command, a question and a turn that has yet to start', async () => {
   const { editor, model, cwd } = await start({}, { args: ['--permission-mode', 'full'] });
-  const cancelWhen = async (condition) => {
-    const stopped = editor.prompt('go');
+  const cancelWhen = async (condition, text = 'go') => {
+    const stopped = editor.prompt(text);
     await until(condition);
     await editor.cancel();
     expect(await stopped).toBe('cancelled');
   };
-  model.steps.push({ text: [gate().closed] });
+  // The first turn may get as far as a request.
+  model.steps.push(function step({ raw }) {
+    if (raw.includes('second try')) return { text: ['Half', gate().closed] };
+    model.steps.unshift(step);
+    return { text: [gate().closed] };
+  });
   await cancelWhen(() => true);
-
-  model.steps.splice(0, 1, { text: ['Half', gate().closed] });
-  await cancelWhen(() => editor.said().includes('Half'));
+  await cancelWhen(() => editor.said().includes('Half'), 'second try');
 
   model.steps.push(call('bash', { command: 'echo $((6 * 7)); sleep 600' }));
   await cancelWhen(() => JSON.stringify(editor.calls()[0]?.content ?? '').includes('42'));
