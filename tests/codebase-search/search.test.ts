@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { nameDefinedBy } from '../../src/features/codebase-search/definitions.ts';
 import { Searcher } from '../../src/features/codebase-search/searcher.ts';
 import { countIn, KeyMaker, rangeOf, rounded } from '../../src/features/codebase-search/word-keys.ts';
@@ -73,7 +73,11 @@ describe.each([
   });
 });
 
-test('the index follows edits, new files and folders, moves and ignore rules', async () => {
+test.each(['local', 'network'])('on a %s disk the index follows edits, moves and ignore rules', async (disk) => {
+  if (disk === 'network') {
+    const statfs = vi.spyOn(fs, 'statfsSync').mockReturnValue({ type: 0x6969 });
+    onTestFinished(() => statfs.mockRestore());
+  }
   const { searcher, filesFor, sh } = await workspace(
     { 'a/one': 'plain', 'a/old': 'plain', '.gitignore': '*.log\n/a/skipped\nout/\n', 'out/x': '' },
     { isIndexed: true },
