@@ -14,6 +14,7 @@ import { flows } from './flows.mjs';
 import { gitReview } from './git.mjs';
 import { hooks } from './hooks.mjs';
 import { mcp } from './mcp.mjs';
+import { otherAgents } from './other-agents.mjs';
 import { percentile } from './percentile.mjs';
 import { buildFloor, model, project, timeNode, timeOxbow, withRepl } from './product.mjs';
 import { sandbox } from './sandbox.mjs';
@@ -162,6 +163,7 @@ export const scenarios = {
   mcp,
   skills,
   subagents,
+  'other-agents': otherAgents,
   hooks,
   schedule,
   serve,

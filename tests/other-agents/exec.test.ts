@@ -1,3 +1,5 @@
+import fs from 'node:fs';
+import path from 'node:path';
 import { expect, test } from 'vitest';
 import { jsonLines, KEY, setUp } from '../support/cli.ts';
 import { until } from '../support/until.ts';
@@ -136,6 +138,19 @@ test.each([true, false])('on resume it is told only what it lacks (it loads sess
   expect(second.sessionId === first.sessionId).toBe(loads);
   expect(world.prompts()[1]).toMatch(/User: Two\n\nAssistant: By the model.\n<\/earlier-conversation>\nThree$/);
   expect(world.prompts()[1].includes('First answer.')).toBe(!loads);
+});
+
+test('after a rewind it starts afresh, without the turn that was taken back', async () => {
+  const world = await withAgent([[{ say: 'Kept.' }], [{ say: 'Dropped.' }], [DONE]]);
+  await world.exec('One');
+  await world.exec('-c', 'Two');
+  const name = fs.readdirSync(world.home, { recursive: true }).find((file) => /sessions.*\.jsonl$/.test(file));
+  const log = path.join(world.home, name);
+  const { turn } = jsonLines(fs.readFileSync(log, 'utf8')).findLast((entry) => entry.turn);
+  fs.appendFileSync(log, `${JSON.stringify({ type: 'rewind', id: 'back', turn })}\n`);
+  await world.exec('-c', 'Three');
+  expect(world.got('session/new')).toHaveLength(2);
+  expect(world.prompts()[2]).toMatch(/Assistant: Kept.\n<\/earlier-conversation>\nThree$/);
 });
 
 test('a missing command, a needed sign-in, an unknown model and a crash are explained', async () => {

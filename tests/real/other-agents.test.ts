@@ -6,7 +6,7 @@ import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished, test } from 'vitest';
 import { userPaths } from '../../src/system/paths.ts';
-import { callsIn } from '../other-agents/support.ts';
+import { callsIn, isRunning } from '../other-agents/support.ts';
 import { jsonLines, setUp } from '../support/cli.ts';
 import { writeFiles } from '../support/folders.ts';
 import { until } from '../support/until.ts';
@@ -18,6 +18,7 @@ const NODE = `node-linux-${process.arch}`;
 // Later versions of the SDK ship no examples, and both adapters need Node 22.
 const VERSIONS = { 'claude-agent-acp': '0.117.1', 'codex-acp': '2.14.1', sdk: '1.9.0', [NODE]: '22' };
 const OFFLINE = fileURLToPath(new URL('./support/offline.mjs', import.meta.url));
+const SIGNALS = ['SIGINT', 'SIGKILL'];
 const PORT = '8123';
 const URL_INSIDE = `http://127.0.0.1:${PORT}`;
 
@@ -63,7 +64,22 @@ async function withReal(name, script, env = {}) {
     return { ...result, calls, reports: callsIn(result), end: jsonLines(result.stdout).at(-1) };
   }
   const content = () => fs.readFileSync(path.join(world.cwd, 'a.txt'), 'utf8');
-  return { ...world, replies, bodies, flags, exec, content };
+  /** Ends Oxbow with `signal` while the agent runs a command, which `call` makes. */
+  async function endDuringCommand(call, signal) {
+    const pidFile = path.join(world.cwd, 'pid');
+    writeFiles(world.cwd, { pid: '' });
+    replies.splice(0, 9, call('echo $$ > pid; exec sleep 120'));
+    const { child, done } = world.start([...flags, '--permission-mode', 'full', 'Wait']);
+    const pid = await until(() => Number(fs.readFileSync(pidFile, 'utf8')));
+    expect(isRunning(pid)).toBe(true);
+    child.kill(signal);
+    expect((await done).code).toBe(signal === 'SIGINT' ? 130 : null);
+    await until(
+      () => !isRunning(pid),
+      () => `the command to end after ${signal}`,
+    );
+  }
+  return { ...world, replies, bodies, exec, content, endDuringCommand };
 }
 
 test('the SDK’s example agent', async () => {
@@ -107,11 +123,7 @@ test('Claude Code', async () => {
   expect(world.bodies.at(-1)).toContain('Change old to new');
   expect(world.bodies.at(-1)).not.toContain('earlier-conversation');
 
-  world.replies.splice(0, 9, { text: ['Slowly ', new Promise(() => {})] });
-  const { child, output, done } = world.start([...world.flags, 'Go']);
-  await until(() => output.stdout.includes('Slowly'));
-  child.kill('SIGINT');
-  expect((await done).code).toBe(130);
+  for (const signal of SIGNALS) await world.endDuringCommand((command) => ({ calls: [['Bash', { command }]] }), signal);
 });
 
 test('Codex', async () => {
@@ -139,6 +151,7 @@ test('Codex', async () => {
   expect(world.bodies.at(-1)).not.toContain('earlier-conversation');
   await world.run(['undo', '--yes']);
   expect(world.content()).toBe('one\nold\n');
+  for (const signal of SIGNALS) await world.endDuringCommand(escalated, signal);
 });
 
 test.each([

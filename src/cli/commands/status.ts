@@ -18,11 +18,13 @@ export async function showStatus(bench: Workbench): Promise<Display> {
   if (model) await conversation.measure(bench.signal);
   const { cwd, branch, mode, sessionId, contextTokens, contextWindow } = conversation.status();
   const spec = model?.spec;
+  const isUnconfined = spec?.wire === 'acp' && mode.permission === 'auto';
+  const meaning = isUnconfined ? 'edits apply, and commands ask' : MODE_MEANINGS[mode.permission];
   const rows = [
     ['Oxbow', `${VERSION} on Node ${process.versions.node}`],
     ['Model', spec?.name ?? 'none yet: /model chooses one'],
     ['Runs at', spec && whereItRuns(spec)],
-    ['Mode', `${mode.plan ? 'plan, then ' : ''}${mode.permission}: ${MODE_MEANINGS[mode.permission]}`],
+    ['Mode', `${mode.plan ? 'plan, then ' : ''}${mode.permission}: ${meaning}`],
     ['Folder', branch ? `${cwd} (${branch})` : cwd],
     ['Instructions', conversation.instructionFiles.join(', ')],
     ['Session', sessionId],
