@@ -104,6 +104,9 @@ function explicitForm(settings: Settings, name: string): (() => ModelSpec) | und
   if (name.startsWith('hf:')) return () => ({ wire: 'embedded', name, source: name });
   const [prefix = '', ...rest] = name.split(':');
   const provider = settings.providers.get(prefix);
+  if (settings.agents.has(prefix) && (provider || USUAL_SERVERS.has(prefix))) {
+    throw new UsageError(`${prefix} is a provider's name. Give [agents.${prefix}] another, such as ${prefix}-cli.`);
+  }
   if (provider) return () => ofProvider(settings, prefix, provider, rest.join(':'));
   if (USUAL_SERVERS.has(prefix)) return () => ofUsualServer(settings, prefix, rest.join(':'));
   if (knownAgents(settings).has(prefix)) return () => agentModel(settings, prefix, rest.join(':'));

@@ -159,6 +159,8 @@ test('a missing command, a needed sign-in, an unknown model and a crash are expl
     code: 1,
     stderr: expect.stringMatching(/^oxbow: Claude Code needs .*npm install -g.*\n$/),
   });
+  const clash = await setUp({ homeFiles: { 'config.toml': '[agents.gemini]\ncommand = "gemini"' } });
+  expect((await clash.run(['exec', '-m', 'gemini', 'Go'])).stderr).toContain('such as gemini-cli');
   const signedOut = await withAgent([], { script: { needsSignIn: 'session/new' } });
   expect((await signedOut.exec('Go')).stderr).toContain('other needs you to sign in.');
   const world = await withAgent([[command('ls', { end: undefined }), { child: true, crash: 'Out of memory' }]]);
