@@ -115,7 +115,7 @@ export async function runProgram(argv: string[], launcher: Launcher): Promise<nu
     .option('--base-url <URL>', 'the server that has the model')
     .option('--profile <NAME>', 'a profile from the config')
     .option('--home <DIR>', 'keep all of Oxbow’s files in this folder')
-    .option('--trust', 'trust the workspace’s .env and .oxbow/ for this run')
+    .option('--trust', 'trust the workspace’s settings for this run')
     .option('-w, --worktree [NAME]', 'work in a git worktree: a new one, or the one of this name')
     .option('--connect [HOST]', 'attach to oxbow serve --listen: a socket, or ssh://MACHINE')
     .option('--via <COMMAND>', 'attach through a command that runs oxbow serve --relay')

@@ -11,6 +11,9 @@ const MAX_HOOKS = 200;
 const MAX_TIMEOUT_S = 86_400;
 const DEFAULT_TIMEOUT_S = 600;
 const PROMPT_TIMEOUT_S = 30;
+/** Regular expressions that no tool's name fits, and that would switch a guard off unnoticed: `Bash.`, `Ｂａｓｈ`. */
+const MISTYPED_MATCHER = /^[\w|]+\.$|[^\s!-~]/;
+const OTHER_TYPES = ['prompt', 'agent', 'http', 'mcptool'];
 
 const listOf = (value: Json | undefined): (Json | undefined)[] => (Array.isArray(value) ? value : [value]);
 const isText = (value: unknown): value is string => typeof value === 'string' && !value.includes('\0');
@@ -24,7 +27,7 @@ function hookOf(event: HookEvent, matcher: Json, entry: JsonObject, origin: stri
   if (args !== undefined && !(Array.isArray(args) && args.every(isText))) return 'its "args" must be a list of texts';
   if (!(timeoutS > 0)) return 'its "timeout" must be a number of seconds';
   if (entry.shell && entry.shell !== 'bash' && process.platform !== 'win32') return 'it is for another shell than bash';
-  if (!isText(matcher) || !attempt(() => compileMatcher(matcher.trim())))
+  if (!isText(matcher) || MISTYPED_MATCHER.test(matcher.trim()) || !attempt(() => compileMatcher(matcher.trim())))
     return 'its "matcher" must be names, such as "Edit|Write", or a regular expression';
   const hook: Hook = {
     event,
@@ -60,10 +63,11 @@ export function parseHooks(table: Json | undefined, origin: string, env?: Record
       for (const [at, value] of listOf(hooks).entries()) {
         const entry = lowerKeys(value);
         const { type, command } = entry;
+        const kind = letters(String(type || 'command'));
         const what = `${oneLine(name, 40)} hook ${isText(command) ? JSON.stringify(oneLine(command, 60)) : at + 1}`;
         if (!event) skip(what, `Oxbow has no such event${slip && `.${slip}`}`, slip !== '');
-        else if (letters(String(type || 'command')) !== 'command')
-          skip(what, 'Oxbow runs only hooks of type "command"', event === 'PreToolUse');
+        else if (kind !== 'command')
+          skip(what, 'Oxbow runs only hooks of type "command"', event === 'PreToolUse' || !OTHER_TYPES.includes(kind));
         else if (list.hooks.length === MAX_HOOKS) skip(what, `a file may have ${MAX_HOOKS} hooks`);
         else {
           const hook = hookOf(event, matcher ?? '', entry, origin);

@@ -45,6 +45,12 @@ test('a matcher is a list of whole names, or a regular expression', () => {
   ]);
 });
 
+test('a matcher that can fit no tool, or a mistyped type, is a warning', () => {
+  const Stop = [on('', 'true', { type: 'comand' })];
+  const { hooks, skipped } = parseHooks({ PreToolUse: [on('Bash.', 'true'), on('Ｂａｓｈ', 'true')], Stop }, 'file');
+  expect([hooks, skipped.map(({ warns }) => warns)]).toEqual([[], [true, true, true]]);
+});
+
 test('what cannot run is named, with a warning for a mistake or a guard', () => {
   const table = {
     PreToolUse: [
