@@ -28,6 +28,7 @@ import { terminal } from './terminal.mjs';
 import { themes } from './themes.mjs';
 import { transcriptScenarios } from './transcript.mjs';
 import { web } from './web.mjs';
+import { worktrees } from './worktrees.mjs';
 
 const range = (length) => Array.from({ length }, (_, at) => at);
 
@@ -174,6 +175,7 @@ export const scenarios = {
   ...composerScenarios,
   sandbox,
   themes,
+  worktrees,
   'checkpoints-huge': hugeCheckpoints,
 
   async floor() {

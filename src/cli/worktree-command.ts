@@ -41,7 +41,7 @@ async function act(
           '--keep-work puts it on the worktree’s branch and moves ignored files aside.',
       );
     }
-    const kept = await worktrees.holding(worktree.name, () => worktrees.remove(worktree));
+    const kept = await worktrees.holding(worktree.name, () => worktrees.remove(worktree, holdings));
     print(describeRemoval(worktree, kept), kept);
     return EXIT.completed;
   }

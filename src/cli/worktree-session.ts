@@ -182,7 +182,7 @@ class WorktreeFlow {
     ];
     const choice = await this.#choose({
       title: `${worktree.name} holds work that is not handed back`,
-      body: { kind: 'text', text: [describeHoldings(holdings), named(holdings.files)].filter(Boolean).join('\n') },
+      body: { kind: 'text', text: describeHoldings(holdings, true) },
       choices: [
         { id: 'keep', key: 'n', label: 'Keep the worktree' },
         { id: 'remove', key: 'y', label: 'Remove it', detail: where.filter(Boolean).join(', ') },

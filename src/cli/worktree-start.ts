@@ -67,7 +67,7 @@ export async function afterRun(place: Place, mayGo: boolean): Promise<void> {
     if (!isSpent(holdings) || holdings.commits > 0) {
       tellOnStderr(`The worktree ${tildePath(worktree.folder)} holds ${describeHoldings(holdings)}.`);
       tellOnStderr(`To hand that back: oxbow worktree back ${worktree.name}`);
-    } else if (mayGo) await worktrees.holding(worktree.name, () => worktrees.remove(worktree));
+    } else if (mayGo) await worktrees.holding(worktree.name, () => worktrees.remove(worktree, holdings));
   } catch (error) {
     if (!isExpected(error)) throw error;
     tellOnStderr(describeError(error));

@@ -60,7 +60,7 @@ async function tidy(place: Place, worktree: Worktree, { notify }: ApartRequest):
   const worktrees = await Worktrees.of(place, { signal: new AbortController().signal, notify, progress() {} });
   const holdings = await worktrees.holdings(worktree);
   if (holdings.files.length === 0 && !holdings.isAdrift) {
-    const kept = await worktrees.remove(worktree);
+    const kept = await worktrees.remove(worktree, holdings);
     if (kept.branch || !isSpent(holdings)) notify('info', describeRemoval(worktree, kept));
     return '';
   }

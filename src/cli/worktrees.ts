@@ -184,11 +184,11 @@ export class Worktrees {
     }
   }
 
-  /** The caller holds it. What it holds is looked at again, since it may have changed during a question. */
-  async remove(worktree: Worktree): Promise<Kept> {
+  /** The caller holds it. `seen` must be of this moment, and not from before a question. */
+  async remove(worktree: Worktree, seen?: Holdings): Promise<Kept> {
     this.watcher.progress(`Removing the worktree ${worktree.name}`);
     this.refuseIfOpen(worktree);
-    const holdings = await this.holdings(worktree);
+    const holdings = seen ?? (await this.holdings(worktree));
     this.moveSessions(worktree);
     const kept = await removeWorktree(this.git.steady, worktree, holdings);
     const place = { ...this.place, root: rootIn(worktree) };

@@ -18,9 +18,9 @@ export function named(files: string[]): string {
 
 export const destinationOf = ({ record }: Worktree): string => currentBranch(record.checkout) ?? 'your checkout';
 
-export function describeHoldings({ files, commits, ignored, isAdrift }: Holdings): string {
+export function describeHoldings({ files, commits, ignored, isAdrift }: Holdings, namesFiles = false): string {
   const parts = [
-    files.length > 0 && plural(files.length, 'changed file'),
+    files.length > 0 && `${plural(files.length, 'changed file')}${namesFiles ? ` (${named(files)})` : ''}`,
     commits > 0 && `${plural(commits, 'commit')}${isAdrift ? ' on no branch' : ''}`,
     ignored.length > 0 && `ignored: ${named(ignored)}`,
   ];
