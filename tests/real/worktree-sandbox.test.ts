@@ -10,7 +10,7 @@ await needBubblewrap();
 test('in a worktree’s sandbox git works, and neither the checkout nor Oxbow’s files can be written', async () => {
   const base = visibleFolder();
   const world = await project({ env: { OXBOW_HOME: path.join(base, 'oxbow') } });
-  writeFiles(path.join(base, 'oxbow'), { 'config.toml': '[permissions]\nallow = ["run: git commit"]\n' });
+  writeFiles(path.join(base, 'oxbow'), { 'config.toml': '[permissions]\nallow = ["run: git commit *"]\n' });
   const checkout = path.join(base, 'checkout');
   world.user.git('clone', '-q', '.', checkout);
   const commands = [
