@@ -1,8 +1,16 @@
 // Build-time patches to dependencies. Each buys a measured gain; docs/architecture.md lists them.
 import { acpPatches } from './acp-patches.mjs';
 import { mcpPatches } from './mcp-patches.mjs';
+import { scriptPatches } from './script-patches.mjs';
 import { sdkPatches } from './sdk-patches.mjs';
 import { searchPatches } from './search-patches.mjs';
 import { terminalPatches } from './terminal-patches.mjs';
 
-export const patches = [...terminalPatches, ...sdkPatches, ...searchPatches, ...mcpPatches, ...acpPatches];
+export const patches = [
+  ...terminalPatches,
+  ...sdkPatches,
+  ...searchPatches,
+  ...mcpPatches,
+  ...acpPatches,
+  ...scriptPatches,
+];

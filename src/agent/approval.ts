@@ -26,6 +26,8 @@ export interface ApprovalOptions {
   mode(): Mode;
   /** Missing when there is nobody to ask. */
   ask?: Ask;
+  /** Whether any question of the session waits for the user. */
+  isAsking?(): boolean;
   reviewer?: Reviewer;
   /** Starts a question after those before it. A session shares it with its subagents. */
   queue?: ReturnType<typeof inOrder>;
@@ -99,6 +101,10 @@ export class Approvals {
 
   constructor(private readonly options: ApprovalOptions) {
     this.#queue = options.queue ?? inOrder();
+  }
+
+  isAsking(): boolean {
+    return this.options.isAsking?.() ?? false;
   }
 
   check(name: string, call: PreparedCall, scope: ApprovalScope): Promise<Ruling> {

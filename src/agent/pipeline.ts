@@ -1,40 +1,21 @@
 import type { Feature } from '../core/feature.ts';
 import type { JsonObject } from '../core/json.ts';
-import { type CallPart, MAX_SUBJECT_CHARS, subjectOf } from '../core/message.ts';
-import type { Effect, Permit } from '../core/permission.ts';
-import type { CallReport, SessionEvent } from '../core/session.ts';
+import { MAX_SUBJECT_CHARS, subjectOf } from '../core/message.ts';
+import type { Permit } from '../core/permission.ts';
+import type { CallReport } from '../core/session.ts';
 import { keepEnds, oneLine } from '../core/text.ts';
-import type { Action, CallContext, Facts, PreparedCall, ToolOutput } from '../core/tool.ts';
+import type { Action, CallContext, Facts, PreparedCall, ScriptView, ToolOutput } from '../core/tool.ts';
 import { debug, describeError } from '../system/log.ts';
 import { redact } from '../system/secrets.ts';
-import type { ApprovalScope, Approvals, Refusal } from './approval.ts';
+import type { Approvals, Refusal } from './approval.ts';
+import type { Call, CallResult, CallScope } from './call.ts';
 import { capResult } from './cap.ts';
 import { permitFor, Refused, stanceOn } from './further.ts';
+import { Nest } from './nest.ts';
 import { asChange, followUp, screen, workScope } from './screening.ts';
 import type { Toolbox } from './toolbox.ts';
 
-export interface Call {
-  part: CallPart;
-  /** Why it must not run, when its arguments did not arrive whole. */
-  problem?: string;
-  /** For a call of the user's own, which needs no tool that the model has. */
-  prepared?: PreparedCall;
-  /** Though it comes prepared, it is another agent's and not the user's, so features screen it. */
-  isScreened?: boolean;
-}
-
-export interface CallResult {
-  output: ToolOutput;
-  /** The files of the session's output folder that hold the whole of a capped text. */
-  storedIn?: string[];
-  report: CallReport;
-  /** What it did: empty unless it ran. */
-  effects: readonly Effect[];
-  /** From features, for the model. They are no part of the output, so they are never cut with it. */
-  notes?: string[];
-  /** Why a feature has ended the turn. */
-  stop?: string;
-}
+export type { Call, CallResult, CallScope };
 
 interface Prepared {
   prepared: PreparedCall;
@@ -57,14 +38,9 @@ interface Candidate {
 type Cleared = (Candidate & { permit: Permit }) | { refusal: Refusal; stop?: string };
 
 const CANNOT_REWRITE = {
-  text: 'A hook of the user’s would rewrite this call, and another agent’s call cannot be rewritten.',
+  text: 'A hook of the user’s would rewrite this call, which cannot be rewritten.',
   summary: 'a hook would rewrite it',
 };
-
-export interface CallScope extends ApprovalScope {
-  maxChars: number;
-  emit(event: SessionEvent): void;
-}
 
 /** The one way that any call runs: validate, prepare, screen, decide, checkpoint, run, cap. It gives one result and never throws. */
 export class Pipeline {
@@ -91,8 +67,12 @@ export class Pipeline {
     return Boolean(tool?.readOnly || (tool?.delegates && isReplyStored));
   }
 
+  nameOf({ part }: Call): string {
+    return this.toolbox.unwrap(part).name;
+  }
+
   async run({ part, problem, prepared: given, isScreened }: Call, scope: CallScope): Promise<CallResult> {
-    const { signal, maxChars, emit } = scope;
+    const { signal, maxChars, emit, script } = scope;
     const { id } = part;
     const reaching = given || problem ? undefined : this.toolbox.reach(part, signal);
     const absences = reaching ? await reaching : [];
@@ -102,7 +82,9 @@ export class Pipeline {
       output: ToolOutput,
       report: Pick<CallReport, 'outcome' | 'neededApproval' | 'neededRules'>,
     ): CallResult => {
-      const { text, storedIn } = capResult(output, id, maxChars, this.outputDir);
+      const { text, storedIn } = script
+        ? { text: redact(output.text) }
+        : capResult(output, id, maxChars, this.outputDir);
       const { summary, display } = output;
       debug('call', { name, outcome: report.outcome, chars: text.length });
       return {
@@ -122,15 +104,19 @@ export class Pipeline {
     if (signal.aborted) return cancelled();
     if (problem) return failed(problem);
     let endTurn: (() => void) | undefined;
+    let nested: Nest | undefined;
+    const folded = (own: CallResult): CallResult => nested?.fold(own) ?? own;
     try {
       const prepare = async (): Promise<Prepared> =>
         given
           ? { prepared: given, input: isScreened ? args : undefined, ignored: [] }
-          : this.#prepare(name, args, absences);
+          : this.#prepare(name, args, script, absences);
       const first = await prepare();
       for (const { waitForTurn } of this.features)
         if (waitForTurn) endTurn ??= await waitForTurn(first.prepared.effects, signal);
       const { prepared, input, ignored } = endTurn ? await prepare() : first;
+      // A script would never read the note.
+      if (script && ignored.length > 0) return failed(`${name} has no such argument: ${ignored.join(', ')}`);
       subject = oneLine(prepared.subject, MAX_SUBJECT_CHARS);
       const head = { id, name, subject, args };
       const candidate = { id, name, input, prepared, notes: [], isFixed: given !== undefined };
@@ -147,18 +133,38 @@ export class Pipeline {
         const stance = info && (await stanceOn(this.features, info, action.subject, scope));
         return this.#runGuarded(action, await permitFor(name, action, this.approvals, { ...scope, stance }), context);
       };
-      const context = { callId: id, signal, maxChars, onOutput, further };
+      const context: CallContext = {
+        callId: id,
+        signal,
+        maxChars,
+        onOutput,
+        further,
+        isForScript: script !== undefined,
+        isAsking: () => this.approvals.isAsking(),
+        describeTools: (wanted) => this.toolbox.describe(wanted, signal, maxChars),
+        nest: (inner) => {
+          nested ??= new Nest(this, { id, name }, scope);
+          return nested.call(inner);
+        },
+      };
       const own = await this.#runGuarded(call, permit, context);
       const info = { id, name, input: cleared.input ?? {}, effects };
-      const sequel = await followUp(given ? [] : this.features, info, own, workScope(this.features, signal, maxChars));
+      const sequel = await followUp(
+        given && !script ? [] : this.features,
+        info,
+        own,
+        workScope(this.features, signal, maxChars),
+      );
       const { output, stop } = sequel;
       if (isEdited) output.text = `The user changed the call to: ${call.subject}\n${output.text}`;
       if (ignored.length > 0) output.text += `\n[Ignored, as ${name} has no such argument: ${ignored.join(', ')}]`;
       const outcome = !output.isError ? 'ok' : signal.aborted ? 'cancelled' : 'error';
-      return { ...result(output, { outcome }), effects, notes: [...notes, ...sequel.notes], stop };
+      return folded({ ...result(output, { outcome }), effects, notes: [...notes, ...sequel.notes], stop });
     } catch (error) {
-      if (signal.aborted) return cancelled();
-      return error instanceof Refused ? { ...denied(error.refusal), stop: error.stop } : failed(describeError(error));
+      if (signal.aborted) return folded(cancelled());
+      return folded(
+        error instanceof Refused ? { ...denied(error.refusal), stop: error.stop } : failed(describeError(error)),
+      );
     } finally {
       endTurn?.();
     }
@@ -181,9 +187,9 @@ export class Pipeline {
     return { text, facts };
   }
 
-  async #prepare(name: string, args: JsonObject, absences: string[] = []): Promise<Prepared> {
+  async #prepare(name: string, args: JsonObject, script?: ScriptView, absences: string[] = []): Promise<Prepared> {
     const { tool, input, ignored } = this.toolbox.resolve(name, args, absences);
-    return { prepared: await tool.prepare(input), input: input as JsonObject, ignored };
+    return { prepared: await tool.prepare(input, script), input: input as JsonObject, ignored };
   }
 
   #runGuarded<Result>(call: Action<Result>, permit: Permit, context: CallContext): Promise<Result> {
@@ -198,7 +204,7 @@ export class Pipeline {
     const { refusal, stop, stance = scope.stance } = screening;
     if (refusal) return { refusal, stop };
     if (screening.input && candidate.isFixed) return { refusal: CANNOT_REWRITE };
-    if (screening.input) ({ prepared, input } = await this.#prepare(name, screening.input));
+    if (screening.input) ({ prepared, input } = await this.#prepare(name, screening.input, scope.script));
     const notes = [...candidate.notes, ...(screening.notes ?? [])];
     const retry = candidate.isEdited
       ? screening.input || stance?.verdict === 'ask'

@@ -26,6 +26,8 @@ export class Questions {
       if (this.#waiting.push(open) === 1) this.#showNext();
     });
 
+  readonly isAsking = (): boolean => this.#waiting.length > 0;
+
   /** Gives a partial question all its choices, unless it is closed. */
   readonly complete = (question: Question, choices: Choice[]): void => {
     const open = this.#waiting.find((other) => other.question === question);

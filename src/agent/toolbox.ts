@@ -42,7 +42,7 @@ export class Toolbox {
     for (const tool of all) this.#byName.set(foldName(tool.name), tool);
     this.#byName.set(
       GATEWAY,
-      gatewayTool((wanted, { signal, maxChars }) => this.#describe(wanted, signal, maxChars)),
+      gatewayTool((wanted, { signal, maxChars }) => this.describe(wanted, signal, maxChars)),
     );
   }
 
@@ -139,7 +139,8 @@ export class Toolbox {
     return this.sources.map(({ prefix }) => `${prefix}*`);
   }
 
-  async #describe(wanted: string, signal: AbortSignal, maxChars: number): Promise<string> {
+  /** The tools that a name or some keywords mean. */
+  async describe(wanted: string, signal: AbortSignal, maxChars: number): Promise<string> {
     const named = (): string | undefined => {
       const tool = this.find(wanted);
       // Keywords such as "write file" also spell an alias, and must still find the late tools.

@@ -29,6 +29,7 @@ export interface ConversationOptions {
   source: SessionSource;
   permission: PermissionMode;
   ask?: Ask;
+  isAsking?(): boolean;
   emit(event: SessionEvent): void;
   /** Sends a message as if the user had typed it. */
   say(text: string): void;
@@ -251,6 +252,7 @@ export class Conversation {
       isToolOff: (name) =>
         this.options.settings().disabledTools.includes(name) || features.some((feature) => feature.withholds?.(name)),
       ask,
+      isAsking: this.options.isAsking,
       queue: inOrder(),
       toolDefinitions: new Map(),
       reviewer: place.settings.usesReviewer ? await this.#reviewer(notify) : undefined,

@@ -213,6 +213,7 @@ export class Workbench implements Session {
       source: forked ? 'fork' : resumed ? 'resume' : previous ? 'clear' : 'startup',
       permission,
       ask,
+      isAsking: this.#questions.isAsking,
       emit,
       say,
       isTaken: (name) => commandNamed(this.#ownCommands(), name) !== undefined,

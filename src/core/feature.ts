@@ -3,6 +3,7 @@ import type { JobHandle } from './job.ts';
 import type { JsonObject } from './json.ts';
 import type { Attachment } from './message.ts';
 import type { Effect, Stance } from './permission.ts';
+import type { Mount, ScriptModule } from './script.ts';
 import type { CallReport, Command, Said } from './session.ts';
 import type { Facts, PreparedCall, Tool, ToolOutput, ToolSource } from './tool.ts';
 
@@ -98,6 +99,9 @@ export interface Feature {
   tools?: Tool[];
   toolSource?: ToolSource;
   commands?: Command[];
+  /** What it adds to a script's `ox`, and to `ox.fs`. */
+  scriptModules?: ScriptModule[];
+  mounts?: Mount[];
   /** Appended to the system prompt, which is fixed until a compaction or another model. `window` is in tokens. */
   promptSections?(window: number): string[];
   /** Whether one of its tools is not to be offered for now. */

@@ -1,3 +1,4 @@
+import type { CallOutcome, CallReport } from './call-report.ts';
 import type { TurnChanges } from './changes.ts';
 import type { Reduction } from './context-use.ts';
 import type { Display } from './display.ts';
@@ -43,23 +44,7 @@ export type Op =
 
 export const USER_COMMAND = '!';
 
-export type CallOutcome = 'ok' | 'error' | 'denied' | 'cancelled';
-
-/** A finished call, as the user sees it. */
-export interface CallReport {
-  id: string;
-  name: string;
-  subject: string;
-  outcome: CallOutcome;
-  summary?: string;
-  display?: Display;
-  /** It was denied because it needed an approval and there was nobody to ask. */
-  neededApproval?: boolean;
-  /** An attachment that the window had no room for whole. */
-  isCut?: boolean;
-  /** The allow rules that would have spared that approval. */
-  neededRules?: string[];
-}
+export type { CallOutcome, CallReport };
 
 export interface Status {
   sessionId: string;
@@ -124,6 +109,8 @@ export type SessionEvent =
   | { type: 'call_output'; id: string; text: string }
   /** Between the start and the end of the call `id`. `call` is one of the subagent's own, which has just ended. */
   | ({ type: 'subagent'; call?: CallReport } & SubagentStatus)
+  /** The call `id`, such as a script, has made `call`, which has just ended. */
+  | { type: 'nested_call'; id: string; call: CallReport }
   /** `text` is the result as the model gets it. */
   | ({ type: 'call_end'; text: string } & CallReport)
   /** The text and thinking of this step so far are void. */

@@ -1,4 +1,5 @@
 import type { ZodMiniType } from 'zod/mini';
+import type { CallReport } from './call-report.ts';
 import type { Display } from './display.ts';
 import type { Json, JsonObject } from './json.ts';
 import type { Image } from './message.ts';
@@ -18,6 +19,8 @@ export type Stored = { name: string } | { failure: string };
 export interface ToolOutput {
   /** For the model. The pipeline caps it. */
   text: string;
+  /** For a call that `isForScript`: the result as a value, whole. Without it the script gets `text`. */
+  data?: Json;
   /** Where the whole is, when `text` is only a part. The pipeline tells the model how to read it. */
   stored?: Stored[];
   isError?: boolean;
@@ -46,6 +49,32 @@ export interface RunContext {
   onOutput(text: string): void;
   /** The sandbox that a command must run in. */
   confinement?: Confinement;
+  /** The result goes to a script, and not to the model. */
+  isForScript?: boolean;
+}
+
+/** What a script has seen in its run. */
+export interface ScriptView {
+  fact: FactReader;
+}
+
+export interface NestedCall {
+  name: string;
+  args: JsonObject;
+  /** For an action that is no tool. Hooks see it under `name` and `args`. */
+  prepared?: PreparedCall;
+  /** `prepared` may overlap other reads. */
+  readOnly?: boolean;
+  /** In the place of the outer call's, with which it must abort. */
+  signal?: AbortSignal;
+}
+
+export interface NestedResult extends Pick<ToolOutput, 'text' | 'data'> {
+  report: CallReport;
+  /** What it did: empty unless it ran. */
+  effects: readonly Effect[];
+  /** Why the turn ends. No further nested call runs. */
+  stop?: string;
 }
 
 export interface CallContext extends RunContext {
@@ -56,6 +85,15 @@ export interface CallContext extends RunContext {
    * for the action itself, `input` has the arguments of that call, and hooks screen it as one.
    */
   further<Result>(action: Action<Result>, input?: JsonObject): Promise<Result>;
+  /**
+   * Takes another call through the whole pipeline, hooks included, and gives its result uncut. It never throws. Reads
+   * overlap, and any other call runs alone, in the order of asking. The model is not taken to have seen the result.
+   */
+  nest(call: NestedCall): Promise<NestedResult>;
+  /** Whether a question waits for the user. */
+  isAsking(): boolean;
+  /** The tools that a name or some keywords mean, as the gateway tells of them. */
+  describeTools(wanted: string): Promise<string>;
 }
 
 export interface Action<Result> {
@@ -96,7 +134,7 @@ export interface Tool<In = unknown> {
     claim?(name: string, args: JsonObject): JsonObject | undefined;
   };
   /** Changes nothing, and reveals nothing from outside the workspace: the policy has not decided yet. */
-  prepare(input: In): Promise<PreparedCall>;
+  prepare(input: In, script?: ScriptView): Promise<PreparedCall>;
 }
 
 /** Tools that come and go during a session. None is ever sent: the model finds them through the gateway. */

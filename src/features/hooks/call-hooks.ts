@@ -166,7 +166,9 @@ export class CallHooks {
     const summary = [output.summary, ...remarks].filter(Boolean).join(', ') || undefined;
     const response = answers.findLast((answer) => answer.output !== undefined)?.output;
     const replaced =
-      response === undefined ? {} : { text: textOfResponse(response), stored: undefined, images: undefined };
+      response === undefined
+        ? {}
+        : { text: textOfResponse(response), data: undefined, stored: undefined, images: undefined };
     const allFacts = facts ? { ...output.facts, ...facts } : output.facts;
     return { notes, stop: stopOf(answers), output: { ...output, ...replaced, summary, facts: allFacts } };
   }

@@ -1,0 +1,25 @@
+// The worker that runs scripts, one after another.
+import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
+import { type Engine, Machine, newEngine } from './machine.ts';
+import type { FromWorker, Job, ToWorker } from './protocol.ts';
+
+const port = parentPort as MessagePort;
+let machine: Machine | undefined;
+/** Made while the worker is idle, so that the next script starts at once. */
+let spare: Promise<Engine> | undefined;
+
+async function start(job: Job): Promise<void> {
+  const { memoryMb } = job.limits;
+  const ready = await spare;
+  const tell = (message: FromWorker): void => {
+    port.postMessage(message);
+    if (message.type !== 'end') return;
+    machine = undefined;
+    spare = message.isSpent ? undefined : newEngine(memoryMb);
+  };
+  const engine = ready?.memoryMb === memoryMb ? ready : await newEngine(memoryMb);
+  machine = new Machine(engine, job, tell, workerData as Float64Array);
+  machine.start();
+}
+
+port.on('message', (message: ToWorker) => (message.type === 'run' ? start(message) : machine?.reply(message)));
