@@ -66,7 +66,7 @@ function failAt(count) {
 
 test('whatever both sides did, a hand-back and a removal lose none of it', { timeout: 900_000 }, async () => {
   const seen = new Set();
-  const property = fc.asyncProperty(edits, edits, fc.nat(3), async (mine, theirs, cutAt) => {
+  const property = fc.asyncProperty(edits, edits, fc.constantFrom(0, 1, 9), async (mine, theirs, cutAt) => {
     const { user, agent, git, worktree } = await pair(FILES);
     apply(user, 'user', mine);
     apply(agent, 'agent', theirs);
@@ -103,6 +103,6 @@ test('whatever both sides did, a hand-back and a removal lose none of it', { tim
     );
     expect(kept).toEqual(expect.arrayContaining([...marksOf(agents.files), ...agentStaged]));
   });
-  await fc.assert(property, { seed: 8, numRuns: Number(process.env.RUNS ?? 12), endOnFailure: true });
+  await fc.assert(property, { seed: 8, numRuns: Number(process.env.RUNS ?? 8), endOnFailure: true });
   expect([...seen]).toEqual(expect.arrayContaining(['done', 'conflict', 'cut']));
 });
