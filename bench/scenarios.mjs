@@ -6,6 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { acp } from './acp.mjs';
 import { attach } from './attach.mjs';
 import { checkpoints, hugeCheckpoints } from './checkpoints.mjs';
+import { codeMode } from './code-mode.mjs';
 import { codeSearch } from './code-search.mjs';
 import { composerScenarios } from './composer.mjs';
 import { context } from './context.mjs';
@@ -171,6 +172,7 @@ export const scenarios = {
   acp,
   sides,
   web,
+  'code-mode': codeMode,
   terminal,
   ...composerScenarios,
   sandbox,

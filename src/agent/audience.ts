@@ -112,7 +112,7 @@ export class Audience {
         this.#calls.set(event.id, event);
         break;
       case 'subagent':
-        this.#subagents.set(event.id, { ...event, call: undefined });
+        if (this.#calls.has(event.id)) this.#subagents.set(event.id, { ...event, call: undefined });
         break;
       case 'call_end':
         this.#subagents.delete(event.id);

@@ -48,6 +48,9 @@ async function follow(bench: Workbench, report: Report): Promise<void> {
       if (event.outcome !== 'denied' || denied.length === MAX_LISTED) continue;
       denied.push(denialOf(event));
       report({ denied });
+    } else if (event.type === 'nested_call' && event.call.outcome === 'denied' && denied.length < MAX_LISTED) {
+      denied.push(denialOf(event.call));
+      report({ denied });
     } else if (event.type === 'turn_end') {
       const { outcome, error, changes } = event;
       const answer = keepEnds(withPlan(plan, event.answer), MAX_ANSWER_CHARS);

@@ -20,6 +20,7 @@ import { skillsFeature } from '../features/skills/index.ts';
 import type { Library } from '../features/skills/library.ts';
 import { webFeature } from '../features/web/index.ts';
 import type { Journal } from '../history/journal.ts';
+import { codeMode } from './code-mode.ts';
 import { type Ground, groundOf } from './ground.ts';
 import { type HookedSession, sessionHooks } from './hooks.ts';
 import { memoryFiles, ownFolders, type Place, pastedFolder } from './place.ts';
@@ -59,7 +60,7 @@ export async function equip(
     isOn: () => session.settings().usesMemories,
   });
   const hooks = sessionHooks(place, journal, parent?.journal ?? journal, session, policyOptions, hides);
-  const toolFeatures = [
+  const toolFeatures: Feature[] = [
     // First, so that a message that a hook refuses attaches and runs nothing.
     hooks,
     files,
@@ -79,6 +80,7 @@ export async function equip(
       isDenied: async (host) => (await policy.decide([{ kind: 'connect', host }], session.mode())).verdict === 'deny',
     }),
     notesFeature(),
+    codeMode(place, (parent?.journal ?? journal).id, entries, () => toolFeatures),
     parent ? {} : askFeature(session.ask),
     recallFeature({
       outputDir,

@@ -1,5 +1,5 @@
 import { structuredPatch } from 'diff';
-import type { DiffDisplay, DiffHunk } from './display.ts';
+import type { DiffDisplay, DiffHunk, PatchedFile } from './display.ts';
 
 export const CONTEXT_LINES = 3;
 /** Past this many changed lines, working out which ones stayed takes too long, and all count as new. */
@@ -52,4 +52,17 @@ export function limitDiff(diff: DiffDisplay, limits: DiffLimits): DiffDisplay {
     if (lines.length > 0) hunks.push({ ...hunk, lines });
   }
   return omitted > 0 ? { ...diff, hunks, omitted } : { ...diff, hunks };
+}
+
+/** The files share `limits` evenly, and a short diff leaves its room to those after it. */
+export function shareLimits(files: PatchedFile[], limits: DiffLimits): PatchedFile[] {
+  let { lines, chars } = limits;
+  return files.map((file, at, { length }) => {
+    if (!file.diff) return file;
+    const diff = limitDiff(file.diff, { ...limits, lines: lines / (length - at), chars: chars / (length - at) });
+    const kept = diff.hunks.flatMap((hunk) => hunk.lines);
+    lines -= kept.length;
+    chars -= kept.join('').length;
+    return { ...file, diff };
+  });
 }

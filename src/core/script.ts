@@ -46,6 +46,8 @@ export interface ScriptFailure {
   message: string;
   /** Of the code, from 1. */
   line?: number;
+  /** The script was stopped from outside, and `line` is the last one that QuickJS noted. */
+  isLineRough?: boolean;
 }
 
 export interface ScriptOutcome {

@@ -58,6 +58,17 @@ export function toMarkdown(title: string, entries: readonly Entry[]): string {
   return `${blocks.join('\n\n')}\n`;
 }
 
+/** Only what the user and the model said. Results may hold what the user allowed to be read just once. */
+export function spokenMarkdown(title: string, entries: readonly Entry[]): string {
+  const spoken = timelineOf(entries).flatMap((entry): Entry[] => {
+    if (entry.type !== 'message' || entry.message.role === 'tool') return [];
+    const { message } = entry;
+    if (message.role === 'user') return [{ type: 'message', message }];
+    return [{ type: 'message', message: { ...message, parts: message.parts.filter(({ type }) => type === 'text') } }];
+  });
+  return toMarkdown(title, spoken);
+}
+
 export function fromMarkdown(markdown: string): { title: string; entries: Entry[] } {
   const [front = '', ...sections] = markdown.replace(/\r\n?/g, '\n').replaceAll(`\n${COMPACTED}\n`, '').split(SPEAKER);
   const entries: Entry[] = [];

@@ -20,6 +20,7 @@ async function put(question: string, options: Option[], ask: Ask | undefined): P
   if (!ask) {
     return {
       text: 'Nobody is there to answer. Take the most sensible option, and say in your answer which you took.',
+      data: null,
       summary: 'nobody to ask',
     };
   }
@@ -33,6 +34,7 @@ async function put(question: string, options: Option[], ask: Ask | undefined): P
     if (!words) continue;
     return {
       text: `The user ${answer.choice === OWN_WORDS ? 'answered' : 'chose'}: ${words}`,
+      data: words,
       display: { kind: 'text', text: `❯ ${oneLine(words, MAX_OPTION_CHARS)}` },
       // The reviewer takes these for the user's own, and the model wrote the options.
       usersWords: answer.choice === OWN_WORDS ? words : undefined,

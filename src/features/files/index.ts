@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import type { Feature } from '../../core/feature.ts';
 import type { JsonObject } from '../../core/json.ts';
-import { defineTool, type Tool } from '../../core/tool.ts';
+import { defineTool, type ScriptView, type Tool } from '../../core/tool.ts';
 import type { Workspace } from './seen.ts';
 
 const PATH_ALIASES = ['file_path', 'file', 'filename', 'absolute_path', 'target_file', 'relative_path'];
@@ -21,6 +21,9 @@ function patchSentToShell(tool: string, { command, cmd, workdir }: JsonObject): 
 }
 
 export function filesFeature(workspace: Workspace): Feature & { read: Tool<{ path: string }> } {
+  /** A script knows what it has read itself, and what the model has. */
+  const viewOf = (script?: ScriptView): Workspace =>
+    script ? { ...workspace, isForScript: true, fact: (key) => script.fact(key) ?? workspace.fact(key) } : workspace;
   const read = defineTool({
     name: 'read',
     description: 'Read a file, folder or image. offset and limit are in lines.',
@@ -43,7 +46,7 @@ export function filesFeature(workspace: Workspace): Feature & { read: Tool<{ pat
       limit: ['max_lines', 'num_lines', 'line_count'],
     },
     readOnly: true,
-    prepare: async (input) => (await import('./read.ts')).prepareRead(workspace, input),
+    prepare: async (input, script) => (await import('./read.ts')).prepareRead(viewOf(script), input),
   });
   const write = defineTool({
     name: 'write',
@@ -51,7 +54,7 @@ export function filesFeature(workspace: Workspace): Feature & { read: Tool<{ pat
     schema: z.object({ path: z.string(), content: z.string() }),
     aliases: ['write_file', 'create_file', 'write_to_file', 'save_file', 'create'],
     argumentAliases: { path: PATH_ALIASES, content: ['contents', 'text', 'file_text', 'file_content'] },
-    prepare: async (input) => (await import('./write.ts')).prepareWrite(workspace, input),
+    prepare: async (input, script) => (await import('./write.ts')).prepareWrite(viewOf(script), input),
   });
   const edit = defineTool({
     name: 'edit',
@@ -69,7 +72,7 @@ export function filesFeature(workspace: Workspace): Feature & { read: Tool<{ pat
       new_text: ['new_string', 'new_str', 'new', 'replace', 'replacement'],
       replace_all: ['all', 'allow_multiple'],
     },
-    prepare: async (input) => (await import('./edit.ts')).prepareEdit(workspace, input),
+    prepare: async (input, script) => (await import('./edit.ts')).prepareEdit(viewOf(script), input),
   });
   const applyPatch = defineTool({
     name: 'apply_patch',
@@ -79,7 +82,7 @@ export function filesFeature(workspace: Workspace): Feature & { read: Tool<{ pat
     schema: z.object({ input: z.string() }),
     argumentAliases: { input: ['patch', 'patch_text', 'diff', 'command', 'content'] },
     standsIn: { tool: 'edit', forModels: TRAINED_ON_PATCHES, claim: patchSentToShell },
-    prepare: async (input) => (await import('./patch/prepare.ts')).preparePatch(workspace, input),
+    prepare: async (input, script) => (await import('./patch/prepare.ts')).preparePatch(viewOf(script), input),
   });
   const remove = defineTool({
     name: 'delete',
@@ -88,7 +91,7 @@ export function filesFeature(workspace: Workspace): Feature & { read: Tool<{ pat
     aliases: ['delete_file', 'delete_path', 'remove', 'remove_file', 'rm', 'rmdir', 'unlink'],
     argumentAliases: { path: FOLDER_ALIASES },
     onDemand: true,
-    prepare: async (input) => (await import('./arrange.ts')).prepareDelete(workspace, input),
+    prepare: async (input, script) => (await import('./arrange.ts')).prepareDelete(viewOf(script), input),
   });
   const move = defineTool({
     name: 'move',
@@ -100,7 +103,7 @@ export function filesFeature(workspace: Workspace): Feature & { read: Tool<{ pat
       to: ['destination', 'dest', 'dst', 'destination_path', 'to_path', 'new_path', 'new_name', 'target'],
     },
     onDemand: true,
-    prepare: async (input) => (await import('./arrange.ts')).prepareMove(workspace, input),
+    prepare: async (input, script) => (await import('./arrange.ts')).prepareMove(viewOf(script), input),
   });
   const mkdir = defineTool({
     name: 'mkdir',
@@ -109,7 +112,7 @@ export function filesFeature(workspace: Workspace): Feature & { read: Tool<{ pat
     aliases: ['create_directory', 'create_dir', 'create_folder', 'make_directory', 'make_dir'],
     argumentAliases: { path: FOLDER_ALIASES },
     onDemand: true,
-    prepare: async (input) => (await import('./arrange.ts')).prepareMkdir(workspace, input),
+    prepare: async (input, script) => (await import('./arrange.ts')).prepareMkdir(viewOf(script), input),
   });
   return { tools: [read, write, edit, applyPatch, remove, move, mkdir], read };
 }

@@ -21,7 +21,7 @@ export function prepareRead(
   return {
     subject: target.shown,
     effects: [{ kind: 'read', path: target.file }],
-    async run({ signal, maxChars }) {
+    async run({ signal, maxChars, isForScript }) {
       const request: PageRequest = {
         firstLine: Math.max(1, Math.floor(offset)),
         maxLines: limit >= 1 ? limit : Number.POSITIVE_INFINITY,
@@ -30,6 +30,7 @@ export function prepareRead(
       const stats = target.inspect();
       if (!stats) throw (await import('./missing-file.ts')).missingFile(root, target);
       try {
+        if (isForScript) return (await import('./read-data.ts')).readData(target, stats, { ...request, maxChars });
         if (stats.isDirectory()) return await readFolder(target, request, signal);
         return await readFile(target, stats.size, fact, request, signal);
       } catch (error) {

@@ -4,6 +4,8 @@ import type { FactReader, Facts } from '../../core/tool.ts';
 export interface Workspace {
   root: string;
   fact: FactReader;
+  /** A script makes the call. */
+  isForScript?: boolean;
   /** Whether the policy keeps a file's content from the model. */
   hides?(file: string): boolean;
 }

@@ -49,7 +49,8 @@ export function checkReadWhole(
 
 export function prepareWrite(workspace: Workspace, input: { path: string; content: string }): PreparedCall {
   return prepareChange(workspace, { path: input.path, newText: input.content }, ({ shown }, content, seen) => {
-    checkReadWhole(shown, content, seen);
+    // Like any program, a script may replace a file unread. What was read in part or has changed since stays guarded.
+    if (seen || !workspace.isForScript) checkReadWhole(shown, content, seen);
     return replaceWhole(shown, content, input.content);
   });
 }

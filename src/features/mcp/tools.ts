@@ -1,7 +1,7 @@
 // What a server lists, as tools of Oxbow's.
 import type { CallToolResult, Tool as ListedTool } from '@modelcontextprotocol/client';
 import { ExpectedError } from '../../core/errors.ts';
-import { isJsonObject, type JsonObject, objectAt } from '../../core/json.ts';
+import { isJsonObject, type Json, type JsonObject, objectAt } from '../../core/json.ts';
 import { plainParameters } from '../../core/plain-schema.ts';
 import { oneLine } from '../../core/text.ts';
 import type { PreparedCall, RunContext, Tool } from '../../core/tool.ts';
@@ -52,7 +52,9 @@ function prepared(server: Server, tool: string, isReadOnly: boolean, args: JsonO
     preview: { kind: 'text', text: previewOf(args) || 'No arguments.' },
     async run(context) {
       try {
-        return outputOf(await server.use((connection) => request(connection, context), context.signal));
+        const result = await server.use((connection) => request(connection, context), context.signal);
+        const data = context.isForScript && !result.isError ? (result.structuredContent as Json) : undefined;
+        return { ...outputOf(result), data };
       } catch (error) {
         if (!context.signal.aborted) throw error;
         return {

@@ -1,11 +1,13 @@
 import path from 'node:path';
 import { ExpectedError } from '../../core/errors.ts';
+import type { Json } from '../../core/json.ts';
 import { roomFor } from '../../core/long-output.ts';
 import { LIST_FILES, type Ripgrep, type RipgrepRun, runRipgrep } from '../../system/ripgrep.ts';
 import type { Walk } from '../../system/search/scope.ts';
 
 const TIME_LIMIT_S = 60;
 const FOOTER_CHARS = 200;
+const MAX_FOR_SCRIPT = 100_000;
 
 export interface Hit {
   file: string;
@@ -99,6 +101,24 @@ export async function collect(query: Query, walk: Walk, cancel: AbortSignal, rip
     clearTimeout(timer);
     cancel.removeEventListener('abort', stop);
   }
+}
+
+/** For a script, which gets every hit or an error, since it would take a part for the whole. */
+export async function collectAll(query: Query, walk: Walk, cancel: AbortSignal, ripgrep?: Ripgrep): Promise<Found> {
+  const found = await collect(
+    { ...query, maxCounted: MAX_FOR_SCRIPT, maxShown: MAX_FOR_SCRIPT },
+    walk,
+    cancel,
+    ripgrep,
+  );
+  if (found.total.startsWith('over')) throw new ExpectedError(`There are ${found.total} results. Narrow the search.`);
+  return found;
+}
+
+/** Throws unless everything was searched. */
+export function wholeResult(data: Json[], { caveat }: Found): Json[] {
+  if (caveat) throw new ExpectedError(`Not everything was searched: ${caveat.split('\n')[0]}`);
+  return data;
 }
 
 /** As many of `entries`, one for each hit, as fit in `maxChars`, and what was left out. */

@@ -1,7 +1,7 @@
 import type { PreparedCall } from '../../core/tool.ts';
 import { LIST_FILES } from '../../system/ripgrep.ts';
 import { type SearchSettings, scopeOf } from '../../system/search/scope.ts';
-import { collect, listing, type Query } from './collect.ts';
+import { collect, collectAll, listing, type Query, wholeResult } from './collect.ts';
 
 const QUERY: Query = {
   ...LIST_FILES,
@@ -19,14 +19,15 @@ export function prepareGlob(
   return {
     subject: path && path !== '.' ? `${pattern} in ${path}` : pattern,
     effects: [{ kind: 'read', path: scope.start.file }],
-    async run({ signal, maxChars }) {
+    async run({ signal, maxChars, isForScript }) {
       const walk = scope.open();
-      const found = await collect(QUERY, walk, signal, settings.ripgrep);
+      const found = await (isForScript ? collectAll : collect)(QUERY, walk, signal, settings.ripgrep);
       const files = found.hits.map(({ file }) => walk.show(file));
       const text = listing(files, found, 'files', maxChars);
       return {
         text:
           files.length > 0 ? text : `${text} Folders are not listed, nor ignored files unless path names their folder.`,
+        data: isForScript ? wholeResult(files, found) : undefined,
         summary: `${found.total} ${found.total === '1' ? 'file' : 'files'}`,
       };
     },

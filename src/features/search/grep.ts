@@ -1,7 +1,8 @@
 import { ExpectedError } from '../../core/errors.ts';
+import type { JsonObject } from '../../core/json.ts';
 import type { PreparedCall } from '../../core/tool.ts';
 import { type SearchSettings, scopeOf } from '../../system/search/scope.ts';
-import { collect, type Hit, listing, type Query } from './collect.ts';
+import { collect, collectAll, type Hit, listing, type Query, wholeResult } from './collect.ts';
 
 const MAX_PATTERN_CHARS = 8000;
 const MAX_LINE_CHARS = 300;
@@ -22,11 +23,12 @@ function recordParser(): (record: string) => Hit | undefined {
   };
 }
 
-function queryOf(pattern: string): Query {
+function queryOf(pattern: string, isForScript = false): Query {
   return {
     args: [
       ...['--null', '--with-filename', '--no-heading', '--line-number', '--crlf'],
-      ...[`--max-columns=${MAX_LINE_CHARS}`, '--max-columns-preview', `--regexp=${pattern}`],
+      ...(isForScript ? [] : [`--max-columns=${MAX_LINE_CHARS}`, '--max-columns-preview']),
+      `--regexp=${pattern}`,
     ],
     separator: '\n',
     parser: recordParser,
@@ -59,18 +61,29 @@ export function prepareGrep(
   return {
     subject: place ? `${pattern} in ${place}` : pattern,
     effects: [{ kind: 'read', path: scope.start.file }],
-    async run({ signal, maxChars }) {
+    async run({ signal, maxChars, isForScript }) {
       const walk = scope.open();
-      const found = await collect(queryOf(pattern), walk, signal, settings.ripgrep);
+      const found = await (isForScript ? collectAll : collect)(
+        queryOf(pattern, isForScript),
+        walk,
+        signal,
+        settings.ripgrep,
+      );
       const problem = regexError(pattern, found.caveat ?? '');
       if (problem) throw new ExpectedError(problem);
       const { hits, total } = found;
       const entries = hits.map(({ file, line = '' }, at) =>
         file === hits[at - 1]?.file ? line : `${walk.show(file)}\n${line}`,
       );
+      const matchOf = ({ file, line = '' }: Hit): JsonObject => ({
+        path: walk.show(file),
+        line: Number.parseInt(line, 10) || 0,
+        text: line.replace(/^\d+:/, ''),
+      });
       const text = listing(entries, found, 'matches', maxChars);
       return {
         text: hits.length > 0 || pattern.startsWith('(?i)') ? text : `${text} A leading (?i) ignores case.`,
+        data: isForScript ? wholeResult(hits.map(matchOf), found) : undefined,
         summary: `${total} ${total === '1' ? 'match' : 'matches'}`,
       };
     },

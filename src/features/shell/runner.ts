@@ -34,6 +34,7 @@ export interface Runner {
 /** A background command is watched this long, so that one that cannot start fails in the same step. */
 const FIRST_LOOK_S = 0.5;
 const SHOWN_CHARS = 8000;
+const TOO_MUCH_FOR_SCRIPT = 'The command ran, but printed over 6 million characters. Filter its output.';
 const INTERRUPTED = 'Interrupted by the user';
 
 function callOf(command: string, run: PreparedCall['run']): PreparedCall {
@@ -82,13 +83,18 @@ export function createRunner(options: ShellOptions): Runner {
 
   async function run(command: string, timeoutS: number | undefined, context: RunContext): Promise<ToolOutput> {
     if (timeoutS === undefined) background.checkRoom();
-    const { job, cut } = await execute(command, timeoutS, new Capture(options.outputDir), context);
+    const recording = context.isForScript ? new Recording() : undefined;
+    const { job, cut } = await execute(command, timeoutS, new Capture(options.outputDir, recording?.add), context);
     const note = `Timed out after ${timeoutS} s and was stopped. Raise timeout_s (seconds), or set background for a server`;
     const stopped = {
       abort: { summary: 'interrupted', note: INTERRUPTED, isError: true },
       timeout: { summary: 'timed out', note, isError: true },
     };
-    return report(job, cut ? stopped[cut] : conclude(job), Date.now() - job.startedAt, context.maxChars);
+    const result = report(job, cut ? stopped[cut] : conclude(job), Date.now() - job.startedAt, context.maxChars);
+    const exitCode = job.group.exit()?.code;
+    if (!recording || cut || typeof exitCode !== 'number') return result;
+    if (!recording.isWhole) return { text: TOO_MUCH_FOR_SCRIPT, summary: result.summary, isError: true };
+    return { ...result, data: { output: recording.text() + job.capture.unfinishedLine(), exitCode } };
   }
 
   async function runToEnd(command: string, context: RunContext): Promise<EndedCommand & { advice?: string }> {

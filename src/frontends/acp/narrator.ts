@@ -65,6 +65,7 @@ export class Narrator {
         this.#output(event);
         break;
       case 'subagent':
+      case 'nested_call':
         this.#subagent(event);
         break;
       case 'attached':
@@ -187,7 +188,7 @@ export class Narrator {
   }
 
   /** Its calls are lines in the output of the call that runs it, but for changes and what was asked about. */
-  #subagent({ id, call }: Event<'subagent'>): void {
+  #subagent({ id, call }: Event<'subagent' | 'nested_call'>): void {
     if (!call) return;
     this.#output({ id, text: `${oneLine(`${call.name} ${call.subject}`, 120)}\n` });
     if (this.isOpen(call.id) || diffsIn(call.display).length > 0) this.end({ type: 'call_end', ...call, text: '' });

@@ -61,6 +61,9 @@ function report(event: SessionEvent, isWatched: boolean): void {
     case 'call_end':
       reportCall(event, isWatched);
       break;
+    case 'nested_call':
+      reportCall(event.call, false);
+      break;
     case 'subagent':
       if (event.call) reportCall({ ...event.call, name: `subagent #${event.number}: ${event.call.name}` }, isWatched);
       break;

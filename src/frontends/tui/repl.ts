@@ -69,6 +69,7 @@ const STREAMING_EVENTS = new Set([
   'call_start',
   'call_end',
   'subagent',
+  'nested_call',
   'progress',
   'status',
   'step_end',

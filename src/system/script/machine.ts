@@ -173,7 +173,9 @@ export class Machine {
     const isDeep = /^(\w+Error: stack overflow|Maximum call stack)/.test(message);
     const own = isFull ? full : isDeep ? TOO_DEEP : message.slice(0, MAX_MESSAGE_CHARS);
     const first = this.#ending?.failure;
-    this.#ending = { failure: { message: first?.message ?? own, line: first?.line ?? line } };
+    this.#ending = {
+      failure: { message: first?.message ?? own, line: first?.line ?? line, isLineRough: Boolean(first) },
+    };
   }
 
   /** With no memory left QuickJS cannot even make an error, so the refusal to grow is what tells. */

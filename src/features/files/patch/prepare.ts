@@ -1,4 +1,4 @@
-import { type DiffLimits, limitDiff, PREVIEW_LIMITS, STORED_LIMITS } from '../../../core/diff.ts';
+import { type DiffLimits, limitDiff, PREVIEW_LIMITS, STORED_LIMITS, shareLimits } from '../../../core/diff.ts';
 import type { Display, PatchedFile } from '../../../core/display.ts';
 import { ExpectedError, messageOf } from '../../../core/errors.ts';
 import { plural } from '../../../core/text.ts';
@@ -56,19 +56,10 @@ function draftOf(workspace: Workspace, parts: Located[]): Draft {
   return draft;
 }
 
-/** The files share `limits` evenly, and a short diff leaves its room to those after it. */
 function displayOf(files: PatchedFile[], limits: DiffLimits, maxFiles: number): Display {
   const [only] = files;
   if (files.length === 1 && only?.diff && !only.movedFrom) return limitDiff(only.diff, limits);
-  let { lines, chars } = limits;
-  const shown = files.slice(0, maxFiles).map((file, at, { length }) => {
-    if (!file.diff) return file;
-    const diff = limitDiff(file.diff, { ...limits, lines: lines / (length - at), chars: chars / (length - at) });
-    const kept = diff.hunks.flatMap((hunk) => hunk.lines);
-    lines -= kept.length;
-    chars -= kept.join('').length;
-    return { ...file, diff };
-  });
+  const shown = shareLimits(files.slice(0, maxFiles), limits);
   return { kind: 'patch', files: shown, omitted: files.length - shown.length };
 }
 

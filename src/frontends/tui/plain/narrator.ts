@@ -68,6 +68,8 @@ export class Narrator {
         if (outcome === 'error') return [head, failureText(event, event.text)];
         return display && JSON.stringify(display) !== this.#previewed ? [head, ...displayLines(display)] : [head];
       }
+      case 'nested_call':
+        return event.call.outcome === 'denied' ? [callLine(event.call)] : [];
       case 'subagent': {
         const { id, number, title, state, call } = event;
         if (call) return [`Subagent #${number}. ${callLine(call)}`];

@@ -130,6 +130,13 @@ export class Transcript {
           ]);
         break;
       }
+      case 'nested_call': {
+        const call = this.#running.get(event.id);
+        const { name, subject, outcome } = event.call;
+        if (call) call.output = `${call.output}${name} ${subject}\n`.slice(-KEPT_OUTPUT_CHARS);
+        if (outcome === 'denied') this.#printAmongCalls([finishedCallRow(event.call, this.width)]);
+        break;
+      }
       case 'call_end':
         this.#printCall(event);
         break;

@@ -1,0 +1,71 @@
+// One call of run_code: the script runs, and the model gets what it returned or printed.
+import { ExpectedError } from '../../core/errors.ts';
+import type { ScriptFailure } from '../../core/script.ts';
+import { formatCount, keepEnds, oneLine } from '../../core/text.ts';
+import type { CallContext, PreparedCall, ToolOutput } from '../../core/tool.ts';
+import { runScript } from '../../system/script/run.ts';
+import { redact } from '../../system/secrets.ts';
+import { Ledger } from './ledger.ts';
+import type { CodeModeOptions } from './options.ts';
+import { answerOx } from './ox.ts';
+
+const MAX_CODE_CHARS = 1_000_000;
+const SHOWN_CHARS = 1000;
+const FENCED = /^\s*```\w*[ \t]*(\r?\n.*)\n\s*```\s*$/s;
+const NOT_NODE = /^ReferenceError: '(require|process|fetch|Buffer|fs|Deno|Bun)'|could not load module/;
+const NOTHING = 'It returned and printed nothing. To see a value, end with return.';
+
+function failureText({ message, line, isLineRough }: ScriptFailure, lines: string[]): string {
+  const source = line === undefined ? undefined : lines[line - 1];
+  const place =
+    source === undefined ? '' : `\n${isLineRough ? 'At or after' : 'At'} line ${line}: ${oneLine(source, 200)}`;
+  const isImport = message.startsWith('SyntaxError') && /^\s*(import|export)\s/.test(source ?? '');
+  const hint = isImport || NOT_NODE.test(message) ? '\nThere is no Node here: use ox.fs and ox.tools.' : '';
+  return `The script failed. ${message}${place}${hint}`;
+}
+
+async function run(options: CodeModeOptions, code: string, context: CallContext): Promise<ToolOutput> {
+  const ledger = new Ledger();
+  const stopper = new AbortController();
+  const stop = (): void => stopper.abort();
+  context.signal.addEventListener('abort', stop);
+  const { value, printed, failure } = await runScript({
+    code,
+    signal: stopper.signal,
+    isAsking: context.isAsking,
+    onPrint: (text) => context.onOutput(text.slice(-SHOWN_CHARS)),
+    call: (path, args, signal) =>
+      answerOx(options, path, args, {
+        ...context,
+        signal,
+        async nest(call) {
+          const result = await context.nest({ signal, ...call });
+          ledger.add(result);
+          if (result.stop) stop();
+          return result;
+        },
+      }),
+  });
+  context.signal.removeEventListener('abort', stop);
+
+  const returned = typeof value === 'string' ? value : JSON.stringify(value);
+  const said = [printed.trimEnd(), returned].filter(Boolean).join('\n').toWellFormed();
+  const cause = failure && failureText(failure, code.split('\n'));
+  const after = cause ? [cause, ledger.listing()] : [said ? '' : NOTHING, ledger.warning()];
+  const text = [said, ...after].filter(Boolean).join('\n');
+  const shown = cause ?? said;
+  const display =
+    (await ledger.changes()) ?? (shown ? { kind: 'output', text: keepEnds(redact(shown), SHOWN_CHARS) } : undefined);
+  const ending = context.signal.aborted ? 'interrupted' : failure && 'failed';
+  const summary = [ending, ledger.summary()].filter(Boolean).join(', ') || undefined;
+  return { text, summary, display, isError: failure && true };
+}
+
+export function prepareCode(options: CodeModeOptions, given: string): PreparedCall {
+  if (given.length > MAX_CODE_CHARS) {
+    throw new ExpectedError(`A script can have at most ${formatCount(MAX_CODE_CHARS)} characters. Put data in a file.`);
+  }
+  const code = FENCED.exec(given)?.[1] ?? given;
+  // It does nothing by itself: each of its calls is decided on.
+  return { subject: oneLine(code, 60), effects: [], run: (context) => run(options, code, context) };
+}
