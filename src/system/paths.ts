@@ -51,6 +51,17 @@ export function packagePath(...parts: string[]): string {
 /** An embedded model's saved states, which hold the text of their conversations. */
 export const modelStatesFolder = (paths: Paths): string => path.join(paths.cache, 'model-states');
 
+/** Who the agent is, and who it works for. */
+export const identityFile = (paths: Paths): string => path.join(paths.config, 'IDENTITY.md');
+
+/** The local repository of services. It moves with a home, so trust and credentials are kept outside it. */
+export const servicesFolder = (paths: Paths): string => path.join(paths.config, 'services');
+
+export const artifactsFolder = (paths: Paths): string => path.join(paths.data, 'artifacts');
+
+/** The browser's profile. It holds cookies, so it never moves with a home. */
+export const browserFolder = (paths: Paths): string => path.join(paths.data, 'browser');
+
 export const automationsFolder = (paths: Paths): string => path.join(paths.data, 'automations');
 
 /** The results of automations, until they are dismissed. */
