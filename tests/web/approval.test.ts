@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { classify } from '../../src/features/web/addresses.ts';
-import { connection } from '../../src/features/web/route.ts';
 import { urlsIn } from '../../src/features/web/urls.ts';
+import { classify } from '../../src/system/web/addresses.ts';
+import { connection } from '../../src/system/web/route.ts';
 import { AUTO, FULL, PLANS, setUpPolicy } from '../policy/support.ts';
 import { redirect, session, site } from './support.ts';
 

@@ -1,6 +1,6 @@
 import zlib from 'node:zlib';
 import { expect, test } from 'vitest';
-import { download } from '../../src/features/web/download.ts';
+import { download } from '../../src/system/web/download.ts';
 import { FULL } from '../policy/support.ts';
 import { until } from '../support/until.ts';
 import { contentOf, html, redirect, session, site } from './support.ts';

@@ -6,13 +6,14 @@ import { formatCount, oneLine } from '../../core/text.ts';
 import type { CallContext, PreparedCall, ToolOutput } from '../../core/tool.ts';
 import { OutputFile, readStored, storedFile } from '../../system/output-file.ts';
 import { redact } from '../../system/secrets.ts';
-import { type Download, download, statusText } from './download.ts';
+import { type Download, download, statusText } from '../../system/web/download.ts';
+import { connection, fetchGate } from '../../system/web/route.ts';
+import { marked } from '../../system/web/untrusted.ts';
+import { hostOf, MAX_URL_CHARS, resourceOf, webUrl } from '../../system/web/url.ts';
 import type { LoggedEntry, WebOptions } from './options.ts';
 import type { PageText } from './page-text.ts';
 import { Reader } from './reader.ts';
-import { connection, fetchGate } from './route.ts';
-import { marked } from './untrusted.ts';
-import { hostOf, isExpected, MAX_URL_CHARS, resourceOf, webUrl } from './urls.ts';
+import { isExpected } from './urls.ts';
 
 interface Page {
   /** As the model asked for it. */

@@ -3,7 +3,7 @@ import { htmlToMarkdown } from '@mdream/js/core';
 import { Parser } from 'htmlparser2';
 import { ExpectedError } from '../../core/errors.ts';
 import { oneLine } from '../../core/text.ts';
-import { resourceOf, webUrl } from './urls.ts';
+import { resourceOf, webUrl } from '../../system/web/url.ts';
 
 /** Stands in the Markdown where the URL's fragment points. It is no character, so no text has a use for it. */
 export const ANCHOR = '\ufdd0';

@@ -3,8 +3,8 @@ import { MIMEType } from 'node:util';
 import sniffEncoding from 'html-encoding-sniffer';
 import { isBinary } from '../../core/binary.ts';
 import { attempt, ExpectedError } from '../../core/errors.ts';
+import { defused } from '../../system/web/untrusted.ts';
 import { ANCHOR, pageMarkdown } from './markdown.ts';
-import { defused } from './untrusted.ts';
 
 export interface Body {
   bytes: Uint8Array;

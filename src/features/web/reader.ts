@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
 import { codeOf, ExpectedError } from '../../core/errors.ts';
 import { packagePath } from '../../system/paths.ts';
-import type { Download } from './download.ts';
+import type { Download } from '../../system/web/download.ts';
 import type { EngineName } from './options.ts';
 import type { Body, PageText } from './page-text.ts';
 import type { Results } from './results.ts';

@@ -2,9 +2,9 @@
 import { DomUtils, parseDocument } from 'htmlparser2';
 import { isJsonObject, type Json, objectAt, parseJson } from '../../core/json.ts';
 import { oneLine } from '../../core/text.ts';
+import { defused } from '../../system/web/untrusted.ts';
+import { webUrl } from '../../system/web/url.ts';
 import type { EngineName } from './options.ts';
-import { defused } from './untrusted.ts';
-import { webUrl } from './urls.ts';
 
 export interface Hit {
   title: string;

@@ -3,12 +3,13 @@ import { roomFor } from '../../core/long-output.ts';
 import type { Effect } from '../../core/permission.ts';
 import { oneLine, plural } from '../../core/text.ts';
 import type { CallContext, PreparedCall, ToolOutput } from '../../core/tool.ts';
-import { type Download, download, type Gate, statusText } from './download.ts';
+import { type Download, download, type Gate, statusText } from '../../system/web/download.ts';
+import { marked } from '../../system/web/untrusted.ts';
+import { hostOf } from '../../system/web/url.ts';
 import type { EngineName, WebOptions } from './options.ts';
 import { Reader } from './reader.ts';
 import type { Hit, Results } from './results.ts';
-import { marked } from './untrusted.ts';
-import { factsOf, hostOf } from './urls.ts';
+import { factsOf } from './urls.ts';
 
 interface Search {
   engine: EngineName;
@@ -79,7 +80,8 @@ async function ask(search: Search, context: CallContext): Promise<Hit[] | Expect
   const reader = new Reader(signal);
   try {
     const gate = engineGate(search, context);
-    const response = await download(url, { accept: ENGINES[engine].accept, form, gate, signal, timeoutMs: TIMEOUT_MS });
+    const send = form && { method: 'POST', body: form.toString(), type: 'application/x-www-form-urlencoded' };
+    const response = await download(url, { accept: ENGINES[engine].accept, send, gate, signal, timeoutMs: TIMEOUT_MS });
     return hitsIn(await reader.results(response, engine), response, engine);
   } catch (error) {
     if (error instanceof ExpectedError) return error;

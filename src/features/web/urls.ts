@@ -1,26 +1,12 @@
-// URLs, and which of them are expected: those that the user typed or a search returned.
+// Which URLs are expected: those that the user typed or a search returned.
 import type { Facts } from '../../core/tool.ts';
+import { MAX_URL_CHARS, resourceOf, webUrl } from '../../system/web/url.ts';
 import type { LoggedEntry } from './options.ts';
 
-export const MAX_URL_CHARS = 4000;
 const MAX_TRAILING_MARKS = 5;
 const WITH_SCHEME = /https?:\/\/.*/i;
 const WITHOUT_SCHEME = /^[([]?((?:www\.[\w.-]{1,253}|[\w.-]{1,253}\.[a-z]{2,20}\/).*)/i;
 const TRAILING_MARK = /[.,;:!?')\]}*_]$/;
-
-/** Undefined unless it is an http or https URL. */
-export function webUrl(text: string, base?: string): URL | undefined {
-  const url = URL.canParse(text, base) ? new URL(text, base) : undefined;
-  return url && /^https?:$/.test(url.protocol) && url.href.length <= MAX_URL_CHARS ? url : undefined;
-}
-
-/** What the server is asked for: all but the fragment. */
-export const resourceOf = (url: URL): string => url.href.replace(/#.*/s, '');
-
-/** As rules match it, where a host without a port has 443. */
-export function hostOf({ protocol, port, hostname }: URL, name = hostname): string {
-  return port || protocol === 'http:' ? `${name}:${port || 80}` : name;
-}
 
 /** Punctuation at the end may be the sentence's or the URL's, so both readings count. */
 export function urlsIn(text: string): URL[] {

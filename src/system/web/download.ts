@@ -1,13 +1,13 @@
-// One GET or POST and its redirects, within the limits on size and time.
+// One request and its redirects, within the limits on size and time.
 import { type IncomingHttpHeaders, type IncomingMessage, STATUS_CODES } from 'node:http';
 import { pipeline, type Readable, type Transform } from 'node:stream';
 import zlib from 'node:zlib';
 import { codeOf, ExpectedError } from '../../core/errors.ts';
 import { formatBytes } from '../../core/text.ts';
 import { untilAborted } from '../../core/until-aborted.ts';
-import { httpRequest, REDIRECTS } from '../../system/http.ts';
-import { NetworkError, networkError } from '../../system/http-error.ts';
-import { webUrl } from './urls.ts';
+import { httpRequest, REDIRECTS } from '../http.ts';
+import { NetworkError, networkError } from '../http-error.ts';
+import { webUrl } from './url.ts';
 
 /** Runs `work` on the download's clock, which stands still while the user is asked. */
 export type Timed = <T>(work: (signal: AbortSignal) => Promise<T>) => Promise<T>;
@@ -16,8 +16,12 @@ export type Gate = (url: URL, timed: Timed) => Promise<string[] | undefined>;
 
 export interface DownloadOptions {
   accept: string;
-  /** Makes it a POST. */
-  form?: URLSearchParams;
+  /** Without it, a GET. */
+  send?: { method: string; body?: string; type?: string };
+  /** More headers, in lower case. It is asked for each address, once the gate has passed it. */
+  headersFor?(url: URL): Promise<Record<string, string>>;
+  /** Told of each answer, redirects too. */
+  onAnswer?(url: URL, headers: IncomingHttpHeaders): Promise<void>;
   gate: Gate;
   signal: AbortSignal;
   /** Sees the headers before the body is read, and throws to refuse it. */
@@ -94,19 +98,21 @@ async function bodyOf(response: IncomingMessage, url: URL): Promise<Buffer> {
 
 export async function download(start: URL, options: DownloadOptions): Promise<Download> {
   const timed = clock(options.timeoutMs ?? TIMEOUT_MS, start.host, options.signal);
-  let { form } = options;
+  let { send } = options;
   let url = start;
   for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
     const addresses = await options.gate(url, timed);
+    const more = await options.headersFor?.(url);
     const { status, headers, bytes } = await timed(async (signal) => {
       const response = await httpRequest(url.href, {
-        method: form ? 'POST' : 'GET',
-        body: form?.toString(),
+        method: send?.method ?? 'GET',
+        body: send?.body,
         headers: {
           accept: options.accept,
           'accept-encoding': 'gzip, deflate, br',
           'accept-language': 'en, *;q=0.5',
-          ...(form && { 'content-type': 'application/x-www-form-urlencoded' }),
+          ...(send?.type && { 'content-type': send.type }),
+          ...more,
         },
         addresses,
         signal,
@@ -120,11 +126,12 @@ export async function download(start: URL, options: DownloadOptions): Promise<Do
         response.destroy();
       }
     });
+    await options.onAnswer?.(url, headers);
     if (bytes) return { url, status, headers, bytes };
     // Node reads a header as Latin-1, and servers send UTF-8.
     const next = webUrl(Buffer.from(headers.location ?? '', 'latin1').toString(), url.href);
     if (!next) throw new ExpectedError(`${url.host} redirected to something that is no http or https URL.`);
-    if (status < 307) form = undefined;
+    if (status < 307 && send?.method !== 'HEAD') send = undefined;
     next.hash ||= url.hash;
     url = next;
   }

@@ -2,12 +2,18 @@
 import { isIP } from 'node:net';
 import type { Effect } from '../../core/permission.ts';
 import type { CallContext } from '../../core/tool.ts';
-import { isProxied } from '../../system/http.ts';
-import { networkError } from '../../system/http-error.ts';
-import { evidentAddresses, nameOf, resolveName } from './addresses.ts';
+import { isProxied } from '../http.ts';
+import { networkError } from '../http-error.ts';
+import { type Address, evidentAddresses, nameOf, resolveName } from './addresses.ts';
 import type { Gate, Timed } from './download.ts';
-import type { Address, WebOptions } from './options.ts';
-import { hostOf } from './urls.ts';
+import { hostOf } from './url.ts';
+
+export interface RouteOptions {
+  /** Whether a rule forbids `host`. */
+  isDenied(host: string): Promise<boolean>;
+  /** Stands in for the system's resolver. */
+  resolve?(hostname: string): Promise<Address[]>;
+}
 
 /** What is known before the name is looked up, which itself tells somebody of it. */
 export function connection(url: URL, isExpected: boolean): Effect {
@@ -21,7 +27,7 @@ export function connection(url: URL, isExpected: boolean): Effect {
  * The gate of a fetch whose `start` is allowed already. A server's redirect from an expected URL holds no word of the
  * model's, so it is expected too.
  */
-export function fetchGate(start: URL, isExpected: boolean, options: WebOptions, { further }: CallContext): Gate {
+export function fetchGate(start: URL, isExpected: boolean, options: RouteOptions, { further }: CallContext): Gate {
   const pinned = new Map<string, string[]>();
 
   async function lookUp(url: URL, timed: Timed): Promise<Address[]> {

@@ -3,7 +3,12 @@ import { isIP } from 'node:net';
 import { networkInterfaces } from 'node:os';
 import ipaddr from 'ipaddr.js';
 import { attempt } from '../../core/errors.ts';
-import type { Address } from './options.ts';
+
+export interface Address {
+  ip: string;
+  /** Such as "loopback" or "private". A public address has none. */
+  range?: string;
+}
 
 const RANGE_NAMES: Record<string, string> = {
   loopback: 'loopback',
