@@ -16,8 +16,8 @@ interface Build {
   label: string;
   /** About what it takes on disk. */
   bytes: number;
-  /** For each `platform-arch`, the optional packages to install: its prebuilt binaries. */
-  platforms: Record<string, string | string[]>;
+  /** For each `platform-arch`, the optional packages to install: its prebuilt binaries, if it has any. */
+  platforms?: Record<string, string | string[]>;
 }
 
 interface Manifest {
@@ -51,7 +51,7 @@ export function findRuntime(
   const lock = read<LockFile>('package-lock.json');
 
   const { label, bytes, platforms } = runtime.variants?.[variant] ?? runtime;
-  for (const name of [platforms[platform] ?? ''].flat()) {
+  for (const name of platforms ? [platforms[platform] ?? ''].flat() : []) {
     const binary = lock.packages[`node_modules/${name}`];
     if (!binary?.version) throw new ExpectedError(`${label} has no prebuilt package for ${platform}.`);
     delete binary.optional;
