@@ -29,11 +29,15 @@ describe('a script that misbehaves ends in a clear error, and the next one runs'
     ['await new Promise(() => {})', {}, 'nothing will ever settle'],
     ['for (;;) try { console.log("x".repeat(99)) } catch {}', { outputChars: 1000 }, 'after printing 1000'],
     ['return "x".repeat(2000)', { outputChars: 1000 }, 'result has over 1000'],
+    ['await Promise.all([1, 2, 3, 4, 5, 6].map(() => ox.large()))', { memoryMb: 20 }, 'Stopped at 20 MB'],
     ['for (;;) ox.a()', { calls: 20 }, 'after 20 calls'],
     ['for (;;) await new Promise((go) => setTimeout(go, 20))', { totalMs: 100 }, 'in all'],
     ['return { a: ox.a() }', {}, 'Put await before'],
   ])('%s', async (code, limits, message) => {
-    const { failure, printed } = await run(code, { limits });
+    const { failure, printed } = await run(code, {
+      limits,
+      call: async ([name]) => (name === 'large' ? 'x'.repeat(8e6) : 1),
+    });
     expect(failure.message).toContain(message);
     expect(printed.length).toBeLessThanOrEqual(1000);
     expect(await run('return 1')).toEqual({ printed: '', value: 1 });
@@ -69,7 +73,7 @@ test('calls that were not awaited end before the script does, and a failure abor
   expect(made).toEqual(['first', 'first', 'then2', 'then2']);
   const call = (_path, _args, signal) =>
     new Promise((resolve) => signal.addEventListener('abort', () => resolve(made.push('aborted'))));
-  await run('ox.slow(); throw 1', { call });
+  await run('ox.slow(); await new Promise((go) => setTimeout(go)); throw 1', { call });
   expect(made.at(-1)).toBe('aborted');
 });
 

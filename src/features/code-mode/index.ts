@@ -28,5 +28,13 @@ export function codeModeFeature(options: CodeModeOptions): Feature {
     onDemand: true,
     prepare: async ({ code }) => (await import('./run-code.ts')).prepareCode(options, code),
   });
-  return { tools: [runCode] };
+  let isExpected = false;
+  return {
+    tools: [runCode],
+    expectChange(tool) {
+      if (tool !== runCode.name || isExpected) return;
+      isExpected = true;
+      void import('../../system/script/run.ts').then(({ expectScript }) => expectScript());
+    },
+  };
 }

@@ -1,11 +1,24 @@
+/** So many calls are with the host at a time. The rest wait in the script's own memory, and so do their results. */
+const MAX_OPEN_CALLS = 16;
+
 /**
- * Runs inside QuickJS before a script: it makes `ox`, `console` and the timers out of four functions of the host.
+ * Runs inside QuickJS before a script: it makes `ox`, `console` and the timers out of the functions of the host.
  * It gives the two functions by which the host starts the script and answers its calls.
  */
-export const GUEST = `(send, print, wait, end, globals) => {
+export const GUEST = `(count, send, print, wait, end, globals) => {
   const { parse, stringify } = JSON;
   const waiting = new Map();
+  const unsent = new Map();
   let lastId = 0;
+  let open = 0;
+  const sendMore = () => {
+    for (const [id, json] of unsent) {
+      if (open === ${MAX_OPEN_CALLS}) return;
+      open++;
+      unsent.delete(id);
+      send(id, json);
+    }
+  };
   const plain = (key, value) => {
     if (typeof value === 'bigint') return String(value);
     if (typeof value !== 'object' || value === null) return value;
@@ -22,8 +35,15 @@ export const GUEST = `(send, print, wait, end, globals) => {
     const json = stringify([path, args], plain);
     // Made here, so that its stack has the line of the call.
     const error = new Error();
-    waiting.set(++lastId, (json, message) => message === undefined ? resolve(json && parse(json)) : reject(Object.assign(error, { message })));
-    send(lastId, json);
+    count();
+    waiting.set(++lastId, (json, message) => {
+      open--;
+      sendMore();
+      if (message === undefined) resolve(json && parse(json));
+      else reject(Object.assign(error, { message }));
+    });
+    unsent.set(lastId, json);
+    sendMore();
   });
   const at = (path) => new Proxy(() => {}, {
     get: (_, key) => typeof key === 'symbol' || key === 'then' || key === 'toJSON' ? undefined : at([...path, key]),

@@ -12,7 +12,7 @@ import { messageOf } from '../../core/errors.ts';
 import type { ScriptFailure } from '../../core/script.ts';
 import { packagePath } from '../paths.ts';
 import { GUEST } from './guest.ts';
-import { computedTooLong, type Ending, type FromWorker, type Job, type Reply } from './protocol.ts';
+import { computedTooLong, type Ending, type FromWorker, type Job, type Reply, type Request } from './protocol.ts';
 
 const PAGES_PER_MB = 16;
 const INITIAL_MB = 16;
@@ -30,13 +30,16 @@ export interface Engine {
   vm: QuickJSContext;
   memory: WebAssembly.Memory;
   memoryMb: number;
+  /** `GUEST`, compiled. */
+  setUp: QuickJSHandle;
 }
 
 /** QuickJS cannot count its own memory in WebAssembly, so the limit is that of the instance. */
 export async function newEngine(memoryMb: number): Promise<Engine> {
   const memory = new WebAssembly.Memory({ initial: INITIAL_MB * PAGES_PER_MB, maximum: memoryMb * PAGES_PER_MB });
   const quickJs = await newQuickJSWASMModuleFromVariant(newVariant(variant, { wasmModule, wasmMemory: memory }));
-  return { vm: quickJs.newRuntime({ maxStackSizeBytes: STACK_BYTES }).newContext(), memory, memoryMb };
+  const vm = quickJs.newRuntime({ maxStackSizeBytes: STACK_BYTES }).newContext();
+  return { vm, memory, memoryMb, setUp: vm.unwrapResult(vm.evalCode(GUEST, 'ox.js', { type: 'global' })) };
 }
 
 const lineIn = (stack: unknown): number | undefined =>
@@ -45,6 +48,7 @@ const lineIn = (stack: unknown): number | undefined =>
 export class Machine {
   readonly #vm: QuickJSContext;
   readonly #timers = new Map<number, NodeJS.Timeout>();
+  readonly #requests: Request[] = [];
   #guest?: QuickJSHandle;
   #ending?: Ending;
   #isOver = false;
@@ -72,11 +76,12 @@ export class Machine {
     const { code, prelude, globals } = this.job;
     vm.runtime.setInterruptHandler(() => {
       this.#flush();
-      if (Date.now() > (this.deadline[0] as number)) this.#stop(computedTooLong(this.job.limits));
+      if (Date.now() > (this.deadline[0] as number) && !this.#ending?.failure)
+        this.#ending = { failure: { message: computedTooLong(this.job.limits), isLineRough: true } };
       return this.#ending?.failure !== undefined;
     });
     this.#enter(() => {
-      const setUp = vm.unwrapResult(vm.evalCode(GUEST, 'ox.js'));
+      const { setUp } = this.engine;
       this.#guest = vm.unwrapResult(vm.callFunction(setUp, vm.undefined, ...this.#host(), vm.newString(globals)));
       if (prelude) vm.unwrapResult(vm.evalCode(prelude, 'ox.js'));
       const body = vm.unwrapResult(vm.evalCode(`(async function () {${code}\n})`, FILE, { type: 'global' }));
@@ -84,17 +89,21 @@ export class Machine {
     });
   }
 
-  reply(reply: Reply): void {
-    this.#openCalls--;
-    this.#answer(reply);
+  reply(replies: Reply[]): void {
+    this.#openCalls -= replies.length;
+    this.#answer(replies);
   }
 
-  #answer({ id, json, error }: Reply): void {
+  #answer(replies: Reply[]): void {
     const vm = this.#vm;
     this.#enter(() => {
-      const texts = [json, error].map((text) => (text === undefined ? vm.undefined : vm.newString(text)));
-      vm.unwrapResult(vm.callMethod(this.#guest as QuickJSHandle, 'answer', [vm.newNumber(id), ...texts]));
-      for (const text of texts) text.dispose();
+      for (const { id, json, error } of replies) {
+        const texts = [json, error].map((text) => (text === undefined ? vm.undefined : vm.newString(text)));
+        // The library does not check that it got room for a string.
+        if (this.#isMemoryFull) throw new Error('out of memory');
+        vm.unwrapResult(vm.callMethod(this.#guest as QuickJSHandle, 'answer', [vm.newNumber(id), ...texts]));
+        for (const text of texts) text.dispose();
+      }
     });
   }
 
@@ -104,11 +113,12 @@ export class Machine {
     const { calls, outputChars } = this.job.limits;
     const textOf = (handle?: QuickJSHandle): string | undefined =>
       handle && vm.typeof(handle) === 'string' ? vm.getString(handle) : undefined;
-    const send = (id: QuickJSHandle, json: QuickJSHandle): void => {
+    const count = (): void => {
       if (++this.#calls > calls) this.#stop(`Stopped after ${calls} calls of ox. Look for a loop that never ends.`);
-      if (this.#ending?.failure) return;
+    };
+    const send = (id: QuickJSHandle, json: QuickJSHandle): void => {
       this.#openCalls++;
-      this.tell({ type: 'call', id: vm.getNumber(id), json: vm.getString(json) });
+      this.#requests.push({ id: vm.getNumber(id), json: vm.getString(json) });
     };
     const print = (json: QuickJSHandle): void => {
       if (this.#ending?.failure) return;
@@ -124,7 +134,7 @@ export class Machine {
       this.#timers.delete(id);
       const fire = (): void => {
         this.#timers.delete(id);
-        this.#answer({ id });
+        this.#answer([{ id }]);
       };
       if (ms >= 0) this.#timers.set(id, setTimeout(fire, Math.min(ms, MAX_TIMER_MS)));
     };
@@ -135,7 +145,7 @@ export class Machine {
         this.#fail({ message: `Its result has over ${outputChars} characters. Return a summary, or write a file.` });
       else this.#ending ??= { json };
     };
-    return [send, print, wait, end].map((each) => vm.newFunction(each.name, each));
+    return [count, send, print, wait, end].map((each) => vm.newFunction(each.name, each));
   }
 
   /** Lets the script compute until it waits. It ends once it has failed, or has returned and all its calls have ended. */
@@ -155,14 +165,23 @@ export class Machine {
     this.#flush();
     if (!this.#ending && this.#openCalls + this.#timers.size === 0) this.#fail({ message: NEVER_SETTLES });
     if (!this.#ending || (!this.#ending.failure && this.#openCalls > 0)) return;
-    this.#isOver = true;
-    for (const timer of this.#timers.values()) clearTimeout(timer);
-    this.tell({ type: 'end', ...this.#ending, isSpent: this.engine.memory.buffer.byteLength > SPENT_BYTES });
+    this.#end(this.engine.memory.buffer.byteLength > SPENT_BYTES);
   }
 
-  /** Ends the script at a limit, whatever it catches. */
+  #end(isSpent: boolean): void {
+    if (this.#isOver) return;
+    this.#isOver = true;
+    for (const timer of this.#timers.values()) clearTimeout(timer);
+    this.tell({ type: 'end', ...this.#ending, isSpent });
+  }
+
+  /** At a limit, from within a function of the host. The script could catch an error, so its thread is given up. */
   #stop(message: string): void {
-    this.#ending = { failure: this.#ending?.failure ?? { message } };
+    if (this.#isOver) return;
+    const stack = this.#vm.unwrapResult(this.#vm.evalCode('new Error().stack', 'ox.js'));
+    this.#fail({ message, line: lineIn(this.#vm.getString(stack)) });
+    this.#flush();
+    this.#end(true);
   }
 
   /** The first cause holds, and a later report of it may add the line. */
@@ -174,7 +193,7 @@ export class Machine {
     const own = isFull ? full : isDeep ? TOO_DEEP : message.slice(0, MAX_MESSAGE_CHARS);
     const first = this.#ending?.failure;
     this.#ending = {
-      failure: { message: first?.message ?? own, line: first?.line ?? line, isLineRough: Boolean(first) },
+      failure: { message: own, ...first, line: first?.line ?? line },
     };
   }
 
@@ -193,5 +212,7 @@ export class Machine {
   #flush(): void {
     if (this.#unsent) this.tell({ type: 'print', text: this.#unsent });
     this.#unsent = '';
+    if (this.#requests.length > 0 && !this.#ending?.failure)
+      this.tell({ type: 'calls', calls: this.#requests.splice(0) });
   }
 }

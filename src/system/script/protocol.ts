@@ -8,12 +8,13 @@ export interface Job {
   limits: ScriptLimits;
 }
 
+export type Request = { id: number; json: string };
 export type Reply = { id: number; json?: string; error?: string };
-export type ToWorker = ({ type: 'run' } & Job) | ({ type: 'reply' } & Reply);
+export type ToWorker = ({ type: 'run' } & Job) | { type: 'replies'; replies: Reply[] };
 
 export type Ending = { json?: string; failure?: ScriptFailure };
 export type FromWorker =
-  | { type: 'call'; id: number; json: string }
+  | { type: 'calls'; calls: Request[] }
   | { type: 'print'; text: string }
   /** A worker that `isSpent` holds much memory, or may be damaged. */
   | ({ type: 'end'; isSpent: boolean } & Ending);

@@ -5,7 +5,7 @@ import { messageOf } from '../../core/errors.ts';
 import type { Json, JsonObject } from '../../core/json.ts';
 import { SCRIPT_LIMITS, type ScriptLimits, type ScriptOutcome } from '../../core/script.ts';
 import { packagePath } from '../paths.ts';
-import { computedTooLong, type Ending, type FromWorker, type Reply, type ToWorker } from './protocol.ts';
+import { computedTooLong, type Ending, type FromWorker, type Reply, type Request, type ToWorker } from './protocol.ts';
 
 export interface Script {
   /** The body of an async function. */
@@ -65,6 +65,11 @@ function keep(thread: Thread): void {
   if (idle.push(thread) > MAX_IDLE) retire(thread);
 }
 
+/** Starts a worker for a script that is on its way. */
+export function expectScript(): void {
+  if (idle.length === 0) keep(takeThread());
+}
+
 /**
  * It never throws, and settles only when every call of the script has ended. An abort is a failure. Scripts may run
  * side by side, and one within a call of another.
@@ -88,7 +93,11 @@ export async function runScript(script: Script): Promise<ScriptOutcome> {
   });
   const fail = (message: string): void => settle({ failure: { message } });
 
-  async function answer(id: number, json: string): Promise<void> {
+  const replies: Reply[] = [];
+  const sendReplies = (): void => {
+    if (!over.signal.aborted) post({ type: 'replies', replies: replies.splice(0) });
+  };
+  async function answer({ id, json }: Request): Promise<void> {
     let reply: Reply;
     try {
       const [path, args] = JSON.parse(json) as [string[], Json[]];
@@ -96,12 +105,14 @@ export async function runScript(script: Script): Promise<ScriptOutcome> {
     } catch (error) {
       reply = { id, error: messageOf(error) };
     }
-    if (!over.signal.aborted) post({ type: 'reply', ...reply });
+    if (replies.push(reply) === 1) setImmediate(sendReplies);
   }
   const onMessage = (message: FromWorker): void => {
-    if (message.type === 'call') {
-      const call = answer(message.id, message.json).then(() => void open.delete(call));
-      open.add(call);
+    if (message.type === 'calls') {
+      for (const request of message.calls) {
+        const call = answer(request).then(() => void open.delete(call));
+        open.add(call);
+      }
     } else if (message.type === 'print') {
       printed += message.text;
       script.onPrint?.(message.text);

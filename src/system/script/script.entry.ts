@@ -1,12 +1,13 @@
 // The worker that runs scripts, one after another.
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
+import { SCRIPT_LIMITS } from '../../core/script.ts';
 import { type Engine, Machine, newEngine } from './machine.ts';
 import type { FromWorker, Job, ToWorker } from './protocol.ts';
 
 const port = parentPort as MessagePort;
 let machine: Machine | undefined;
 /** Made while the worker is idle, so that the next script starts at once. */
-let spare: Promise<Engine> | undefined;
+let spare: Promise<Engine> | undefined = newEngine(SCRIPT_LIMITS.memoryMb);
 
 async function start(job: Job): Promise<void> {
   const { memoryMb } = job.limits;
@@ -22,4 +23,4 @@ async function start(job: Job): Promise<void> {
   machine.start();
 }
 
-port.on('message', (message: ToWorker) => (message.type === 'run' ? start(message) : machine?.reply(message)));
+port.on('message', (message: ToWorker) => (message.type === 'run' ? start(message) : machine?.reply(message.replies)));
