@@ -4,6 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import * as esbuild from 'esbuild';
 import { writeGrammars } from './grammars.mjs';
+import { joinChunks } from './join-chunks.mjs';
 import { ownZodPlugin } from './mcp-patches.mjs';
 import { writeNotices } from './notices.mjs';
 import { patchPlugin } from './patch-plugin.mjs';
@@ -52,24 +53,27 @@ export async function build(id, dist = 'dist', moreEntries = {}) {
       'process.env.DEV': '"false"',
     },
   };
-  const { launch, ...entries } = { ...entryPoints(), ...moreEntries };
-  const results = await Promise.all([
-    // The launcher loads the other chunks, so it shares none with them.
-    esbuild.build({ ...common, entryPoints: { launch } }),
-    esbuild.build({
-      ...common,
-      entryPoints: entries,
-      splitting: true,
-      plugins: [patchPlugin(patches, assets), ownZodPlugin],
-    }),
-  ]);
+  const { launch, main, ...workers } = { ...entryPoints(), ...moreEntries };
+  const split = (entryPoints) =>
+    esbuild.build({ ...common, entryPoints, splitting: true, plugins: [patchPlugin(patches, assets), ownZodPlugin] });
+  // The launcher loads the other chunks, and a worker must not load joined ones, so neither shares any with `main`.
+  const [ofMain, ...others] = await Promise.all([split({ main }), split(workers), split({ launch })]);
+  const apart = others.flatMap(({ outputFiles }) => outputFiles);
+  const chunks = [
+    ...(await joinChunks(ofMain)),
+    ...apart.map((file) => ({ name: path.basename(file.path), code: file.text })),
+  ];
 
   fs.rmSync(dist, { recursive: true, force: true });
   fs.mkdirSync(dist, { recursive: true });
-  const chunks = results.flatMap((result) => result.outputFiles);
-  await Promise.all(chunks.map(async (chunk) => fs.writeFileSync(chunk.path, await toCommonJs(chunk.text))));
+  await Promise.all(
+    chunks.map(async ({ name, code }) => fs.writeFileSync(path.join(dist, name), await toCommonJs(code))),
+  );
   for (const [name, bytes] of assets) fs.writeFileSync(path.join(dist, name), bytes);
   await writeGrammars(dist);
-  writeNotices(dist, results[1].metafile);
+  writeNotices(
+    dist,
+    [ofMain, ...others].map(({ metafile }) => metafile),
+  );
   fs.writeFileSync(path.join(dist, 'build.json'), JSON.stringify({ id }));
 }

@@ -17,8 +17,10 @@ function noticeOf(folder) {
 }
 
 /** Writes the licence of every package whose code is in the bundle. */
-export function writeNotices(dist, metafile) {
-  const inputs = Object.values(metafile.outputs).flatMap((output) => Object.keys(output.inputs));
+export function writeNotices(dist, metafiles) {
+  const inputs = metafiles
+    .flatMap(({ outputs }) => Object.values(outputs))
+    .flatMap((output) => Object.keys(output.inputs));
   const folders = inputs.flatMap((input) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(input)?.[0] ?? []);
   const notices = [...new Set([...folders, ...DATA_PACKAGES].map(noticeOf))].sort();
   const heading = 'Oxbow bundles the following packages, each under its own licence.\n';

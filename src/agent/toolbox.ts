@@ -17,12 +17,22 @@ function isNoise(key: string, value: unknown): boolean {
   return /^m(in|ax)imum$/.test(key) && Math.abs(value as number) === Number.MAX_SAFE_INTEGER;
 }
 
+/** The schema is made when it is read: most tools are never described. */
 function definitionOf({ name, description, schema }: Tool): ToolDefinition {
   if ('json' in schema) return { name, description, parameters: schema.json };
-  const json = JSON.stringify(z.toJSONSchema(schema, { io: 'input' }), (key, value) =>
-    isNoise(key, value) ? undefined : value,
-  );
-  return { name, description, parameters: JSON.parse(json) as JsonObject };
+  let parameters: JsonObject | undefined;
+  return {
+    name,
+    description,
+    get parameters(): JsonObject {
+      parameters ??= JSON.parse(
+        JSON.stringify(z.toJSONSchema(schema, { io: 'input' }), (key, value) =>
+          isNoise(key, value) ? undefined : value,
+        ),
+      ) as JsonObject;
+      return parameters;
+    },
+  };
 }
 
 const withoutNamespace = (name: string): string => name.replace(/^(functions|tools)[._]/, '');
