@@ -17,7 +17,9 @@ export class Scheduler {
   readonly #scope: CallScope;
   #held?: SessionEvent[] = [];
   #release: () => void = () => {};
-  #finished = 0;
+  #overlapping = 0;
+  /** A call has stopped the turn, so no other starts. */
+  #isStopped = false;
 
   constructor(
     private readonly pipeline: Pipeline,
@@ -51,15 +53,12 @@ export class Scheduler {
     for (const event of this.#held ?? []) this.turn.emit(event);
     this.#held = undefined;
     this.#release();
-    let isStopped = false;
-    for (const call of this.#calls) {
-      if (!isStopped) this.#startReads();
-      if (this.#started.length === this.#finished)
-        this.#started.push(this.pipeline.run(isStopped ? { ...call, problem: STOPPED } : call, this.#scope));
-      const result = await (this.#started[this.#finished] as Promise<CallResult>);
-      isStopped ||= result.stop !== undefined;
+    for (const [at, call] of this.#calls.entries()) {
+      this.#startReads();
+      this.#started[at] ??= this.pipeline.run(this.#isStopped ? { ...call, problem: STOPPED } : call, this.#scope);
+      const result = await this.#started[at];
+      this.#isStopped ||= result.stop !== undefined;
       store(result);
-      this.#finished++;
     }
     this.turn.signal.removeEventListener('abort', this.#abort);
   }
@@ -67,10 +66,20 @@ export class Scheduler {
   readonly #abort = (): void => this.#controller.abort();
 
   #startReads(): void {
-    while (this.#started.length - this.#finished < MAX_PARALLEL_READS) {
+    while (this.#overlapping < MAX_PARALLEL_READS && !this.#isStopped) {
       const call = this.#calls[this.#started.length];
       if (!call || !this.pipeline.mayOverlap(call, !this.#held)) return;
-      this.#started.push(this.pipeline.run(call, this.#scope));
+      this.#started.push(this.#overlap(call));
     }
+  }
+
+  /** Whichever ends first makes room for the next. */
+  async #overlap(call: Call): Promise<CallResult> {
+    this.#overlapping++;
+    const result = await this.pipeline.run(call, this.#scope);
+    this.#overlapping--;
+    this.#isStopped ||= result.stop !== undefined;
+    this.#startReads();
+    return result;
   }
 }

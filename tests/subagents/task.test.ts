@@ -158,3 +158,14 @@ test('after a kill the session goes on with a valid request, knows what they did
   await run(['undo', '--yes']);
   expect(fs.readdirSync(cwd)).toEqual([]);
 });
+
+test('a ninth starts when any of the first eight has ended', async () => {
+  const together = meeting(2);
+  const jobs = Array.from({ length: 9 }, (_, at) => `job-${at}`);
+  const world = await scripted({
+    parent: [{ calls: jobs.map((job) => task(job)) }, { text: 'All done.' }],
+    ...Object.fromEntries(jobs.map((job, at) => [job, [at % 8 === 0 ? together({ text: job }) : { text: job }]])),
+  });
+  expect((await world.run(['exec', 'parent'])).code).toBe(0);
+  expect(resultsIn(world.seen.parent[1])).toEqual(jobs);
+});
