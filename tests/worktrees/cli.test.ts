@@ -102,7 +102,7 @@ describe('exec --worktree', () => {
 /** Kills its process at the first write of a file, or the first git command, that `KILL_AT` matches. */
 const KILLER = `
 const [fs, child] = [require('fs'), require('child_process')];
-for (const [owner, name] of [[fs, 'renameSync'], [child, 'spawn']]) {
+for (const [owner, name] of [[fs.promises, 'rename'], [child, 'spawn']]) {
   const real = owner[name];
   owner[name] = (first, second, ...rest) => {
     if (new RegExp(process.env.KILL_AT).test([second].flat().join(' '))) process.kill(process.pid, 'SIGKILL');
@@ -124,7 +124,7 @@ test('a hand-back that is killed, again and again, leaves whole files and is fin
 
   for (const KILL_AT of ['project/b$', 'update-ref refs/oxbow/job/base', 'update-ref -m']) {
     expect((await world.run(['worktree', 'back'], { env: { NODE_OPTIONS, KILL_AT } })).signal).toBe('SIGKILL');
-    expect(filesOf(world.cwd).a).toBe('theirs\n1\n2\n3\n4\nmine\n');
+    expect(filesOf(world.cwd).a).toMatch(/^(theirs\n)?1\n2\n3\n4\nmine\n$/);
   }
   expect((await world.run(['worktree', 'back'])).code).toBe(0);
   expect(filesOf(world.cwd)).toEqual({

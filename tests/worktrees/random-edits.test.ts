@@ -56,11 +56,11 @@ const unignored = ({ 'x.log': _, ...files }) => files;
 
 /** Fails like a kill, at the `count`th file that is put in place. */
 function failAt(count) {
-  const rename = fs.renameSync;
+  const { rename } = fs.promises;
   let left = count;
-  vi.spyOn(fs, 'renameSync').mockImplementation((from, to) => {
+  vi.spyOn(fs.promises, 'rename').mockImplementation(async (from, to) => {
     if (String(from).includes('.oxbow-incoming') && left-- === 0) throw new Error('cut short');
-    rename(from, to);
+    await rename(from, to);
   });
 }
 

@@ -8,6 +8,7 @@ import { type Change, indexInfo, type Plumbing, SUBMODULE, type Version } from '
 
 /** In the working tree, since a rename cannot cross file systems. */
 const STAGING = '.oxbow-incoming';
+const FILES_AT_ONCE = 64;
 
 /** A submodule's folder is its own repository's business. */
 export async function fileChanges(git: Plumbing, from: string, to: string): Promise<Change[]> {
@@ -48,9 +49,12 @@ async function inTheWay(git: Plumbing, changes: Change[]): Promise<string[]> {
   const inodes = new Map([...going].map((file) => [file.toLowerCase(), git.stat(file)?.ino]));
   const isRespelled = ({ path: file, before }: Change): boolean =>
     !before && inodes.get(file.toLowerCase()) === git.stat(file)?.ino;
+  const obstacleByFolder = new Map<string, string | undefined>();
   const obstacles = changes.flatMap(({ path: file, after }) => {
     if (!after) return [];
-    return git.obstacleAbove(file) ?? (git.stat(file)?.isDirectory() ? filesUnder(git, file) : []);
+    const folder = path.posix.dirname(file);
+    if (!obstacleByFolder.has(folder)) obstacleByFolder.set(folder, git.obstacleAbove(file));
+    return obstacleByFolder.get(folder) ?? (git.stat(file)?.isDirectory() ? filesUnder(git, file) : []);
   });
   const changed = (await notIn(git, changes, 'before')).filter((change) => !isRespelled(change));
   return [...new Set([...changed.map((change) => change.path), ...obstacles.filter((file) => !going.has(file))])];
@@ -64,13 +68,22 @@ function removeEmptyFolders(git: Plumbing, folder: string): void {
   });
 }
 
-function moveIn(git: Plumbing, { path: file, before, after }: Change): void {
+async function moveIn(git: Plumbing, { path: file, before, after }: Change): Promise<void> {
   const [staged, target, old] = [git.fileAt(`${STAGING}/files/${file}`), git.fileAt(file), git.stat(file)];
   // `inTheWay` has seen that it holds no file.
   if (old?.isDirectory()) fs.rmSync(target, { recursive: true });
   if (old?.isFile() && before?.mode === after?.mode) fs.chmodSync(staged, old.mode);
   fs.mkdirSync(git.fileAt(path.posix.dirname(file)), { recursive: true });
-  fs.renameSync(staged, target);
+  await fs.promises.rename(staged, target);
+}
+
+/** Replacing a file waits for the disk, so those waits overlap, and hold up no other session. A failure ends all. */
+async function forEachFile(changes: Change[], act: (change: Change) => Promise<void>): Promise<void> {
+  for (let at = 0; at < changes.length; at += FILES_AT_ONCE) {
+    const acts = changes.slice(at, at + FILES_AT_ONCE).map(act);
+    await Promise.allSettled(acts);
+    await Promise.all(acts);
+  }
 }
 
 export function clearStaging(git: Plumbing): void {
@@ -91,8 +104,9 @@ export async function writeFiles(git: Plumbing, changes: Change[], onStart: () =
     if (blocked.length > 0) return blocked;
     onStart();
     const gone = changes.filter(({ after }) => !after);
-    for (const change of gone) fs.unlinkSync(git.fileAt(change.path));
-    for (const change of changes) if (change.after) moveIn(git, change);
+    const coming = changes.filter(({ after }) => after);
+    await forEachFile(gone, (change) => fs.promises.unlink(git.fileAt(change.path)));
+    await forEachFile(coming, (change) => moveIn(git, change));
     for (const change of gone) removeEmptyFolders(git, path.posix.dirname(change.path));
     return [];
   } finally {
