@@ -85,6 +85,11 @@ export class Agent {
     const { denied, turns } = this.options.journal.context;
     if (!denied) throw new ExpectedError('No call has been denied in this session.');
     const { name, args } = this.#toolbox.unwrap(denied.call);
+    if (denied.isApart) {
+      throw new ExpectedError(
+        `The last denied call, ${name} ${subjectOf(args)}, was made in a subagent's worktree. Ask for it in a message.`,
+      );
+    }
     const how = denied.turns === turns.length ? 'approved' : 'ask';
     void this.#runTurn(
       { text: `I approve the call that was denied: ${name} ${subjectOf(args)}` },

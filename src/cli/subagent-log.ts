@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { attempt } from '../core/errors.ts';
 import { shortHash } from '../core/hash.ts';
-import { assistantText, callsOf, subjectOf } from '../core/message.ts';
+import { assistantText, callsOf, newCallId, subjectOf } from '../core/message.ts';
 import type { Notify } from '../core/question.ts';
 import { keepEnds, oneLine } from '../core/text.ts';
 import { Journal } from '../history/journal.ts';
@@ -34,11 +34,12 @@ class SubagentStore extends SessionStore {
   override noteChange(): void {}
 }
 
-/** Each request is charged to the parent as it ends, so a crash loses none. */
+/** Each request is charged to the parent as it ends, so a crash loses none. It learns of each denial too. */
 export class SubagentJournal extends Journal {
   constructor(
     private readonly parent: Journal,
     root: string,
+    private readonly isApart: boolean,
     callId: string,
     notify: Notify,
   ) {
@@ -50,6 +51,9 @@ export class SubagentJournal extends Journal {
     super.append(entry);
     const charge = chargeOf(entry);
     if (charge) this.parent.append({ type: 'usage', ...charge, purpose: 'subagent' });
+    const { denied } = this.context;
+    if (denied && entry.type === 'message' && entry.report?.id === denied.call.id)
+      this.parent.append({ type: 'denied', call: { ...denied.call, id: newCallId() }, isApart: this.isApart });
   }
 }
 

@@ -51,7 +51,7 @@ async function openChild(parent: ParentSession, request: ChildRequest): Promise<
   const mode = (): Mode =>
     definition.isReadOnly || inherited.mode().plan ? { permission: 'read-only', plan: false } : inherited.mode();
 
-  const journal = new SubagentJournal(options.journal, root, request.callId, notify);
+  const journal = new SubagentJournal(options.journal, root, apart !== undefined, request.callId, notify);
   journal.rename(request.title);
   const instructions = instructionsFeature({
     root,

@@ -69,7 +69,7 @@ export class Context {
   /** They wait for the user's next message. */
   attached: Attached[] = [];
   /** The latest call that was denied, unless it has run since, and how many turns there were then. */
-  denied?: { call: CallPart; turns: number };
+  denied?: { call: CallPart; turns: number; isApart?: boolean };
   #facts = new Map<string, Json>();
   readonly #factsByMessage = new WeakMap<Message, Facts>();
   readonly #withUsersWords = new WeakSet<Message>();
@@ -161,6 +161,9 @@ export class Context {
         break;
       case 'message':
         this.#add(entry);
+        break;
+      case 'denied':
+        this.denied = { call: entry.call, isApart: entry.isApart, turns: this.turns.length };
         break;
       case 'note':
         this.notes.push(entry.text);

@@ -3,7 +3,7 @@ import type { Reduction } from '../core/context-use.ts';
 import type { Attached } from '../core/feature.ts';
 import type { GoalChange } from '../core/goal.ts';
 import { isJsonObject, type Json, type JsonObject } from '../core/json.ts';
-import type { Message } from '../core/message.ts';
+import type { CallPart, Message } from '../core/message.ts';
 import type { Bill, ToolDefinition } from '../core/model.ts';
 import type { CallReport, TurnOutcome } from '../core/session.ts';
 import type { Facts } from '../core/tool.ts';
@@ -89,6 +89,8 @@ export type Entry =
   | ReduceEntry
   /** A request that left no other entry. */
   | ({ type: 'usage'; model: string; purpose: Purpose } & Bill)
+  /** A subagent's call, for `/approve`. With `isApart`, its paths are another folder's. */
+  | { type: 'denied'; call: CallPart; isApart?: boolean }
   /** For the model, with the next message. */
   | { type: 'note'; text: string }
   /** A command that the user ran. The model gets it with their next message. */
@@ -178,6 +180,8 @@ export function isEntry(value: Json | undefined): value is Entry & JsonObject {
         typeof (value.progress.report ?? '') === 'string' &&
         hasNumbers(value.progress.used, 'turns', 'timeMs', 'tokens', 'costUsd')
       );
+    case 'denied':
+      return isJsonObject(value.call) && value.call.type === 'call' && isPart(value.call);
     case 'note':
       return hasStrings(value, 'text');
     case 'reduce':

@@ -60,6 +60,25 @@ test('Esc stops those that ask, wait and stream, and the session goes on', async
   expect(fs.existsSync(path.join(world.cwd, 'a'))).toBe(false);
 });
 
+test('/approve runs the call that a subagent was denied', async () => {
+  const edit = ['edit', { path: 'a', old_string: 'old', new_string: 'new' }];
+  const world = await scripted(
+    {
+      parent: [{ calls: [task('job')] }, { text: 'It was declined.' }, { text: 'Now it is made.' }],
+      job: [{ calls: [['read', { path: 'a' }]] }, { calls: [edit] }, { text: 'Declined.' }],
+    },
+    { files: { a: 'old\n' } },
+  );
+  const tty = startRepl(world, ['parent', '--permission-mode', 'ask']);
+  await tty.asked('Allow edit');
+  tty.type('n');
+  await tty.waitFor('It was declined.');
+  await tty.idle();
+  tty.send('/approve');
+  await tty.waitFor('Now it is made.');
+  expect(fs.readFileSync(path.join(world.cwd, 'a'), 'utf8'), tty.all()).toBe('new\n');
+});
+
 test('a client that comes back is told how far each running subagent is', async () => {
   const audience = new Audience(() => ({}));
   audience.join(AbortSignal.abort());
