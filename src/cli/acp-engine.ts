@@ -1,7 +1,7 @@
 import { attempt } from '../core/errors.ts';
 import { HELP } from '../frontends/acp/commands.ts';
 import { Threads } from '../frontends/acp/threads.ts';
-import type { SessionStore } from '../history/store.ts';
+import { type SessionStore, withoutEarlierRuns } from '../history/store.ts';
 import { LocalHost } from './host.ts';
 import { locate, type Options } from './options.ts';
 import { loadPlace, workspaceRoot } from './place.ts';
@@ -28,7 +28,7 @@ export function openThreads(options: Options, saveCodeCache: () => void): Thread
     },
     async stored(cwd) {
       if (cwd && !attempt(() => workspaceRoot(cwd))) return [];
-      return (await storeOf(cwd)).list(cwd ? 'workspace' : 'all');
+      return withoutEarlierRuns((await storeOf(cwd)).list(cwd ? 'workspace' : 'all'));
     },
     async find(id, cwd) {
       const store = await storeOf(cwd);

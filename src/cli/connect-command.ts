@@ -28,18 +28,20 @@ async function chooseSession(
   options: ConnectOptions,
 ): Promise<string> {
   const { model, permissionMode, plan, worktree } = options;
-  const stored = await host.call('session/stored', { cwd, limit: 1 });
+  const looksInWorktree = options.continue || options.resume === true;
+  const stored = await host.call('session/stored', { cwd, worktree: looksInWorktree ? worktree : undefined, limit: 1 });
   const resume = options.continue ? stored.latestOwn : options.resume;
   if (options.continue && !resume)
     throw new UsageError(`There is no session to continue in ${stored.cwd}. Start one without -c.`);
-  if (!(resume || hasPrompt || model || permissionMode || plan || worktree)) {
+  if (resume) return host.open({ cwd: stored.cwd, resume, model, permissionMode, plan });
+  if (!(hasPrompt || model || permissionMode || plan || worktree)) {
     const open = (await host.list()).filter(
-      ({ status, isUnattended }) => !isUnattended && (!cwd || !status || status.cwd === stored.cwd),
+      ({ handle, isUnattended }) => !isUnattended && (!cwd || stored.open.includes(handle)),
     );
     const [first] = open.reverse().sort((a, b) => urgencyOf(a) - urgencyOf(b));
     if (first) return first.handle;
   }
-  return host.open({ cwd, resume, model, permissionMode, plan, worktree });
+  return host.open({ cwd, model, permissionMode, plan, worktree });
 }
 
 function reattachCommand({ connect, via, home, cwd }: ConnectOptions): string {
@@ -49,16 +51,23 @@ function reattachCommand({ connect, via, home, cwd }: ConnectOptions): string {
 }
 
 /** The REPL, on the sessions of a host in another process. It reads no settings of its own. */
-export async function runConnected(prompt: string, options: ConnectOptions): Promise<void> {
+export async function runConnected(given: string, options: ConnectOptions): Promise<void> {
   for (const [name, flag] of Object.entries(HOST_FLAGS))
     if (name in options) throw new UsageError(`${flag} belongs to the host. Give it to oxbow serve --listen.`);
   requireTerminal(options);
+  const { typed, words } = options.worktree
+    ? (await import('./worktree-start.ts')).nameAndTask([given], options, false)
+    : { words: [given] };
+  const prompt = words.join(' ').trim();
   const paths = userPaths(options.home);
   startLog(paths.cache);
   const host = await RemoteHost.connect(await openLink(paths, options));
   const isElsewhere = host.machine !== os.hostname() || 'via' in options || /^ssh:/.test(String(options.connect));
   const cwd = isElsewhere ? options.cwd : workspaceRoot(options.cwd ?? '.');
-  const handle = await chooseSession(host, cwd, prompt !== '', options);
+  const handle = await chooseSession(host, cwd, prompt !== '', {
+    ...options,
+    worktree: options.worktree && (typed ?? true),
+  });
   const session = host.session(handle);
   if (prompt) await host.call('session/prompt', { handle, text: prompt, typed: prompt });
   const reattach = reattachCommand(options);

@@ -1,6 +1,7 @@
 import type { SessionsService } from '../core/finder-service.ts';
 import { formatAge } from '../core/text.ts';
 import { Finder } from '../features/search/finder.ts';
+import { withoutEarlierRuns } from '../history/store.ts';
 import { ownFolders } from './place.ts';
 import type { Workbench } from './workbench.ts';
 
@@ -13,7 +14,7 @@ export const openFinder = (bench: Workbench): Finder =>
 export const openSessions = (bench: Workbench): SessionsService => ({
   async others() {
     const sessions = (await bench.place.store.listGently(new AbortController().signal)) ?? [];
-    return sessions
+    return withoutEarlierRuns(sessions)
       .filter(({ id }) => id !== bench.conversation.journal.id)
       .map(({ id, title, updatedAt }) => ({ id, title, age: formatAge(updatedAt) }));
   },

@@ -114,20 +114,22 @@ export class LocalHost implements Host {
         this.onEvent?.(event, bench, handle);
         if (event.type === 'opened' && !isUnattended) returnUnsent(bench);
       },
-      isOpenInHost: (id) => this.#handleOf(id) !== undefined,
+      handleOf: (id) => this.#handleOf(id),
       onSeen: () => this.#tellWatchers(),
     });
     this.#benches.set(handle, bench);
     if (typeof resume === 'string') this.#opening.set(handle, resume);
-    async function open(): Promise<void> {
+    const open = async (): Promise<void> => {
       if (!isUnattended && !defersTrust) await settleTrust(bench);
       const intro =
         worktree && (await (await import('./worktree-session.ts')).startInWorktree(bench, worktree, !isUnattended));
-      bench.open(resume === true ? await pickSession(bench) : resume);
+      const id = resume === true ? await pickSession(bench) : resume;
+      if (resume === true && id && bench.refersTo(id)) return this.#remove(handle);
+      bench.open(id);
       if (intro) bench.notify('info', intro);
       if (plan) bench.conversation.setMode({ plan: true });
       for (const warning of bench.place.settings.warnings) bench.notify('warning', warning);
-    }
+    };
     const giveUp = (error: unknown): void => {
       bench.notify('error', describeError(error));
       this.#remove(handle);

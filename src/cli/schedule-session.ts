@@ -33,6 +33,11 @@ async function follow(bench: Workbench, report: Report): Promise<void> {
   const warnings: string[] = [];
   const reading = new AbortController();
   let plan = '';
+  function noteIfDenied(call?: CallReport): void {
+    if (call?.outcome !== 'denied' || denied.length === MAX_LISTED) return;
+    denied.push(denialOf(call));
+    report({ denied });
+  }
   for await (const event of bench.events(reading.signal)) {
     if (event.type === 'user') {
       const { journal } = bench.conversation;
@@ -45,12 +50,9 @@ async function follow(bench: Workbench, report: Report): Promise<void> {
       if (event.display?.kind === 'markdown') plan = event.display.text.trim();
       if (event.type === 'attached' && event.outcome === 'error')
         bench.notify('warning', `Not attached: ${event.text}`);
-      if (event.outcome !== 'denied' || denied.length === MAX_LISTED) continue;
-      denied.push(denialOf(event));
-      report({ denied });
-    } else if (event.type === 'nested_call' && event.call.outcome === 'denied' && denied.length < MAX_LISTED) {
-      denied.push(denialOf(event.call));
-      report({ denied });
+      noteIfDenied(event);
+    } else if (event.type === 'subagent' || event.type === 'nested_call') {
+      noteIfDenied(event.call);
     } else if (event.type === 'turn_end') {
       const { outcome, error, changes } = event;
       const answer = keepEnds(withPlan(plan, event.answer), MAX_ANSWER_CHARS);

@@ -5,6 +5,7 @@ import { oneLine } from '../core/text.ts';
 import type { ServedHost } from '../frontends/rpc/methods.ts';
 import { UnsentFile } from '../history/unsent.ts';
 import { tildePath } from '../system/paths.ts';
+import { projectRoot } from '../system/worktree-origin.ts';
 import type { LocalHost } from './host.ts';
 import { type Place, unsentFolder, workspaceRoot } from './place.ts';
 import type { Workbench } from './workbench.ts';
@@ -130,12 +131,19 @@ export function servedHost(local: LocalHost, first: Place): ServedHost {
       keepers.get(bench)?.release();
     },
     settled: async (handle) => local.session(handle).settled(),
-    async stored(cwd, limit) {
-      const root = workspaceRoot(cwd ?? '.', first.root);
-      const { store } = await local.placeOf(root);
+    async stored({ cwd, worktree, limit }) {
+      const place = await local.placeOf(workspaceRoot(cwd ?? '.', first.root));
+      const { root, store } = worktree
+        ? await (await import('./worktree-start.ts')).placeToResume(place, worktree === true ? undefined : worktree)
+        : place;
+      const open = (await local.list()).filter(({ handle }) => {
+        const { place } = local.session(handle);
+        return place.root === root || projectRoot(place) === root;
+      });
       const sessions = store.newest(limit);
       return {
         cwd: tildePath(root),
+        open: open.map(({ handle }) => handle),
         latestOwn: store.latestOwn()?.id,
         sessions: sessions.map(({ id, title, updatedAt }) => ({ id, title, updatedAt: updatedAt.toISOString() })),
       };

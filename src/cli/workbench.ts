@@ -44,8 +44,8 @@ export interface WorkbenchOptions {
   /** Gets a model when a prompt finds none chosen. */
   setUpModel?(bench: Workbench): Promise<void>;
   onEvent?(event: SessionEvent, bench: Workbench): void;
-  /** Whether one of the host's sessions has this stored one open. */
-  isOpenInHost?(id: string): boolean;
+  /** The host's session that has this stored one open. */
+  handleOf?(id: string): string | undefined;
   /** A client has come to read the turn that ended unseen. */
   onSeen?(): void;
 }
@@ -103,8 +103,11 @@ export class Workbench implements Session {
     return this.#conversation !== undefined;
   }
 
-  isOpenInHost(id: string): boolean {
-    return this.options.isOpenInHost?.(id) ?? false;
+  /** Sends the client to the host's session that has this stored one open, if there is one. */
+  refersTo(sessionId: string): boolean {
+    const handle = this.options.handleOf?.(sessionId);
+    if (handle) this.emit({ type: 'open_beside', handle, sessionId });
+    return handle !== undefined;
   }
 
   get conversation(): Conversation {

@@ -199,8 +199,9 @@ class WorktreeFlow {
     return loadPlace({ ...this.bench.place, root: projectRoot(this.bench.place) });
   }
 
-  #goToLatest(place: Place): Promise<void> {
-    return this.#goTo(place, place.store.newest(1)[0]?.id);
+  async #goToLatest(place: Place): Promise<void> {
+    const id = place.store.latestOwn()?.id;
+    if (!id || !this.bench.refersTo(id)) await this.#goTo(place, id);
   }
 
   /** It is all one project, so the model and the permission mode carry over. */

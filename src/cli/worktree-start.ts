@@ -30,21 +30,36 @@ export const shellWatcher = (signal = new AbortController().signal): Watcher => 
 });
 
 /** What follows `--worktree` is its name, unless it has to be the task. */
-export async function planStart(place: Place, given: string[], options: Options, needsTask: boolean): Promise<Start> {
+export function nameAndTask(
+  given: string[],
+  options: Options,
+  needsTask: boolean,
+): { typed?: string; words: string[] } {
   const value = typeof options.worktree === 'string' ? options.worktree : undefined;
   const isTask = value !== undefined && (/\s|^-$/.test(value) || (needsTask && given.length === 0));
   const words = isTask ? [value, ...given] : given;
   const typed = value === undefined || isTask ? undefined : checkedName(value);
+  return { typed, words };
+}
+
+export async function planStart(place: Place, given: string[], options: Options, needsTask: boolean): Promise<Start> {
+  const { typed, words } = nameAndTask(given, options, needsTask);
+  if (options.continue || options.resume)
+    return { place: !typed && typeof options.resume === 'string' ? place : await placeToResume(place, typed), words };
+  // A folder that is in no repository is refused before the screen is taken.
+  await Worktrees.of(place, shellWatcher());
+  return { place, words, name: typed ?? nameFor(words.join(' ')), isThrowaway: !typed };
+}
+
+/** In the worktree of this name, or else in the one that was used last. */
+export async function placeToResume(place: Place, name?: string): Promise<Place> {
+  if (name) return existingPlace(place, name);
   const worktrees = await Worktrees.of(place, shellWatcher());
-  if (!options.continue && !options.resume)
-    return { place, words, name: typed ?? nameFor(words.join(' ')), isThrowaway: !typed };
-  if (typed) return { place: await existingPlace(place, typed), words };
-  if (typeof options.resume === 'string') return { place, words };
   const lastUse = (name: string): number =>
     Number(worktrees.sessionsOf(worktrees.get(name)).newest(1)[0]?.updatedAt ?? 0);
   const [latest] = worktrees.names().sort((a, b) => lastUse(b) - lastUse(a));
   if (!latest) throw new UsageError('There is no worktree with a session to go on with. Leave out -c or -r.');
-  return { place: await worktrees.placeOf(worktrees.get(latest)), words };
+  return worktrees.placeOf(worktrees.get(latest));
 }
 
 export async function existingPlace(place: Place, name: string | true): Promise<Place> {

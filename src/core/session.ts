@@ -130,6 +130,8 @@ export type SessionEvent =
   | { type: 'notice'; level: NoticeLevel; text: string }
   /** A run action, for the client to open in a terminal. */
   | ({ type: 'terminal' } & TerminalRequest)
+  /** The stored session that the user chose is open in the host already, for the client to show. */
+  | { type: 'open_beside'; handle: string; sessionId: string }
   /** What a slash command returned. */
   | { type: 'display'; display: Display }
   /** `limit` is the one that made it fail. */

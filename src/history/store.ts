@@ -49,6 +49,12 @@ function describe(file: string): SessionInfo[] {
 
 const newestFirst = (a: SessionInfo, b: SessionInfo): number => b.updatedAt.getTime() - a.updatedAt.getTime();
 
+/** For a list to pick from: of the sessions that an automation started, only its newest. They come newest first. */
+export function withoutEarlierRuns(sessions: SessionInfo[]): SessionInfo[] {
+  const seen = new Set<string>();
+  return sessions.filter(({ automation }) => !automation || (!seen.has(automation) && seen.add(automation)));
+}
+
 /** The stored sessions, as seen from one workspace. */
 export class SessionStore {
   readonly #folder: string;

@@ -179,8 +179,8 @@ test('of two sessions in one folder, each undoes only its own work', async () =>
   tty.type('first');
   await shows(tty, '/ first');
   tty.type(KEYS.enter);
-  await tty.waitFor('That session is open beside this one.');
-  await start(tty, '/switch 1');
+  await tty.waitFor(/Second done\.[\s\S]*First done\./);
+  await tty.idle();
   tty.send('/undo');
   await tty.asked('changed since');
   tty.type(KEYS.enter);

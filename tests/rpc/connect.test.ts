@@ -5,6 +5,7 @@ import { BIN, setUp } from '../support/cli.ts';
 import { gate } from '../support/model-server.ts';
 import { startListening } from '../support/rpc.ts';
 import { count, ctrl, KEYS, startRepl } from '../support/terminal.ts';
+import { project } from '../worktrees/support.ts';
 
 test('a REPL detaches from a turn, is killed at a question, and comes back to both', async () => {
   const rest = gate();
@@ -30,6 +31,18 @@ test('a REPL detaches from a turn, is killed at a question, and comes back to bo
   third.type(KEYS.enter);
   await third.waitFor(/Write it[\s\S]*Second part\.[\s\S]*Written\./);
   expect(fs.readFileSync(path.join(world.cwd, 'a.txt'), 'utf8')).toBe('one\n');
+});
+
+test('a session that is open in a worktree is attached to, however it is chosen', async () => {
+  const world = await project({ steps: [{ text: ['First part.\n\n', gate().closed] }] });
+  const client = await (await startListening(world)).connect();
+  await startRepl(world, ['--connect', '-w', 'Write it']).waitFor('First part.');
+  for (const flags of [[], ['-w', '-c']]) await startRepl(world, ['--connect', ...flags]).waitFor('First part.');
+  const picking = startRepl(world, ['--connect', '-w', '-r']);
+  await picking.asked('Resume a session');
+  picking.type(KEYS.enter);
+  await picking.waitFor('First part.');
+  expect(await client.call('session/list')).toMatchObject([{ state: 'working' }]);
 });
 
 test('the screens work through a command, and a lost host is named', async () => {

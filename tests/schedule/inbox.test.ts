@@ -66,3 +66,15 @@ test('a killed run blocks no other, and waits as interrupted, with its changes, 
   expect(readTree(world.cwd)).toEqual({});
   expect(fs.readdirSync(path.join(world.home, 'inbox'))).toHaveLength(1);
 });
+
+test('a result lists what a subagent was denied, and /resume offers only the newest run', async () => {
+  const steps = [{ calls: [['task', { prompt: 'job' }]] }, write('~/outside.txt', 'x')];
+  const world = await scheduleWorld({ steps: [...steps, ...Array(3).fill({ text: 'Done.' })] });
+  await world.add(['job', '@daily', 'go']);
+  const [first] = await world.json(['run', 'job']);
+  const [second] = await world.json(['run', 'job']);
+  expect(first.denied).toMatchObject([{ name: 'write', subject: '~/outside.txt' }]);
+  const tty = startRepl(world, ['-r']);
+  await tty.asked(second.sessionId);
+  expect(tty.screen()).not.toContain(first.sessionId);
+});

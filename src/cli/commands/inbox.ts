@@ -74,7 +74,7 @@ async function restore(bench: Workbench, scope: RestoreScope, { id, undoneBy }: 
 }
 
 async function openSession(bench: Workbench, cwd: string, sessionId: string): Promise<void> {
-  if (sessionId === bench.conversation.journal.id) return;
+  if (sessionId === bench.conversation.journal.id || bench.refersTo(sessionId)) return;
   const root = workspaceRoot(cwd);
   if (root === bench.place.root) bench.open(bench.place.store.findHere(sessionId).id);
   else await moveTo(bench, root, sessionId);

@@ -2,7 +2,7 @@ import { ExpectedError, messageOf } from '../../core/errors.ts';
 import type { Choice } from '../../core/question.ts';
 import type { Command } from '../../core/session.ts';
 import { formatAge, formatBytes, plural } from '../../core/text.ts';
-import type { SessionInfo } from '../../history/store.ts';
+import { type SessionInfo, withoutEarlierRuns } from '../../history/store.ts';
 import { tildePath } from '../../system/paths.ts';
 import type { Workbench } from '../workbench.ts';
 import { renameCommand } from './naming.ts';
@@ -22,7 +22,8 @@ function choiceOf({ id, title, updatedAt, forkOf }: SessionInfo): Choice {
 /** The id that the user picks among the workspace's sessions, `except` one. */
 export async function pickSession(bench: Workbench, except?: string): Promise<string | undefined> {
   const { store } = bench.place;
-  const choicesOf = (sessions: SessionInfo[]): Choice[] => sessions.filter(({ id }) => id !== except).map(choiceOf);
+  const choicesOf = (sessions: SessionInfo[]): Choice[] =>
+    withoutEarlierRuns(sessions.filter(({ id }) => id !== except)).map(choiceOf);
   const newest = store.newest(FIRST_CHOICES);
   const isPartial = newest.length === FIRST_CHOICES;
   const question = { title: 'Resume a session', choices: choicesOf(newest), searchable: true, isPartial };
@@ -64,11 +65,7 @@ export function sessionCommands(bench: Workbench): Command[] {
         const current = bench.conversation.journal.id;
         const id = prefix ? bench.place.store.findHere(prefix).id : await pickSession(bench, current);
         if (id === current) throw new ExpectedError('That is the session that you are in.');
-        if (id && bench.isOpenInHost(id))
-          throw new ExpectedError(
-            'That session is open beside this one. /switch goes to it, and /fork there copies it.',
-          );
-        if (id) bench.open(id);
+        if (id && !bench.refersTo(id)) bench.open(id);
         return undefined;
       },
     },

@@ -10,11 +10,12 @@ import {
   type Methods,
   type Notifications,
   type Reader,
+  type StoredRequest,
   type StoredSessions,
 } from './protocol.ts';
 
 export interface ServedHost extends Host {
-  stored(cwd: string | undefined, limit: number): Promise<StoredSessions>;
+  stored(request: StoredRequest & { limit: number }): Promise<StoredSessions>;
   /** Until the commands that the session has been sent have ended. */
   settled(handle: string): Promise<void>;
 }
@@ -49,7 +50,8 @@ export class ClientMethods {
       this.#isWatching = true;
       return null;
     },
-    'session/stored': ({ cwd, limit = STORED_BY_DEFAULT }) => this.host.stored(cwd, Math.max(0, limit)),
+    'session/stored': ({ limit = STORED_BY_DEFAULT, ...where }) =>
+      this.host.stored({ ...where, limit: Math.max(0, limit) }),
     'session/attach': (reader) => {
       const session = this.host.session(reader.handle);
       this.#detach(reader);

@@ -39,6 +39,13 @@ export interface StoredSession {
   updatedAt: string;
 }
 
+export interface StoredRequest {
+  cwd?: string;
+  /** Those of this worktree of the folder. `true` is the one that was used last. */
+  worktree?: string | true;
+  limit?: number;
+}
+
 export interface StoredSessions {
   /** The folder, as a status names it. */
   cwd: string;
@@ -46,6 +53,8 @@ export interface StoredSessions {
   sessions: StoredSession[];
   /** The id of the one to continue: the newest that is not an automation's. */
   latestOwn?: string;
+  /** The handles of the sessions that are open in the folder, or in a worktree of it. */
+  open: string[];
 }
 
 export interface Methods {
@@ -61,7 +70,7 @@ export interface Methods {
   /** Starts `session/changed` notifications. */
   'session/watch': { params: Record<never, never>; result: null };
   /** What `resume` can open in a folder: by default the host's, and at most 100. */
-  'session/stored': { params: { cwd?: string; limit?: number }; result: StoredSessions };
+  'session/stored': { params: StoredRequest; result: StoredSessions };
   /** Starts `session/event` notifications. A client that comes late gets `opened`, the running turn and its question. */
   'session/attach': { params: Reader; result: null };
   /** The session goes on. */

@@ -150,7 +150,8 @@ export class Repl {
       if (signal.aborted) continue;
       if (isArriving) this.#asking.guard();
       isArriving = false;
-      this.#apply(event);
+      if (event.type === 'open_beside') this.client.sessions.show(event.handle);
+      else this.#apply(event);
       this.host.redraw(STREAMING_EVENTS.has(event.type) ? 'soon' : undefined);
     }
   }

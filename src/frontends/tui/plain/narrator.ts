@@ -90,6 +90,8 @@ export class Narrator {
         return displayLines(event.display);
       case 'returned':
         return event.texts.map((text) => `Not sent: ${text}`);
+      case 'open_beside':
+        return [`That session is open already. To attach to it: oxbow --connect -r ${event.sessionId}`];
       case 'terminal':
         return ['Error: a run action needs the full-screen REPL.'];
       case 'turn_end':
