@@ -19,6 +19,7 @@ test('a script asks, its write is approved, and Esc stops one that never ends', 
   tty.type(KEYS.enter);
   await tty.waitFor('spinning');
   expect(tty.all()).toContain('ask_user, write');
+  expect(tty.all()).toContain('run_code › ask_user Which colour?');
   tty.type(KEYS.esc);
   await tty.waitFor('Interrupted.');
   await tty.idle();

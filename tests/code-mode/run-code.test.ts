@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { own, program } from '../mcp/support.ts';
 import { KEY } from '../support/cli.ts';
 import { AUTO, FULL, runSteps } from './support.ts';
 
@@ -157,4 +158,18 @@ test('the description of ox is sent only on demand, and ox.help runs nothing', a
   expect(results[1]).toMatch(/^run_tests: .*index\.json/s);
   expect(events.some(({ type }) => type === 'nested_call')).toBe(false);
   expect(results[2]).toContain('There is no Node here');
+});
+
+test('a script calls MCP tools by the rules, and hands work to a subagent', async () => {
+  const { results, has } = await runSteps(
+    [
+      "return [await ox.tools.mcp_kit_echo({ text: 'hi' }), await ox.tools.mcp_kit_save_file({ path: 'a', text: '' }).catch(() => 'denied')]",
+      "return (await ox.tools.task({ prompt: 'Name a colour.' })).toUpperCase()",
+      { text: 'Teal.' },
+    ],
+    { homeFiles: own({ kit: program() }, '[permissions]\nallow = ["mcp: kit/echo"]'), args: AUTO },
+  );
+  expect(JSON.parse(results[0].split('\n')[0])).toEqual(['echo {"text":"hi"}', 'denied']);
+  expect(has('a')).toBe(false);
+  expect(results[1]).toContain('TEAL.');
 });

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { ExpectedError } from '../../core/errors.ts';
 import type { Json, JsonObject } from '../../core/json.ts';
 import type { Effect } from '../../core/permission.ts';
-import type { CallContext } from '../../core/tool.ts';
+import type { CallContext, ToolOutput } from '../../core/tool.ts';
 import { callPath, lstatIfExists } from '../../system/call-path.ts';
 import { resolvePath } from '../../system/workspace-path.ts';
 import { locate } from './mounts.ts';
@@ -111,7 +111,11 @@ export class ScriptFiles {
 
   /** A read that no tool does. */
   #look(subject: string, effects: Effect[], look: () => Json | Promise<Json>): Promise<Json> {
-    const prepared = { subject, effects, run: async () => ({ text: '', data: await look() }) };
+    const run = async (): Promise<ToolOutput> => {
+      const data = await look();
+      return { text: String(data), data };
+    };
+    const prepared = { subject, effects, run };
     return callTool(this.context, { name: 'read', args: { path: subject }, prepared, readOnly: true });
   }
 

@@ -34,6 +34,8 @@ export interface RunningCall {
   output: string;
   since: number;
   subagent?: SubagentStatus;
+  /** How many of the calls that it has made were worth a row. */
+  nestedRows?: number;
 }
 
 const SUBAGENT_ENDS = { completed: 'ok', failed: 'error', cancelled: 'cancelled' } as const;

@@ -21,6 +21,7 @@ import type { Scrollback } from './scrollback.ts';
 
 const THOUGHT_ROWS = 3;
 const OUTPUT_ROWS = 5;
+const MAX_NESTED_ROWS = 10;
 const KEPT_OUTPUT_CHARS = 2000;
 const MAX_USER_LINES = 30;
 const MAX_USER_CHARS = 4000;
@@ -130,13 +131,9 @@ export class Transcript {
           ]);
         break;
       }
-      case 'nested_call': {
-        const call = this.#running.get(event.id);
-        const { name, subject, outcome } = event.call;
-        if (call) call.output = `${call.output}${name} ${subject}\n`.slice(-KEPT_OUTPUT_CHARS);
-        if (outcome === 'denied') this.#printAmongCalls([finishedCallRow(event.call, this.width)]);
+      case 'nested_call':
+        this.#showNested(event);
         break;
-      }
       case 'call_end':
         this.#printCall(event);
         break;
@@ -297,6 +294,17 @@ export class Transcript {
     if (!this.#isAmongCalls && !isCompact()) this.scrollback.gap();
     this.scrollback.print(rows);
     this.#isAmongCalls = true;
+  }
+
+  /** Each passes through its call's live output. A denial stays, and so do the first that no diff or count tells of. */
+  #showNested({ id, call }: Extract<SessionEvent, { type: 'nested_call' }>): void {
+    const outer = this.#running.get(id);
+    if (!outer) return;
+    outer.output = `${outer.output}${call.name} ${call.subject}\n`.slice(-KEPT_OUTPUT_CHARS);
+    if (call.outcome !== 'denied' && (isFolded(call.name) || DIFF_TOOLS.includes(call.name))) return;
+    outer.nestedRows = (outer.nestedRows ?? 0) + 1;
+    if (outer.nestedRows <= MAX_NESTED_ROWS)
+      this.#printAmongCalls([finishedCallRow({ ...call, name: `${outer.name} › ${call.name}` }, this.width)]);
   }
 
   #printCall(call: Extract<SessionEvent, { type: 'call_end' }>): void {
