@@ -2,8 +2,8 @@
 import { UsageError } from '../core/errors.ts';
 import { isJsonObject, type Json } from '../core/json.ts';
 import { inert, oneLine } from '../core/text.ts';
+import { refuseUtf16 } from '../system/read-file.ts';
 import { parseToml } from './check.ts';
-import { refuseUtf16 } from './read-file.ts';
 import type { RunAction } from './settings.ts';
 
 const MAX_ACTIONS = 200;

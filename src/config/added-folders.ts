@@ -3,8 +3,8 @@ import path from 'node:path';
 import { UsageError } from '../core/errors.ts';
 import { isJsonObject, parseJson } from '../core/json.ts';
 import { type Paths, tildePath, workspaceKey } from '../system/paths.ts';
+import { readSettingsFile } from '../system/read-file.ts';
 import { projectRoot } from '../system/worktree-origin.ts';
-import { readSettingsFile } from './read-file.ts';
 
 const FORMAT_VERSION = 1;
 

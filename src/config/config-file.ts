@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { type Paths, packagePath } from '../system/paths.ts';
 import { makePrivateFolder } from '../system/private-file.ts';
-import { refuseUtf16 } from './read-file.ts';
+import { refuseUtf16 } from '../system/read-file.ts';
 import type { Config } from './schema.ts';
 
 export const WORKSPACE_CONFIG = '.oxbow/config.toml';

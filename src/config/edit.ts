@@ -5,13 +5,13 @@ import { isJsonObject, type Json, type JsonObject } from '../core/json.ts';
 import { inert } from '../core/text.ts';
 import { updatePrivateFile } from '../system/lock.ts';
 import { type Paths, tildePath } from '../system/paths.ts';
+import { refuseLossyText } from '../system/read-file.ts';
 import { checkConfig, parseToml } from './check.ts';
 import { defaultConfigText, parseConfig, userConfigFile } from './config-file.ts';
 import { explainFaults, faultsIn } from './faults.ts';
 import { dottedKey } from './layers.ts';
 import { placesOf } from './places.ts';
 import { builtInProviders } from './providers.ts';
-import { refuseLossyText } from './read-file.ts';
 import type { Config } from './schema.ts';
 
 /** Without `value`, the key is removed. */

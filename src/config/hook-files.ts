@@ -5,13 +5,13 @@ import type { Hook, HookList } from '../core/hook.ts';
 import { type JsonObject, objectAt } from '../core/json.ts';
 import type { Rule } from '../core/permission.ts';
 import { inert } from '../core/text.ts';
+import { lowerKeys, parseJsonFile } from '../system/json-file.ts';
 import { isInside, tildePath } from '../system/paths.ts';
+import { readSettingsFile } from '../system/read-file.ts';
 import { redact } from '../system/secrets.ts';
 import { claudePermissions, type Permissions } from './claude-permissions.ts';
 import { CLAUDE_SETTINGS } from './config-file.ts';
 import { describeHooks, parseHooks } from './hooks.ts';
-import { lowerKeys, parseJsonFile } from './json-file.ts';
-import { readSettingsFile } from './read-file.ts';
 import { shownValue } from './shown-value.ts';
 import type { WorkspaceFile } from './trust-store.ts';
 

@@ -3,8 +3,8 @@ import { attempt } from '../core/errors.ts';
 import { compileMatcher, HOOK_EVENTS, type Hook, type HookEvent, type HookList, occasionOf } from '../core/hook.ts';
 import { isJsonObject, type Json, type JsonObject, objectAt } from '../core/json.ts';
 import { oneLine } from '../core/text.ts';
+import { lowerKeys } from '../system/json-file.ts';
 import { translateRule } from './claude-rules.ts';
-import { lowerKeys } from './json-file.ts';
 import { suggestion } from './suggest.ts';
 
 const MAX_HOOKS = 200;

@@ -6,10 +6,10 @@ import type { JsonObject } from '../core/json.ts';
 import { serverName } from '../core/mcp-server.ts';
 import { updatePrivateFile } from '../system/lock.ts';
 import { tildePath } from '../system/paths.ts';
+import { readSettingsFile, refuseLossyText } from '../system/read-file.ts';
 import { saveFile } from '../system/save-file.ts';
 import { MAX_SERVERS, serversIn } from './mcp-entries.ts';
 import { type McpScope, mcpFile, mcpOffer, WORKSPACE_MCP } from './mcp-files.ts';
-import { readSettingsFile, refuseLossyText } from './read-file.ts';
 import type { Settings } from './settings.ts';
 import { storeVerdict } from './trust-store.ts';
 

@@ -1,10 +1,10 @@
 // The files of a workspace, beside its settings and its `.env`, that do nothing until the user trusts them.
 
 import { attempt } from '../core/errors.ts';
+import { refuseUtf16 } from '../system/read-file.ts';
 import { hasSettings, WORKSPACE_ACTIONS, WORKSPACE_HOOKS, WORKSPACE_SET_UP } from './config-file.ts';
 import { mcpOffer as mcp } from './mcp-files.ts';
 import { activeFilesOf } from './plugin-folders.ts';
-import { refuseUtf16 } from './read-file.ts';
 
 export interface Offer {
   /** The files that it may be in, relative to the workspace. This runs on every start. */

@@ -6,14 +6,14 @@ import type { HookList } from '../core/hook.ts';
 import { isJsonObject, type Json, type JsonObject, objectAt } from '../core/json.ts';
 import { type Plugin, pluginVariables } from '../core/plugin.ts';
 import { inert, oneLine } from '../core/text.ts';
+import { parseJsonFile } from '../system/json-file.ts';
 import { isInside, type Paths, workspaceKey } from '../system/paths.ts';
+import { readSettingsFile } from '../system/read-file.ts';
 import { displayPath } from '../system/workspace-path.ts';
 import { scriptOf } from './hook-files.ts';
 import { describeHooks, parseHooks } from './hooks.ts';
-import { parseJsonFile } from './json-file.ts';
 import { describeMcpFile, serversIn } from './mcp-entries.ts';
 import { ACTIVE_FILES, HOOKS_FILE, isProjectsOwn, MANIFEST, MAX_PLUGINS, WORKSPACE_PLUGINS } from './plugin-folders.ts';
-import { readSettingsFile } from './read-file.ts';
 import type { WorkspaceFile } from './trust-store.ts';
 
 /** What one of a plugin's files would run. */

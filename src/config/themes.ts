@@ -12,7 +12,7 @@ import {
   TINTS,
 } from '../core/theme-service.ts';
 import { type Paths, packagePath, tildePath } from '../system/paths.ts';
-import { readSettingsFile, refuseUtf16 } from './read-file.ts';
+import { readSettingsFile, refuseUtf16 } from '../system/read-file.ts';
 
 const BUILT_IN = ['dark', 'light', 'midnight', 'monokai', 'mariana'];
 const KEYS = ['extends', 'description', 'background', ...TEXT_COLOURS, ...TINTS];

@@ -1,8 +1,8 @@
 import path from 'node:path';
 import { isJsonObject, type JsonObject, parseJson } from '../core/json.ts';
 import { type Paths, workspaceKey } from '../system/paths.ts';
+import { readSettingsFile } from '../system/read-file.ts';
 import { projectRoot } from '../system/worktree-origin.ts';
-import { readSettingsFile } from './read-file.ts';
 
 export type Verdict = 'trusted' | 'refused';
 
@@ -41,7 +41,7 @@ function parseStore(text = ''): JsonObject {
 
 /** The store never holds the content itself, which can include a key. */
 async function digestOf(workspace: Workspace, file: WorkspaceFile): Promise<string> {
-  const { sha256 } = await import('./sha256.ts');
+  const { sha256 } = await import('../system/sha256.ts');
   return sha256(identityOf(workspace, file));
 }
 

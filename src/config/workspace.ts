@@ -1,11 +1,11 @@
 import path from 'node:path';
 import { UsageError } from '../core/errors.ts';
 import type { Paths } from '../system/paths.ts';
+import { readSettingsFile } from '../system/read-file.ts';
 import { hasSettings, userConfigFile, WORKSPACE_CONFIG } from './config-file.ts';
 import { parseVariables, userEnvFile } from './env-file.ts';
 import { OFFERS, type Offer, type OfferKind } from './offers.ts';
 import { mayHoldQuickStart, partialWarning, type QuickStart, quickStartIn } from './quick-start.ts';
-import { readSettingsFile } from './read-file.ts';
 import type { RunAction } from './settings.ts';
 import { storedVerdict, type WorkspaceFile } from './trust-store.ts';
 

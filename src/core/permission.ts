@@ -13,6 +13,9 @@ export interface Mode {
   plan: boolean;
 }
 
+export const SERVICE_ACCESS = ['read', 'write', 'sensitive'] as const;
+export type ServiceAccess = (typeof SERVICE_ACCESS)[number];
+
 /** What a call would do. Paths are absolute, with every symlink resolved, except one that is itself removed. */
 export type Effect =
   | { kind: 'read'; path: string }
@@ -32,6 +35,8 @@ export type Effect =
     }
   /** A call of a server's tool. Oxbow cannot see what it does, and `isReadOnly` is the server's own word. */
   | { kind: 'mcp'; server: string; tool: string; isReadOnly: boolean }
+  /** An action of a service, or a change to one. With a `warning`, the user approves the content that the call shows. */
+  | { kind: 'service'; service: string; action: string; access: ServiceAccess; warning?: string; isProgram?: boolean }
   /** `range` names an address that is not public. It `isExpected` when the user or a search chose it, not the model. */
   | { kind: 'connect'; host: string; range?: string; isExpected?: boolean };
 

@@ -6,6 +6,7 @@ import { judgeMcpCall } from './mcp.ts';
 import { createPlaces, type PlaceOptions } from './places.ts';
 import { createRuleStore } from './rule-store.ts';
 import { EDIT_RULE, Rules } from './rules.ts';
+import { judgeService } from './services.ts';
 
 export interface PolicyOptions extends PlaceOptions, Pick<Context, 'hasSandbox' | 'uncovered'> {
   rulesFile: string;
@@ -26,6 +27,7 @@ async function judge(effects: readonly Effect[], context: Context): Promise<Judg
     else if (effect.kind === 'write') all.push(await judgeWrite(effect, context));
     else if (effect.kind === 'keys') all.push(await (await import('./command/keys.ts')).judgeKeys(effect, context));
     else if (effect.kind === 'mcp') all.push(judgeMcpCall(effect, context));
+    else if (effect.kind === 'service') all.push(judgeService(effect, context));
     else all.push(judgeConnection(effect, context));
   }
   if (commands.length === 0) return combined(all);

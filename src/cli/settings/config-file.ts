@@ -1,8 +1,8 @@
 import { defaultConfigText, userConfigFile } from '../../config/config-file.ts';
 import { replaceConfig } from '../../config/edit.ts';
 import { defaultModel } from '../../config/models.ts';
-import { readSettingsFile, refuseLossyText } from '../../config/read-file.ts';
 import { messageOf, UsageError } from '../../core/errors.ts';
+import { readSettingsFile, refuseLossyText } from '../../system/read-file.ts';
 import type { Workbench } from '../workbench.ts';
 import { ownOrigin } from './menu.ts';
 

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { codeOf, UsageError } from '../core/errors.ts';
-import { tildePath } from '../system/paths.ts';
-import { readTextIfExists } from '../system/private-file.ts';
+import { tildePath } from './paths.ts';
+import { readTextIfExists } from './private-file.ts';
 
 const MAX_BYTES = 1_000_000;
 
