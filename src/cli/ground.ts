@@ -8,6 +8,7 @@ import type { Library } from '../features/skills/library.ts';
 import { undoFeature } from '../features/undo/index.ts';
 import type { Journal } from '../history/journal.ts';
 import { createPolicy, type PolicyOptions, type SessionPolicy } from '../policy/policy.ts';
+import { servicesFolder } from '../system/paths.ts';
 import { projectRoot } from '../system/worktree-origin.ts';
 import { ownFolders, type Place, projectFile, sandboxCache } from './place.ts';
 import { conversationView, undoPlace } from './undo-place.ts';
@@ -65,7 +66,7 @@ export async function groundOf(
     rulesFile: projectFile(place, 'rules.json'),
     rulesRoot: projectRoot(place),
     configuredRules: settings.rules,
-    readable: [outputDir, ...(await library.readable())],
+    readable: [outputDir, servicesFolder(paths), ...(await library.readable())],
     ownFolders: own,
     hasSandbox: shell.hasSandbox,
     uncovered: undo.uncovered,

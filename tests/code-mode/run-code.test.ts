@@ -173,3 +173,11 @@ test('a script calls MCP tools by the rules, and hands work to a subagent', asyn
   expect(has('a')).toBe(false);
   expect(results[1]).toContain('TEAL.');
 });
+
+test('the files of services are read unasked, and those beside them are not', async () => {
+  const { results } = await runSteps(
+    ['services/shop/a.txt', 'other.txt'].map((name) => `return ox.tools.read({ path: '~/oxbow/${name}' })`),
+    { homeFiles: { 'services/shop/a.txt': 'open', 'other.txt': 'closed' } },
+  );
+  expect(results).toEqual(['open', expect.stringContaining('needs approval')]);
+});
