@@ -2,6 +2,7 @@ import os from 'node:os';
 import { UsageError } from '../core/errors.ts';
 import type { LiveSession } from '../core/host.ts';
 import { shellWord } from '../core/text.ts';
+import type { Voice } from '../core/voice.ts';
 import { RemoteHost } from '../frontends/rpc/remote-host.ts';
 import { wantsPlainLines } from '../frontends/tui/plain/wanted.ts';
 import { runTui } from '../frontends/tui/run.tsx';
@@ -50,7 +51,7 @@ function reattachCommand({ connect, via, home, cwd }: ConnectOptions): string {
   return `oxbow${flag('--via', via) || flag('--connect', connect) || ' --connect'}${flag('--home', home)}${flag('-C', cwd)}`;
 }
 
-/** The REPL, on the sessions of a host in another process. It reads no settings of its own. */
+/** The REPL, on the sessions of a host in another process. Of its own settings it reads only those of dictation. */
 export async function runConnected(given: string, options: ConnectOptions): Promise<void> {
   for (const [name, flag] of Object.entries(HOST_FLAGS))
     if (name in options) throw new UsageError(`${flag} belongs to the host. Give it to oxbow serve --listen.`);
@@ -71,8 +72,9 @@ export async function runConnected(given: string, options: ConnectOptions): Prom
   const session = host.session(handle);
   if (prompt) await host.call('session/prompt', { handle, text: prompt, typed: prompt });
   const reattach = reattachCommand(options);
+  const openVoice = async (): Promise<Voice> => (await import('./voice.ts')).openVoice({ home: options.home });
   if (wantsPlainLines(await (await session.service('preferences')).get()))
     await (await import('../frontends/tui/plain/run.ts')).runPlain(session, onNextInterrupt, reattach);
-  else await runTui(host, handle, { reattach, isElsewhere });
+  else await runTui(host, handle, { reattach, isElsewhere, openVoice });
   await host.confirmed();
 }

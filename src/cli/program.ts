@@ -219,6 +219,14 @@ export async function runProgram(argv: string[], launcher: Launcher): Promise<nu
       exitCode = await (await import('./login-command.ts')).runLogin(this.args, this.optsWithGlobals());
     });
   program
+    .command('transcribe <FILE>')
+    .description('print what is said in a WAV file; here -m names a Whisper model, from tiny to large')
+    .option('--language <LANGUAGE>', 'a code such as de, or auto')
+    .action(async function (file: string) {
+      exitCode = await (await import('./transcribe-command.ts')).runTranscribe(file, this.optsWithGlobals());
+      launcher.saveCodeCache('transcribe');
+    });
+  program
     .command('doctor')
     .description('check the install and each model in use, and say how to mend what is wrong')
     .option('--quick', 'generate nothing')

@@ -30,7 +30,7 @@ export async function runRepl(given: string[], options: Options): Promise<void> 
   else bench.enqueue(() => (bench.model ? undefined : setUpModel(bench)));
   if (wantsPlainLines(place.settings.preferences))
     await (await import('../frontends/tui/plain/run.ts')).runPlain(bench, onNextInterrupt);
-  else await runTui(host, handle);
+  else await runTui(host, handle, { openVoice: async () => (await import('./voice.ts')).openVoice(options) });
   if (!worktreeOrigin(bench.place)) return;
   await host.close(handle).catch(() => {});
   // The last line has said that a stored session can be resumed there.

@@ -50,6 +50,7 @@ export function isModelFile(name: string): boolean {
 /** Makes the paths in `config` absolute, from `folder`. */
 export function anchorPaths(config: Config, folder: string): void {
   const absolute = (file: string): string => path.resolve(folder, expandHome(file));
+  if (config.voice?.model && /[\\/]/.test(config.voice.model)) config.voice.model = absolute(config.voice.model);
   if (config.plugins) config.plugins = config.plugins.map(absolute);
   for (const table of [config, ...Object.values(config.profiles ?? {}), ...Object.values(config.models ?? {})]) {
     if (table.model && isModelFile(table.model)) table.model = absolute(table.model);

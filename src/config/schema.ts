@@ -200,6 +200,17 @@ export const configSchema = z.strictObject({
   ...profileKeys,
   profile: key(text(), 'The profile that applies when `--profile` names none.'),
   plugins: key(texts(), 'Folders of plugins, beside those in `plugins` in the config folder. Only in your own file.'),
+  voice: z.optional(
+    z.strictObject(
+      {
+        model: key(text(), 'The speech model: a name that `/voice model` lists, or a folder. Unset, `tiny`.'),
+        language: key(text(), 'The language that you speak, such as `de`. Unset, it is detected.'),
+        microphone: key(text(), "A part of the microphone's name. Unset, the system's default."),
+        keep_loaded: key(z.boolean('true or false'), 'Whether the speech model stays in memory after a dictation.'),
+      },
+      TABLE,
+    ),
+  ),
   providers: z.optional(
     tables(matching(/^(?!hf$)[\w.-]+$/, 'a name of letters, digits and dashes, but not hf'), provider),
   ),

@@ -1,6 +1,7 @@
 import type { Host, LiveSession } from '../../core/host.ts';
 import type { Ask, Notify } from '../../core/question.ts';
 import type { CommandInfo, Session, Status } from '../../core/session.ts';
+import type { Voice } from '../../core/voice.ts';
 import type { Composer } from './input/composer.ts';
 import type { Press } from './input/keys.ts';
 import type { Highlighter } from './markdown/highlighter.ts';
@@ -70,6 +71,7 @@ export interface Client {
   signal(sequence: string): void;
   /** The one that all share. There is none without colour. */
   highlighter(): Promise<Highlighter | undefined>;
+  openVoice(): Promise<Voice>;
 }
 
 /** A slash command that the REPL runs itself. `run` loads its code with `import()`. */

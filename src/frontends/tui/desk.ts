@@ -16,6 +16,7 @@ export interface DeskOptions {
   /** For a host in another process, whose sessions go on when the user quits: the command that attaches again. */
   reattach?: string;
   isElsewhere?: boolean;
+  openVoice: Shared['openVoice'];
 }
 
 /**
@@ -30,6 +31,7 @@ export class Desk implements OpenSessions, Shared {
   readonly keys = new PasteDetector((press) => this.repl.press(press));
   readonly isRemote: boolean;
   readonly isElsewhere: boolean;
+  readonly openVoice: Shared['openVoice'];
   repl: Repl;
   list: LiveSession[] = [];
   /** The one in view is last, after the one that was in view before it. */
@@ -44,6 +46,7 @@ export class Desk implements OpenSessions, Shared {
   ) {
     this.isRemote = options.reattach !== undefined;
     this.isElsewhere = options.isElsewhere ?? false;
+    this.openVoice = options.openVoice;
     this.scrollback = new Scrollback(window.terminal, () => window.redraw('soon'));
     this.transcript = new Transcript(this.scrollback);
     const inView: Pick<Session, 'service'> = { service: (name) => this.repl.client.session.service(name) };

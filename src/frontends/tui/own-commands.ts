@@ -8,6 +8,8 @@ import { SESSION_COMMANDS } from './sessions/commands.ts';
 export const HELP: CommandInfo = { name: 'help', description: 'Show the commands and keys' };
 export const QUIT: CommandInfo = { name: 'quit', aliases: ['exit'], description: 'Leave Oxbow' };
 
+const VOICE_KEY = 'alt+v';
+
 /** The commands that need the terminal. All others are the engine's, so that every client has them. */
 export const OWN_COMMANDS: OwnCommand[] = [
   ...COMPOSER_COMMANDS,
@@ -22,6 +24,14 @@ export const OWN_COMMANDS: OwnCommand[] = [
         throw new ExpectedError('The host is on another machine. Copy the image there, and type @ and its path.');
       insertWord(client, await (await client.session.service('clipboard')).mention());
     },
+  },
+  {
+    name: 'voice',
+    key: VOICE_KEY,
+    holdsKeys: true,
+    usage: '[SETTING]',
+    description: 'Dictate, or choose the model, language or microphone',
+    run: async (client, argument) => (await import('./voice/command.ts')).runVoice(client, argument, VOICE_KEY),
   },
   {
     name: 'diff',

@@ -52,6 +52,7 @@ export interface Shared {
   appearance: Appearance;
   sessions: OpenSessions;
   repl: Pick<Repl, 'press'>;
+  openVoice: Client['openVoice'];
 }
 
 /** The live region. From `inputRow` on, it is the composer or a question. */
@@ -95,6 +96,7 @@ export class Repl {
   );
   readonly #leaving = new AbortController();
   #usesInputMethod = false;
+  #wasCovered = false;
 
   constructor(
     private readonly seat: Seat,
@@ -160,6 +162,7 @@ export class Repl {
   leave(): void {
     this.#leaving.abort();
     this.#asking.dismissOwn();
+    this.#composer.overlay?.dispose?.();
     this.#composer.overlay = undefined;
     for (let screen = this.#screens.top; screen; screen = this.#screens.top) this.#screens.close(screen);
   }
@@ -173,7 +176,7 @@ export class Repl {
     const name = 'name' in press ? press.name : '';
     this.#usesInputMethod ||= 'text' in press && COMPOSED_TEXT.test(press.text.slice(0, 20));
     const screen = this.#screens.top;
-    const wasCovered = this.#composer.overlay?.coversQuestion;
+    this.#guardUncovered();
     this.#screens.note = undefined;
     if (name === 'ctrl+l' && !screen) this.host.clearScreen();
     else if (name === 'ctrl+z') this.host.suspend();
@@ -182,8 +185,15 @@ export class Repl {
     else if (this.#open) this.#asking.press(press, (typed) => screen ?? this.#composer.pressInDraft(typed));
     else if (screen) screen.press(press);
     else this.#controls.press(press);
-    if (wasCovered && !this.#composer.overlay && this.#asking.current) this.#asking.guard();
+    this.#guardUncovered();
     this.host.redraw();
+  }
+
+  /** An overlay may close on a key or by itself. The keys that follow were not meant for the question beneath it. */
+  #guardUncovered(): void {
+    const { overlay } = this.#composer;
+    if (this.#wasCovered && !overlay && this.#asking.current) this.#asking.guard();
+    this.#wasCovered = overlay?.coversQuestion ?? false;
   }
 
   /** Moves finished lines to `scrollback`. */
@@ -201,6 +211,7 @@ export class Repl {
 
   /** The live region. It is always shorter than the window, since a taller one could not be erased. */
   frame(): Frame {
+    this.#guardUncovered();
     const { columns: width, rows: height } = this.host.terminal;
     const maxRows = Math.max(1, height - 2);
     const isParked = isMultiplexed && this.isAnimated && !this.#composer.overlay && !this.#usesInputMethod;
@@ -365,6 +376,7 @@ export class Repl {
       handOver: (run) => host.handOver(run),
       signal: (sequence) => host.signal(sequence),
       highlighter: () => this.#transcript.highlighter(),
+      openVoice: this.shared.openVoice,
     };
   }
 }

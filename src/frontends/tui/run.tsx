@@ -164,7 +164,7 @@ class Painter implements ReplHost {
 }
 
 /** Runs the REPL, with `handle` in view, until the user quits. It closes no session. The terminal is restored however the process ends. */
-export function runTui(host: Host, handle: string, options: DeskOptions = {}): Promise<void> {
+export function runTui(host: Host, handle: string, options: DeskOptions): Promise<void> {
   return new Promise<void>((resolve, reject) => {
     const close = (): void => {
       painter.close();

@@ -20,6 +20,8 @@ export interface Overlay {
   press(press: Press): void;
   view(width: number, maxRows: number): Panel;
   readyFor?: Completer['readyFor'];
+  /** Its session has gone out of view. */
+  dispose?(): void;
 }
 
 export interface Surroundings {

@@ -31,6 +31,7 @@ const MEANINGS: Record<string, string> = {
   history: 'Search earlier messages',
   editor: 'Write in your editor',
   image: 'Attach the copied image',
+  voice: 'Dictate',
   transcript: 'The whole transcript',
   terminal: 'Your shell',
   switch: 'Sessions side by side',

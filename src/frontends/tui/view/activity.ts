@@ -12,7 +12,7 @@ const PENDING_LABELS = { steer: '↳ Steering, at the next step:', prompt: '↳ 
 
 export const spinner = (): string => SPINNER[Math.floor(Date.now() / SPINNER_MS) % SPINNER.length] as string;
 
-function progressRows({ label, done = 0, total, unit, isBackground }: Progress, width: number): string[] {
+export function progressRows({ label, done = 0, total, unit, isBackground }: Progress, width: number): string[] {
   const percent = total ? ` ${Math.floor(Math.min(1, done / total) * 100)}%` : '';
   if (isBackground) return [theme.faint(truncate(`${spinner()} ${printable(label)}${percent}`, width))];
   const title = `${theme.accent(spinner())} ${printable(label)}${theme.faint(' · esc to stop')}`;
