@@ -181,6 +181,11 @@ export async function runProgram(argv: string[], launcher: Launcher): Promise<nu
     },
   );
   if (argv.includes('schedule')) (await import('./schedule-options.ts')).addScheduleActions(addSchedule);
+  const addService = addGroup(program, 'services', 'list, add, update and publish services', async (action) => {
+    const { runServices } = await import('./services-command.ts');
+    exitCode = await runServices(action.name(), action.args, action.optsWithGlobals());
+  });
+  if (argv.includes('services')) (await import('./services-options.ts')).addServiceActions(addService);
   addWorktreeCommands(program, (code) => {
     exitCode = code;
   });
@@ -237,7 +242,7 @@ export async function runProgram(argv: string[], launcher: Launcher): Promise<nu
 
   await program.parseAsync(argv);
   const [command = ''] = program.args;
-  if (['sessions', 'config', 'device', 'models', 'undo', 'doctor', 'mcp', 'schedule'].includes(command))
+  if (['sessions', 'config', 'device', 'models', 'undo', 'doctor', 'mcp', 'services', 'schedule'].includes(command))
     launcher.saveCodeCache(command);
   return exitCode;
 }

@@ -24,6 +24,7 @@ import { codeMode } from './code-mode.ts';
 import { type Ground, groundOf } from './ground.ts';
 import { type HookedSession, sessionHooks } from './hooks.ts';
 import { memoryFiles, ownFolders, type Place, pastedFolder } from './place.ts';
+import { sessionServices } from './services-feature.ts';
 import { conversationView } from './undo-place.ts';
 
 export interface Equipment {
@@ -52,6 +53,8 @@ export async function equip(
   const ground = await groundOf(place, journal, session, parent?.ground);
   const { shell, undo, policy, policyOptions } = ground;
   const hides = (file: string): boolean => policy.hides(file, session.mode());
+  const isDenied = async (host: string): Promise<boolean> =>
+    (await policy.decide([{ kind: 'connect', host }], session.mode())).verdict === 'deny';
   const files = filesFeature({ root, fact: journal.fact, hides });
   const attach = attachFeature({ root, pastedDir: pastedFolder(place), hides, prepareRead: files.read.prepare });
   const memories = memoriesFeature({
@@ -77,8 +80,9 @@ export async function equip(
       // An address that the parent may fetch unasked, its subagent may too.
       entries: () => [...(parent?.journal.entries() ?? []), ...journal.entries()],
       settings: () => session.settings().web,
-      isDenied: async (host) => (await policy.decide([{ kind: 'connect', host }], session.mode())).verdict === 'deny',
+      isDenied,
     }),
+    sessionServices(session, isDenied),
     notesFeature(),
     codeMode(place, (parent?.journal ?? journal).id, entries, () => toolFeatures),
     parent ? {} : askFeature(session.ask),

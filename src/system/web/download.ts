@@ -21,7 +21,7 @@ export interface DownloadOptions {
   /** More headers, in lower case. It is asked for each address, once the gate has passed it. */
   headersFor?(url: URL): Promise<Record<string, string>>;
   /** Told of each answer, redirects too. */
-  onAnswer?(url: URL, headers: IncomingHttpHeaders): Promise<void>;
+  onAnswer?(url: URL, headers: IncomingHttpHeaders): void;
   gate: Gate;
   signal: AbortSignal;
   /** Sees the headers before the body is read, and throws to refuse it. */
@@ -126,7 +126,7 @@ export async function download(start: URL, options: DownloadOptions): Promise<Do
         response.destroy();
       }
     });
-    await options.onAnswer?.(url, headers);
+    options.onAnswer?.(url, headers);
     if (bytes) return { url, status, headers, bytes };
     // Node reads a header as Latin-1, and servers send UTF-8.
     const next = webUrl(Buffer.from(headers.location ?? '', 'latin1').toString(), url.href);

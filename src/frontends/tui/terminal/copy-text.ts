@@ -43,9 +43,15 @@ async function copyWith({ command: [program, ...args], encoding }: CopyTool, tex
   return code === 0;
 }
 
+/** Undefined when no program took it, and false when one only handed it on to the terminal. */
+export async function copyByProgram(text: string): Promise<boolean | undefined> {
+  for (const tool of tools()) if (await copyWith(tool, text)) return !tool.isRelay;
+  return undefined;
+}
+
 /** True when the text is on the system's clipboard. Otherwise the terminal was asked, and does not say if it obeyed. */
 export async function copyText(client: Pick<Client, 'signal'>, text: string): Promise<boolean> {
-  for (const tool of tools()) if (await copyWith(tool, text)) return !tool.isRelay;
-  client.signal(`\x1b]52;c;${Buffer.from(text).toString('base64')}\x07`);
-  return false;
+  const isCopied = await copyByProgram(text);
+  if (isCopied === undefined) client.signal(`\x1b]52;c;${Buffer.from(text).toString('base64')}\x07`);
+  return isCopied ?? false;
 }
