@@ -18,7 +18,7 @@ export const project = path.join(scratch, 'project');
 fs.mkdirSync(project);
 process.on('exit', () => fs.rmSync(scratch, { recursive: true, force: true }));
 
-const env = {
+export const env = {
   PATH: process.env.PATH,
   HOME: scratch,
   TERM: 'xterm-256color',

@@ -10,6 +10,7 @@ import { codeMode } from './code-mode.mjs';
 import { codeSearch } from './code-search.mjs';
 import { composerScenarios } from './composer.mjs';
 import { context } from './context.mjs';
+import { desktop } from './desktop.mjs';
 import { files } from './files.mjs';
 import { flows } from './flows.mjs';
 import { gitReview } from './git.mjs';
@@ -172,6 +173,7 @@ export const scenarios = {
   acp,
   sides,
   web,
+  desktop,
   'code-mode': codeMode,
   terminal,
   ...composerScenarios,

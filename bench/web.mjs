@@ -18,7 +18,7 @@ function pageOf(bytes) {
   return `<title>Manual</title><main><h1>Opening words</h1>${html.repeat(Math.ceil(bytes / html.length)).slice(0, bytes)}`;
 }
 
-async function stepMs(call, proof) {
+export async function stepMs(call, proof) {
   model.play([...Array.from({ length: STEPS }, (_, at) => ({ call: call(at) })), { text: 'Finished.' }]);
   await timeOxbow('exec', '--permission-mode', 'full', 'task');
   const { requests } = model;

@@ -226,6 +226,7 @@ export class Conversation {
       ask,
       notify,
       emit,
+      interrupt: () => this.agent?.cancel(),
       source: this.options.source,
       instructions: this.#instructions.texts,
       library: this.library,

@@ -5,6 +5,8 @@ import type { Flags, Settings } from '../config/settings.ts';
 import { ExpectedError } from '../core/errors.ts';
 import type { AgentModel } from '../core/model.ts';
 import { plural } from '../core/text.ts';
+import { NO_APPS } from '../features/desktop/allow-list.ts';
+import { missingPart } from '../features/desktop/platform.ts';
 import { pass, type Section, settled, skip, type Verdict } from '../features/doctor/finding.ts';
 import { installChecks } from '../features/doctor/install.ts';
 import { modelSection } from '../features/doctor/model-section.ts';
@@ -55,6 +57,13 @@ function judgeAgent(agent: AgentModel, { root }: Settings): Verdict {
   }
 }
 
+function judgeDesktop({ desktop: { apps } }: Settings): Verdict {
+  const obstacle = missingPart() ?? (apps.length === 0 && NO_APPS);
+  return obstacle
+    ? { status: 'warn', detail: obstacle }
+    : pass(`on for ${apps.join(', ')}. /desktop tries the display.`);
+}
+
 /** Adds the models of running servers to `uses`. */
 async function withoutMain(settings: Settings, uses: ModelUse[]): Promise<Verdict> {
   const fix = { text: 'Start Oxbow, which offers the ways to get one:', command: 'oxbow' };
@@ -83,6 +92,8 @@ export async function* doctorSections(options: DoctorOptions): AsyncGenerator<Se
     yield { title: 'Models', checks: [settled('model', skip('the settings cannot be read'))] };
     return;
   }
+  if (settings.desktop.isOn)
+    yield { title: 'Desktop control', isOptional: true, checks: [settled('desktop', judgeDesktop(settings))] };
   const uses = await modelsInUse(settings, options);
   if (!uses.some(({ roles }) => roles.includes('main'))) {
     yield { title: 'Models', checks: [settled('model', await withoutMain(settings, uses))] };

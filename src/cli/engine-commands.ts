@@ -1,5 +1,6 @@
 import type { Command } from '../core/session.ts';
 import { contextCommands } from './commands/context.ts';
+import { desktopCommands } from './commands/desktop.ts';
 import { doctorCommand } from './commands/doctor.ts';
 import { extensionCommands } from './commands/extensions.ts';
 import { gitFlowCommands } from './commands/git-flows.ts';
@@ -31,6 +32,7 @@ export const engineCommands = (bench: Workbench): Command[] => [
   worktreeCommand(bench),
   ...extensionCommands(bench),
   ...loginCommands(bench),
+  ...desktopCommands(bench),
   inboxCommand(bench),
   settingsCommand(bench),
   doctorCommand(bench),

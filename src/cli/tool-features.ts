@@ -41,7 +41,10 @@ export async function equip(
   place: Place,
   journal: Journal,
   session: PlanOptions &
-    HookedSession & { notify: Notify; library: Library; settings(): Settings } & Pick<RecallSources, 'instructions'>,
+    HookedSession & { interrupt?(): void; notify: Notify; library: Library; settings(): Settings } & Pick<
+      RecallSources,
+      'instructions'
+    >,
   parent?: { ground: Ground; journal: Journal },
 ): Promise<Equipment> {
   const { root, settings } = place;
@@ -63,6 +66,19 @@ export async function equip(
     isOn: () => session.settings().usesMemories,
   });
   const hooks = sessionHooks(place, journal, parent?.journal ?? journal, session, policyOptions, hides);
+  const desktop =
+    settings.desktop.isOn && !parent
+      ? (await import('../features/desktop/index.ts')).desktopFeature({
+          outputDir,
+          paths: place.paths,
+          settings: () => session.settings().desktop,
+          mayLookAt: async (app) =>
+            (await policy.decide([{ kind: 'desktop', app, acts: false }], session.mode())).verdict === 'allow',
+          showProgress: (progress) => session.emit({ type: 'progress', progress }),
+          notify: session.notify,
+          interrupt: () => session.interrupt?.(),
+        })
+      : {};
   const toolFeatures: Feature[] = [
     // First, so that a message that a hook refuses attaches and runs nothing.
     hooks,
@@ -83,6 +99,7 @@ export async function equip(
       isDenied,
     }),
     sessionServices(session, isDenied),
+    desktop,
     notesFeature(),
     codeMode(place, (parent?.journal ?? journal).id, entries, () => toolFeatures),
     parent ? {} : askFeature(session.ask),

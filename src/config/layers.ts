@@ -24,6 +24,7 @@ export const DEFAULTS = {
   screen_reader: false,
   model_titles: true,
   memories: false,
+  desktop: { enabled: false, apps: [] },
   permissions: { reviewer: false },
   shell: { timeout_s: 300, sandbox: true, pass_env: [] },
 } satisfies Config;

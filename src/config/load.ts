@@ -153,6 +153,13 @@ async function pluginSettings(
   return project?.config.plugins ? { ...found, warnings: [...found.warnings, warning] } : found;
 }
 
+/** Takes the table out of a workspace's file, however far that is trusted. Gives the warning. */
+function dropDesktop(project: Layer | undefined): string | undefined {
+  if (!project?.config.desktop) return undefined;
+  delete project.config.desktop;
+  return `[desktop] in ${WORKSPACE_CONFIG} is ignored: only your own settings can allow desktop control.`;
+}
+
 /** Runs on every start: a parser loads only when a file gives it something to do. */
 export async function loadSettings({ paths, root, env, flags }: LoadOptions): Promise<Settings> {
   const environment: Variables = { origin: 'the environment', values: env };
@@ -168,6 +175,8 @@ export async function loadSettings({ paths, root, env, flags }: LoadOptions): Pr
   const files = [await fileLayer(userText ?? '', tildePath(userConfigFile(paths)), paths.config)];
   if (workspace.configText)
     files.push(await fileLayer(workspace.configText, WORKSPACE_CONFIG, projectRoot({ paths, root })));
+
+  const desktopWarning = dropDesktop(files[1]);
 
   const defaults = {
     ...DEFAULTS,
@@ -226,6 +235,10 @@ export async function loadSettings({ paths, root, env, flags }: LoadOptions): Pr
     systemPrompt: config.system_prompt,
     shell: { timeoutS: config.shell.timeout_s, usesSandbox: config.shell.sandbox, passEnv: config.shell.pass_env },
     web: { searchEngine: config.web?.search_engine, searxngUrl: parseUrl(config.web?.searxng_url ?? '')?.href },
+    desktop: {
+      isOn: config.desktop.enabled,
+      apps: config.desktop.apps.map((app) => app.trim().toLowerCase()),
+    },
     secretEnvNames: registerKeys(providers, variables),
     warnings: [
       ...partials,
@@ -234,6 +247,7 @@ export async function loadSettings({ paths, root, env, flags }: LoadOptions): Pr
       ...workspace.warnings,
       ...hooks.warnings,
       ...pluginWarnings,
+      desktopWarning,
     ].filter((warning) => warning !== undefined),
     untrusted: workspace.files.filter((file) => file.verdict !== 'trusted').map((file) => path.join(root, file.name)),
     paths,

@@ -211,6 +211,21 @@ export const configSchema = z.strictObject({
       TABLE,
     ),
   ),
+  desktop: z.optional(
+    z.strictObject(
+      {
+        enabled: key(z.boolean('true or false'), 'Whether the model gets the desktop tools. Only in your own file.'),
+        apps: key(
+          z.array(
+            matching(/^\s*[^*#\s][^*#]*$/, 'the name of one application, as /desktop shows it'),
+            'a list, such as ["gedit"]',
+          ),
+          'The applications that it may see and use. Only in your own file.',
+        ),
+      },
+      TABLE,
+    ),
+  ),
   providers: z.optional(
     tables(matching(/^(?!hf$)[\w.-]+$/, 'a name of letters, digits and dashes, but not hf'), provider),
   ),

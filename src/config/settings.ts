@@ -58,6 +58,8 @@ export interface Settings {
   systemPrompt: string;
   shell: { timeoutS: number; usesSandbox: boolean; passEnv: string[] };
   web: { searchEngine?: SearchEngine; searxngUrl?: string };
+  /** From the user's own file alone. `apps` are in lower case. */
+  desktop: { isOn: boolean; apps: string[] };
   /** Every variable that can hold a key that Oxbow knows. */
   secretEnvNames: string[];
   warnings: string[];

@@ -37,6 +37,8 @@ export type Effect =
   | { kind: 'mcp'; server: string; tool: string; isReadOnly: boolean }
   /** An action of a service, or a change to one. With a `warning`, the user approves the content that the call shows. */
   | { kind: 'service'; service: string; action: string; access: ServiceAccess; warning?: string; isProgram?: boolean }
+  /** A look at a window of an application on the user's allow-list or, with `acts`, a click or keys in it. */
+  | { kind: 'desktop'; app: string; acts: boolean }
   /** `range` names an address that is not public. It `isExpected` when the user or a search chose it, not the model. */
   | { kind: 'connect'; host: string; range?: string; isExpected?: boolean };
 

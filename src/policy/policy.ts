@@ -1,4 +1,5 @@
 import type { Decision, Effect, Permit, Policy, Rule } from '../core/permission.ts';
+import { judgeDesktop } from './desktop.ts';
 import { isGuarded, judgeRead, judgeWrite } from './files.ts';
 import { judgeConnection } from './hosts.ts';
 import { type Concern, type Context, combined, isFull, type Judgement } from './judgement.ts';
@@ -28,6 +29,7 @@ async function judge(effects: readonly Effect[], context: Context): Promise<Judg
     else if (effect.kind === 'keys') all.push(await (await import('./command/keys.ts')).judgeKeys(effect, context));
     else if (effect.kind === 'mcp') all.push(judgeMcpCall(effect, context));
     else if (effect.kind === 'service') all.push(judgeService(effect, context));
+    else if (effect.kind === 'desktop') all.push(judgeDesktop(effect, context));
     else all.push(judgeConnection(effect, context));
   }
   if (commands.length === 0) return combined(all);

@@ -5,7 +5,7 @@ import { writePrivateFile } from '../../system/private-file.ts';
 
 const LIFETIME_MS = 7 * 24 * 3600_000;
 
-export const isPastedName = (name: string): boolean => /^pasted-[0-9a-f]{6}\.(png|jpeg|gif|webp)$/.test(name);
+export const isPastedName = (name: string): boolean => /^pasted-[0-9a-f]{6}\.(png|jpeg|gif|webp|txt)$/.test(name);
 
 /** Returns its name. */
 export function keepPasted(folder: string, bytes: Buffer, extension: string): string {

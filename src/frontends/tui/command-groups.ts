@@ -7,8 +7,8 @@ const GROUPS = Object.entries({
   'Side by side': 'switch open scratch close side goal',
   Git: 'git commit branch fetch pull push pr review worktree',
   Project: 'terminal jobs inbox init skills agents memories add-dir cwd',
-  Writing: 'palette history editor paste image voice',
-  Settings: 'settings reasoning permissions auto approve theme mcp login logout unload doctor',
+  Writing: 'palette history editor paste image appshot voice',
+  Settings: 'settings reasoning permissions auto approve theme mcp desktop login logout unload doctor',
 }).map(([title, names]) => ({ title, names: names.split(' ') }));
 
 /** Commands that no group names come last, and those that stand for a message after them. */

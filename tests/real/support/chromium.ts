@@ -7,15 +7,10 @@ import { saveCookies } from '../../../src/features/browser/cookies.ts';
 import { findChrome } from '../../../src/features/browser/find-chrome.ts';
 import { browserFolder, packagePath, userPaths } from '../../../src/system/paths.ts';
 import { findRuntime, installRuntime } from '../../../src/system/runtime.ts';
+import { installPackages } from './programs.ts';
 import { PASSWORD, USER } from './shop.ts';
 
 const runtime = findRuntime('browser', userPaths(packagePath('node_modules', '.cache', 'oxbow-browser')));
-
-function installPackages(...names) {
-  spawnSync('apt-get', ['update', '-qq']);
-  const { status } = spawnSync('apt-get', ['install', '-y', '-qq', '--no-install-recommends', ...names]);
-  if (status !== 0) throw new Error(`This test needs ${names.join(' and ')}, which apt-get could not install.`);
-}
 
 /** Installs Chromium and its driver unless they are there, and gives Oxbow's folder `home` the driver. */
 export async function needChromium(home) {

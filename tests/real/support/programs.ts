@@ -7,3 +7,9 @@ export async function needProgram(name, condaPackage = name) {
   if (!spawnSync(name, ['--version']).error) return;
   process.env.PATH += path.delimiter + path.dirname(await serverProgram(condaPackage));
 }
+
+export function installPackages(...names) {
+  spawnSync('apt-get', ['update', '-qq']);
+  const { status } = spawnSync('apt-get', ['install', '-y', '-qq', '--no-install-recommends', ...names]);
+  if (status !== 0) throw new Error(`This test needs ${names.join(' and ')}, which apt-get could not install.`);
+}
