@@ -14,6 +14,7 @@ import { desktop } from './desktop.mjs';
 import { files } from './files.mjs';
 import { flows } from './flows.mjs';
 import { gitReview } from './git.mjs';
+import { home } from './home.mjs';
 import { hooks } from './hooks.mjs';
 import { mcp } from './mcp.mjs';
 import { otherAgents } from './other-agents.mjs';
@@ -168,6 +169,7 @@ export const scenarios = {
   subagents,
   'other-agents': otherAgents,
   hooks,
+  home,
   schedule,
   serve,
   acp,

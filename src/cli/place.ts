@@ -6,7 +6,7 @@ import { isServerName } from '../config/usual-servers.ts';
 import { UsageError } from '../core/errors.ts';
 import type { MemoryFiles } from '../features/memories/store.ts';
 import { SessionStore } from '../history/store.ts';
-import { expandHome, type Paths, workspaceKey } from '../system/paths.ts';
+import { expandHome, homeManifest, type Paths, workspaceKey } from '../system/paths.ts';
 import { repositoryTop } from '../system/repository-top.ts';
 import { projectRoot } from '../system/worktree-origin.ts';
 
@@ -33,6 +33,10 @@ export async function loadPlace({ root, paths, flags }: Pick<Place, 'root' | 'pa
     const place = await loadPlace({ root, paths, flags: { ...flags, model: name } });
     if (note) place.settings.warnings.push(`${note} -m chooses another.`);
     return place;
+  }
+  if (fs.existsSync(homeManifest(paths))) {
+    const { adoptProject } = await import('./home/arrival.ts');
+    settings.warnings.push(...(await adoptProject({ ...paths, sessions: settings.sessionsDir }, root)));
   }
   return { root, paths, flags, settings, store: new SessionStore(settings.sessionsDir, root) };
 }

@@ -72,6 +72,30 @@ function addWorktreeCommands(program: Command, exit: (code: number) => void): vo
   add('remove [NAME]', 'remove one whose work is handed back').option('--keep-work', 'or put the rest on its branch');
 }
 
+function addHomeCommands(program: Command, exit: (code: number) => void): void {
+  const add = addGroup(
+    program,
+    'home',
+    'move identity, memories, skills and history to another machine',
+    async (action) => {
+      exit(await (await import('./home-command.ts')).runHome(action.name(), action.args, action.optsWithGlobals()));
+    },
+  );
+  add('list', 'show what the home holds, and where');
+  const move = (usage: string, description: string): Command =>
+    add(usage, description)
+      .option('--dry-run', 'only show what would change')
+      .option('--overwrite', 'replace what differs, and keep a copy of it');
+  move('export <DIR>', 'copy it to one folder, without credentials');
+  move('import <DIR>', 'add an exported home to this one').option(
+    '--map <OLD=NEW>',
+    'where a folder of the other machine is here',
+    (pair: string, earlier: string[] = []) => [...earlier, pair],
+  );
+  add('link [OLD]', 'give this folder the sessions and memories of a project that was at OLD');
+  add('enable <NAME>', 'review imported hooks, servers or automations').option('-y, --yes', 'and put them to use');
+}
+
 function addModelCommands(program: Command, exit: (code: number) => void): void {
   program
     .command('device')
@@ -187,6 +211,9 @@ export async function runProgram(argv: string[], launcher: Launcher): Promise<nu
   });
   if (argv.includes('services')) (await import('./services-options.ts')).addServiceActions(addService);
   addWorktreeCommands(program, (code) => {
+    exitCode = code;
+  });
+  addHomeCommands(program, (code) => {
     exitCode = code;
   });
   addModelCommands(program, (code) => {

@@ -3,12 +3,14 @@ import type { Settings } from '../config/settings.ts';
 import type { Feature } from '../core/feature.ts';
 import type { Policy } from '../core/permission.ts';
 import type { Notify } from '../core/question.ts';
+import { artifactsFeature } from '../features/artifacts/index.ts';
 import { askFeature } from '../features/ask/index.ts';
 import { attachFeature } from '../features/attach/index.ts';
 import { codebaseSearchFeature } from '../features/codebase-search/index.ts';
 import { filesFeature } from '../features/files/index.ts';
 import { foldersFeature } from '../features/folders/index.ts';
 import { gitFeature } from '../features/git/index.ts';
+import { identityFeature } from '../features/identity/index.ts';
 import { memoriesFeature } from '../features/memories/index.ts';
 import { notesFeature } from '../features/notes/index.ts';
 import { type PlanOptions, planFeature } from '../features/plan/index.ts';
@@ -20,6 +22,7 @@ import { skillsFeature } from '../features/skills/index.ts';
 import type { Library } from '../features/skills/library.ts';
 import { webFeature } from '../features/web/index.ts';
 import type { Journal } from '../history/journal.ts';
+import { artifactsFolder, identityFile } from '../system/paths.ts';
 import { codeMode } from './code-mode.ts';
 import { type Ground, groundOf } from './ground.ts';
 import { type HookedSession, sessionHooks } from './hooks.ts';
@@ -101,6 +104,8 @@ export async function equip(
     sessionServices(session, isDenied),
     desktop,
     notesFeature(),
+    artifactsFeature({ root, folder: artifactsFolder(place.paths), read: files.read, write: files.write }),
+    parent ? {} : identityFeature(identityFile(place.paths), session.notify),
     codeMode(place, (parent?.journal ?? journal).id, entries, () => toolFeatures),
     parent ? {} : askFeature(session.ask),
     recallFeature({

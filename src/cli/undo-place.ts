@@ -3,7 +3,7 @@ import type { CheckpointOptions } from '../features/undo/checkpoints.ts';
 import { readLedger } from '../features/undo/ledger.ts';
 import { type ConversationView, notesFor } from '../features/undo/model-notes.ts';
 import type { Journal } from '../history/journal.ts';
-import { isInside, workspaceKey } from '../system/paths.ts';
+import { artifactsFolder, isInside, workspaceKey } from '../system/paths.ts';
 import { ownFolders, type Place, workspaceFile } from './place.ts';
 
 /** What a workspace's checkpoints cover, and where they are kept. */
@@ -16,6 +16,7 @@ export function undoPlace(place: Place): Omit<CheckpointOptions, 'hasBackgroundJ
       ...ownFolders(place),
       ...[paths.cache, settings.sessionsDir].filter((folder) => !isInside(folder, root)),
     ],
+    artifactsFolder: artifactsFolder(paths),
     ledgerFile: workspaceFile(place, 'undone.json'),
   };
 }

@@ -38,7 +38,7 @@ interface FileLayer extends Layer {
   text: string;
 }
 
-async function fileLayer(text: string, origin: string, folder: string): Promise<FileLayer> {
+export async function fileLayer(text: string, origin: string, folder: string): Promise<FileLayer> {
   const config = await parseConfig(text, origin);
   anchorPaths(config, folder);
   return { origin, config, text };

@@ -24,7 +24,7 @@ export function entryIn(settings: Settings, scope: McpScope, name: string): Json
   return key === undefined ? undefined : { [key]: entries[key] };
 }
 
-function edited(text: string, file: string, name: string, entry: JsonObject | undefined): string {
+export function withServer(text: string, file: string, name: string, entry: JsonObject | undefined): string {
   refuseLossyText(text, file);
   const { keys, entries } = serversIn(text, file);
   const key = keyOf(entries, name);
@@ -47,9 +47,10 @@ export async function editServers(
   entry?: JsonObject,
 ): Promise<void> {
   const file = mcpFile(settings, scope);
-  if (scope !== 'project') return updatePrivateFile(file, (text = '') => edited(text, tildePath(file), name, entry));
+  if (scope !== 'project')
+    return updatePrivateFile(file, (text = '') => withServer(text, tildePath(file), name, entry));
   const before = readSettingsFile(file);
-  const text = edited(before ?? '', WORKSPACE_MCP, name, entry);
+  const text = withServer(before ?? '', WORKSPACE_MCP, name, entry);
   if (before === undefined) saveFile(file, Buffer.from(text));
   else saveFile(fs.realpathSync(file), Buffer.from(text), { bytes: fs.readFileSync(file), stats: fs.statSync(file) });
   const old = settings.workspaceFiles.find(({ kind }) => kind === 'mcp');

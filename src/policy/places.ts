@@ -11,6 +11,8 @@ export interface PlaceOptions {
   readable: string[];
   /** Oxbow's config and data folders. They count as outside even when they lie in the workspace. */
   ownFolders: string[];
+  /** File tools treat it like the workspace. Commands do not, since no checkpoint follows them there. */
+  artifactsFolder?: string;
 }
 
 /** Where a path lies. Every path given to it is absolute, tidy and free of symlinks. */
@@ -18,6 +20,8 @@ export interface Places {
   root: string;
   /** The workspace, and the added folders after it. */
   folders: string[];
+  /** The places by which a file tool's use of `file` is judged. */
+  forFileTool(file: string): Places;
   isOwn(file: string): boolean;
   isInWorkspace(file: string): boolean;
   isReadable(file: string): boolean;
@@ -49,8 +53,14 @@ export function createPlaces(options: PlaceOptions): Places {
   const isInWorkspace = (file: string): boolean =>
     folders.some((folder) => holds(folder, file)) && !ownWithin.some((folder) => holds(folder, file));
   let vaults: string[] | undefined;
+  const artifacts = options.artifactsFolder
+    ? createPlaces({ root: options.artifactsFolder, addedFolders: [], readable: [], ownFolders: own })
+    : undefined;
 
   return {
+    forFileTool(file) {
+      return artifacts?.isInWorkspace(file) && !artifacts.isSecret(file) ? artifacts : this;
+    },
     root,
     folders,
     isInWorkspace,

@@ -22,10 +22,11 @@ const MAX_WARNINGS = 5;
 async function judge(effects: readonly Effect[], context: Context): Promise<Judgement> {
   const all: Judgement[] = [];
   const commands: string[] = [];
+  const at = (file: string): Context => ({ ...context, places: context.places.forFileTool(file) });
   for (const effect of effects) {
     if (effect.kind === 'run') commands.push(effect.command);
-    else if (effect.kind === 'read') all.push(judgeRead(effect.path, context));
-    else if (effect.kind === 'write') all.push(await judgeWrite(effect, context));
+    else if (effect.kind === 'read') all.push(judgeRead(effect.path, at(effect.path)));
+    else if (effect.kind === 'write') all.push(await judgeWrite(effect, at(effect.path)));
     else if (effect.kind === 'keys') all.push(await (await import('./command/keys.ts')).judgeKeys(effect, context));
     else if (effect.kind === 'mcp') all.push(judgeMcpCall(effect, context));
     else if (effect.kind === 'service') all.push(judgeService(effect, context));
@@ -87,7 +88,8 @@ export function createPolicy(options: PolicyOptions, shared?: Rules): SessionPol
     },
     // The rules are those that the search itself was decided by.
     hides: (file, mode) =>
-      rules.against('read', file) !== undefined || (!isFull(mode) && isGuarded(file, { places, rules })),
+      rules.against('read', file) !== undefined ||
+      (!isFull(mode) && isGuarded(file, { places: places.forFileTool(file), rules })),
     // The rules hold on to `places`.
     setAddedFolders: (addedFolders) => void Object.assign(places, createPlaces({ ...options, addedFolders })),
     grant: (grant) => rules.grant(grant),

@@ -62,6 +62,12 @@ export const artifactsFolder = (paths: Paths): string => path.join(paths.data, '
 /** The browser's profile. It holds cookies, so it never moves with a home. */
 export const browserFolder = (paths: Paths): string => path.join(paths.data, 'browser');
 
+/** Only in a home that is an export, or that has taken one in. */
+export const homeManifest = (paths: Paths): string => path.join(paths.data, 'home.json');
+
+/** What came from another home and can run code. Nothing in it is used until `oxbow home enable`. */
+export const heldFolder = (paths: Paths): string => path.join(paths.data, 'held');
+
 export const automationsFolder = (paths: Paths): string => path.join(paths.data, 'automations');
 
 /** The results of automations, until they are dismissed. */

@@ -39,6 +39,20 @@ function agentsCommand(bench: Workbench): Command {
   };
 }
 
+const homeCommands = (bench: Workbench): Command[] => [
+  {
+    name: 'identity',
+    description: 'Say who the agent is, and who it works for',
+    run: async (argument) => (await import('./identity.ts')).runIdentity(bench, argument),
+  },
+  {
+    name: 'artifacts',
+    usage: '[NAME]',
+    description: 'See, copy and delete what the agent has kept for you',
+    run: async (argument) => (await import('./artifacts.ts')).runArtifacts(bench, argument),
+  },
+];
+
 function memoriesCommand(bench: Workbench): Command {
   return {
     name: 'memories',
@@ -49,5 +63,11 @@ function memoriesCommand(bench: Workbench): Command {
 }
 
 export function extensionCommands(bench: Workbench): Command[] {
-  return [skillsCommand(bench), agentsCommand(bench), pluginsCommand(bench), memoriesCommand(bench)];
+  return [
+    skillsCommand(bench),
+    agentsCommand(bench),
+    pluginsCommand(bench),
+    memoriesCommand(bench),
+    ...homeCommands(bench),
+  ];
 }

@@ -20,7 +20,12 @@ function patchSentToShell(tool: string, { command, cmd, workdir }: JsonObject): 
   return workdir ? { input: text, workdir } : { input: text };
 }
 
-export function filesFeature(workspace: Workspace): Feature & { read: Tool<{ path: string }> } {
+export interface FilesFeature extends Feature {
+  read: Tool<{ path: string }>;
+  write: Tool<{ path: string; content: string }>;
+}
+
+export function filesFeature(workspace: Workspace): FilesFeature {
   /** A script knows what it has read itself, and what the model has. */
   const viewOf = (script?: ScriptView): Workspace =>
     script ? { ...workspace, isForScript: true, fact: (key) => script.fact(key) ?? workspace.fact(key) } : workspace;
@@ -114,5 +119,5 @@ export function filesFeature(workspace: Workspace): Feature & { read: Tool<{ pat
     onDemand: true,
     prepare: async (input, script) => (await import('./arrange.ts')).prepareMkdir(viewOf(script), input),
   });
-  return { tools: [read, write, edit, applyPatch, remove, move, mkdir], read };
+  return { tools: [read, write, edit, applyPatch, remove, move, mkdir], read, write };
 }

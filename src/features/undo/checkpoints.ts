@@ -82,6 +82,8 @@ export interface CheckpointOptions {
   storeDir: string;
   /** Never recorded, even where they lie in the workspace. */
   ownFolders: string[];
+  /** It lies in one of `ownFolders`, and what a call names in it is recorded all the same. */
+  artifactsFolder?: string;
   /** Whether a command that an earlier call started may still be changing files. */
   hasBackgroundJobs(): boolean;
 }

@@ -32,6 +32,7 @@ export class Layout {
   readonly baseline: string;
   readonly turns: string;
   readonly records: string;
+  readonly #artifacts?: string;
 
   constructor(options: CheckpointOptions) {
     this.dir = realOf(options.storeDir);
@@ -41,12 +42,14 @@ export class Layout {
       this.folders.some((each) => each !== folder && isWithin(folder, each));
     const own = [...options.ownFolders.map(realOf), '/proc', '/sys', '/dev'];
     this.hidden = [this.dir, ...own.filter((folder) => !holdsWork(folder))];
+    this.#artifacts = options.artifactsFolder && realOf(options.artifactsFolder);
     this.baseline = path.join(this.dir, 'baseline');
     this.turns = path.join(this.dir, 'turns');
     this.records = path.join(this.dir, 'records');
   }
 
   isHidden(file: string): boolean {
+    if (this.#artifacts && isWithin(this.#artifacts, file)) return false;
     return this.hidden.some((folder) => isWithin(folder, file));
   }
 
