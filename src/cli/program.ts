@@ -269,7 +269,11 @@ export async function runProgram(argv: string[], launcher: Launcher): Promise<nu
 
   await program.parseAsync(argv);
   const [command = ''] = program.args;
-  if (['sessions', 'config', 'device', 'models', 'undo', 'doctor', 'mcp', 'services', 'schedule'].includes(command))
+  if (
+    ['sessions', 'config', 'device', 'models', 'undo', 'doctor', 'mcp', 'services', 'schedule', 'worktree'].includes(
+      command,
+    )
+  )
     launcher.saveCodeCache(command);
   return exitCode;
 }

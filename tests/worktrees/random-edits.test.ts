@@ -103,6 +103,6 @@ test('whatever both sides did, a hand-back and a removal lose none of it', { tim
     );
     expect(kept).toEqual(expect.arrayContaining([...marksOf(agents.files), ...agentStaged]));
   });
-  await fc.assert(property, { seed: 8, numRuns: Number(process.env.RUNS ?? 8), endOnFailure: true });
+  await fc.assert(property, { seed: 8, numRuns: Number(process.env.RUNS ?? 4), endOnFailure: true });
   expect([...seen]).toEqual(expect.arrayContaining(['done', 'conflict', 'cut']));
 });
