@@ -1,4 +1,4 @@
-import { Channel } from '../core/channel.ts';
+import { type Channel, joinChannels } from '../core/channel.ts';
 import { ExpectedError } from '../core/errors.ts';
 import type { Host, LiveSession, OpenRequest } from '../core/host.ts';
 import type { CommandInfo, SessionEvent, Status } from '../core/session.ts';
@@ -154,13 +154,7 @@ export class LocalHost implements Host {
   }
 
   changes(signal: AbortSignal): AsyncIterable<LiveSession[]> {
-    const watcher = new Channel<LiveSession[]>();
-    this.#watchers.add(watcher);
-    signal.addEventListener('abort', () => {
-      this.#watchers.delete(watcher);
-      watcher.close();
-    });
-    return watcher;
+    return joinChannels(this.#watchers, signal);
   }
 
   async close(handle: string): Promise<void> {

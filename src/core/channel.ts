@@ -38,3 +38,14 @@ export class Channel<T> implements AsyncIterableIterator<T> {
     return this;
   }
 }
+
+/** A new channel that is one of `channels` until `signal` aborts, which closes it. */
+export function joinChannels<T>(channels: Set<Channel<T>>, signal: AbortSignal): Channel<T> {
+  const channel = new Channel<T>();
+  channels.add(channel);
+  signal.addEventListener('abort', () => {
+    channels.delete(channel);
+    channel.close();
+  });
+  return channel;
+}

@@ -1,7 +1,7 @@
 import type { Readable, Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { JSONRPCClient, type JSONRPCResponse } from 'json-rpc-2.0';
-import { Channel } from '../../core/channel.ts';
+import { Channel, joinChannels } from '../../core/channel.ts';
 import { ExpectedError, messageOf } from '../../core/errors.ts';
 import type { Host, LiveSession, OpenRequest } from '../../core/host.ts';
 import { isJsonObject, parseJson } from '../../core/json.ts';
@@ -78,12 +78,7 @@ export class RemoteHost implements Host {
   }
 
   changes(signal: AbortSignal): AsyncIterable<LiveSession[]> {
-    const watcher = new Channel<LiveSession[]>();
-    this.#watchers.add(watcher);
-    signal.addEventListener('abort', () => {
-      this.#watchers.delete(watcher);
-      watcher.close();
-    });
+    const watcher = joinChannels(this.#watchers, signal);
     this.call('session/watch', {}).catch((error) => watcher.close(error));
     return watcher;
   }
