@@ -60,6 +60,8 @@ export async function runConnected(given: string, options: ConnectOptions): Prom
     ? (await import('./worktree-start.ts')).nameAndTask([given], options, false)
     : { words: [given] };
   const prompt = words.join(' ').trim();
+  if (prompt && options.resume === true)
+    throw new UsageError('With --connect, a prompt needs -c or -r ID. Or pick the session first, and then type it.');
   const paths = userPaths(options.home);
   startLog(paths.cache);
   const host = await RemoteHost.connect(await openLink(paths, options));

@@ -40,6 +40,8 @@ function plainMessage(error: unknown): string {
   const cause = /^E[A-Z]+: (.*?), \w+/.exec(messageOf(error))?.[1];
   const { path: file } = error as NodeJS.ErrnoException;
   if (error instanceof ExpectedError || !cause || !file) return messageOf(error);
+  if (codeOf(error) === 'ENOENT' && path.dirname(file) === path.join(PACKAGE_ROOT, 'dist'))
+    return 'Oxbow was upgraded or removed while it ran. Restart it, or its host: the sessions are stored.';
   const ownFile = file.replace(/\.(lock\.\d+|\d+\.tmp)$/, '');
   const advice = ownFile === file ? '' : ' --home DIR or OXBOW_HOME keeps Oxbow’s files elsewhere.';
   return `Cannot use ${ownFile}: ${cause}.${advice}`;

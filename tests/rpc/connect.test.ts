@@ -77,6 +77,7 @@ test('the screens work through a command, and a lost host is named', async () =>
   expect((await tty.exited()).exitCode).toBe(1);
   expect(tty.terminal.buffer.active.type).toBe('normal');
   expect(tty.all()).toContain('oxbow: The link to the host was lost');
+  expect(tty.all()).not.toContain('Detached');
 });
 
 test('a connection that cannot be made says why', async () => {

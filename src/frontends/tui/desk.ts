@@ -36,6 +36,7 @@ export class Desk implements OpenSessions, Shared {
   list: LiveSession[] = [];
   /** The one in view is last, after the one that was in view before it. */
   readonly #seats = new Map<string, Seat>();
+  #hasFailed = false;
   readonly #closing = new AbortController();
 
   constructor(
@@ -61,7 +62,7 @@ export class Desk implements OpenSessions, Shared {
 
   start(): void {
     this.#follow();
-    this.#watch().catch((error) => this.window.crash(error));
+    this.#watch().catch(this.#fail);
   }
 
   show(handle: string): void {
@@ -93,6 +94,8 @@ export class Desk implements OpenSessions, Shared {
     this.#closing.abort();
     this.repl.leave();
     this.attention.setReleased(true);
+    // The error says how to go on without the link.
+    if (this.isRemote && this.#hasFailed) return;
     const others = othersOf(this).map(({ status }) => status);
     this.transcript.printBlock(farewellRows([...others, this.repl.status], this.options.reattach));
   }
@@ -112,8 +115,13 @@ export class Desk implements OpenSessions, Shared {
     repl
       .follow()
       .then(() => (repl === this.repl && !this.#closing.signal.aborted ? this.#onClosed() : undefined))
-      .catch((error) => this.window.crash(error));
+      .catch(this.#fail);
   }
+
+  readonly #fail = (error: unknown): void => {
+    this.#hasFailed = true;
+    this.window.crash(error);
+  };
 
   /** The session in view has been closed, here or by another client. */
   async #onClosed(): Promise<void> {

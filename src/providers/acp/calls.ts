@@ -106,7 +106,7 @@ export function describeCall(fields: ToolCallUpdate, agent: string, root: string
   return {
     id,
     name: name?.replace(/[^\w-]/g, '_').slice(0, 64) || (kind && kind !== 'other' ? kind : 'call'),
-    subject: title === name ? '' : title,
+    subject: name && `${title} `.startsWith(`${name} `) ? title.slice(name.length + 1) : title,
     args: Object.keys(input).length > 0 ? input : { title },
     effects: [{ kind: 'mcp', server: agent, tool: (isVague ? title : name) || title, isReadOnly }],
     preview: otherPreview(fields, input),
