@@ -8,7 +8,7 @@ import { KEYS, startRepl } from '../support/terminal.ts';
 import { until } from '../support/until.ts';
 import { shareDesktopRuntime, startDesktop } from './support/desktop.ts';
 
-const homeFiles = { 'config.toml': '[desktop]\nenabled = true\napps = ["Notes", "long"]\n' };
+const homeFiles = { 'config.toml': '[desktop]\nenabled = true\napps = ["Notes", "long", "four"]\n' };
 const DONE = { text: 'All done.' };
 const FULL = ['exec', '--permission-mode', 'full', 'task'];
 const [NAME, PASSWORD, GREET, SUBSCRIBE, QUIT] = [2, 3, 4, 5, 6];
@@ -75,6 +75,7 @@ test('it installs its runtime, types, clicks and presses keys, and keeps a pictu
     act('set', { element: PASSWORD, text: 'x' }),
     act('key', { text: 'ctrl+v' }),
     act('click', { x: 500, y: 50 }),
+    act('double_click', { element: GREET }),
     act('click', { element: QUIT }),
     DONE,
   ];
@@ -83,7 +84,7 @@ test('it installs its runtime, types, clicks and presses keys, and keeps a pictu
   );
   const { run, model, home } = await setUp({ steps, homeFiles, env: { ...Object.fromEntries(npm), ...env } });
   const { stderr } = await run(FULL);
-  const [, , greeted, checked, , typed, , password, paste, outside, quit] = model.results();
+  const [, , greeted, checked, , typed, , password, paste, outside, doubled, quit] = model.results();
   expect(greeted).toContain('"Hello, Zoë 日本"');
   expect(checked).toMatch(/"Subscribe" \((focused, )?checked/);
   expect(typed).toContain('"Name" = "Hi, $you!"');
@@ -91,7 +92,8 @@ test('it installs its runtime, types, clicks and presses keys, and keeps a pictu
   expect(password).toContain('password field');
   expect(paste).toContain('clipboard');
   expect(outside).toContain('outside the window');
-  expect(quit).toMatch(/closed|did not take it/);
+  expect(doubled).toContain('"Hello, Hi, $you!"');
+  expect(quit).toMatch(/^Done.*closed/);
   expect(bank.said()).toBe('shown\n');
   expect(stderr).toMatch(/Installing desktop control.*Undo does not cover/s);
   const [[before], [after]] = [kept(home, 'before'), kept(home, 'after')];
@@ -126,6 +128,24 @@ test('no click or key reaches a window that stays on top, takes all input or has
   expect(typed).toContain('"Name" = "safe"');
   expect(bank.said()).toBe('shown\non top\ngrabbed\n');
   expect(notes.said()).toBe('shown\nName=safe\n');
+});
+
+test('GTK 4, which gives passwords in the clear, has no field read', async () => {
+  const desktop = await startDesktop();
+  await desktop.openGtk4();
+  const { run, model } = await worldOn(desktop, [call('tree', { window: 'four' }), DONE]);
+  await run(FULL);
+  const [tree] = model.results();
+  expect(tree.match(/text_field.*not read/g), tree).toHaveLength(2);
+  expect(tree).not.toContain('made-up-secret');
+});
+
+test('the window that Oxbow runs in is out of reach, even if it is allowed', async () => {
+  const desktop = await startDesktop();
+  const WINDOWID = String(desktop.xdotool('search', '--name', 'notes window').stdout).trim();
+  const { run, model } = await worldOn(desktop, [LIST, act('type', { text: 'y' }), DONE]);
+  await run(FULL, { env: { WINDOWID } });
+  expect(model.results().join()).toMatch(/^No window is shown.*no such window/s);
 });
 
 test('a hung window gives no picture, and a long tree is read from an offset', async () => {

@@ -10,7 +10,16 @@ import { startScreen } from './chromium.ts';
 import { installPackages } from './programs.ts';
 
 const PYTHON = '/usr/bin/python3';
-const PACKAGES = ['python3-gi', 'gir1.2-gtk-3.0', 'at-spi2-core', 'dbus-daemon', 'openbox', 'x11-utils', 'xcompmgr'];
+const PACKAGES = [
+  'python3-gi',
+  'gir1.2-gtk-3.0',
+  'gir1.2-gtk-4.0',
+  'at-spi2-core',
+  'dbus-daemon',
+  'openbox',
+  'x11-utils',
+  'xcompmgr',
+];
 const runtime = findRuntime('desktop', userPaths(packagePath('node_modules', '.cache', 'oxbow-desktop')));
 
 /** Gives Oxbow's folder `home` the runtime. */
@@ -27,7 +36,14 @@ export async function startDesktop(programs = ['openbox']) {
   const keys = '<keyboard><keybind key="C-F1"><action name="ToggleShowDesktop"/></keybind></keyboard>';
   writeFiles(home, { '.config/openbox/rc.xml': `<openbox_config>${keys}</openbox_config>` });
   const env = { DISPLAY, DBUS_SESSION_BUS_ADDRESS: `unix:path=${home}/bus` };
-  const whole = { ...env, PATH: process.env.PATH, HOME: home, XDG_RUNTIME_DIR: home, GIO_USE_VFS: 'local' };
+  const whole = {
+    ...env,
+    PATH: process.env.PATH,
+    HOME: home,
+    XDG_RUNTIME_DIR: home,
+    GIO_USE_VFS: 'local',
+    GSK_RENDERER: 'cairo',
+  };
   function start(program, args = []) {
     const child = spawn(program, args, { env: whole, detached: true, stdio: ['ignore', 'pipe', 'ignore'] });
     // The whole group, since the bus starts services.
@@ -62,5 +78,6 @@ export async function startDesktop(programs = ['openbox']) {
   // The bank lies over a corner of the notes, and has the focus.
   const notes = await open('notes', 50, 50, '#00ff00', 3);
   const bank = await open('bank', 250, 100, '#ff0000');
-  return { env, xdotool, open, notes, bank };
+  const openGtk4 = () => start(PYTHON, [packagePath('tests/real/support/desktop-gtk4.py')]).says('shown');
+  return { env, xdotool, open, openGtk4, notes, bank };
 }

@@ -1,21 +1,9 @@
 import { ExpectedError, messageOf } from '../../../core/errors.ts';
 import type { Deed, DesktopWindow, PointerAction } from '../protocol.ts';
 import type { Connection } from './connection.ts';
-import { findElement, isPassword } from './elements.ts';
+import { centreOf, findElement, isPassword } from './elements.ts';
 import { point, press } from './input.ts';
 import type { Element } from './libraries.ts';
-
-async function pointAt(
-  x: Connection,
-  window: DesktopWindow,
-  action: PointerAction,
-  { bounds }: Element,
-): Promise<void> {
-  if (!bounds) throw new ExpectedError('That element has no place on the screen. Give x and y.');
-  const origin = await x.rect(window.id);
-  const centre = { x: bounds.x + (bounds.width >> 1) - origin.x, y: bounds.y + (bounds.height >> 1) - origin.y };
-  await point(x, window, action, centre);
-}
 
 function setValue(element: Element, text: string): Promise<void> {
   if (element.editable || element.numericValue === null) return element.setValue(text);
@@ -36,12 +24,14 @@ async function actOn(x: Connection, window: DesktopWindow, element: Element, dee
     case 'click':
       // To press a text field is to submit it.
       if (element.editable) return element.focus();
-      return element.actions.includes('press') ? element.press() : pointAt(x, window, action, element);
+      return element.actions.includes('press')
+        ? element.press()
+        : point(x, window, action, await centreOf(x, window, element));
     case 'double_click':
     case 'right_click':
     case 'scroll_up':
     case 'scroll_down':
-      return pointAt(x, window, action, element);
+      return point(x, window, action, await centreOf(x, window, element));
     default:
       return element[action]();
   }
@@ -56,6 +46,6 @@ export async function act(x: Connection, window: DesktopWindow, deed: Deed): Pro
   await actOn(x, window, element, deed).catch((error: unknown) => {
     throw error instanceof ExpectedError
       ? error
-      : new ExpectedError(`The element did not take it: ${messageOf(error)}`);
+      : new ExpectedError(`The element did not take it: ${messageOf(error)}. Try a click at x and y, then keys.`);
   });
 }

@@ -1,6 +1,6 @@
 // A window's accessibility tree. What is done to an element goes to that element, wherever the focus is.
 import { ExpectedError, messageOf } from '../../../core/errors.ts';
-import type { DesktopWindow, ElementRef, Tree, TreeElement } from '../protocol.ts';
+import type { DesktopWindow, ElementRef, Point, Tree, TreeElement } from '../protocol.ts';
 import type { Connection } from './connection.ts';
 import { type Element, type Rect, xa11y } from './libraries.ts';
 import { pidOf } from './windows.ts';
@@ -9,12 +9,17 @@ const MAX_ELEMENTS = 5000;
 const READ_LIMIT_MS = 10_000;
 /** A title bar or a shadow may count as part of a window. */
 const FRAME_PIXELS = 80;
+const GTK4_ID = /\/a11y\/[\da-f_]{36}$/;
 
 export const isPassword = ({ raw }: Element): boolean => /password/i.test(raw.atspi_role ?? '');
 
+/** GTK 4, known by its ids, may give a password in the clear, from a field that it does not tell from any other. */
+const mayBePassword = (element: Element): boolean =>
+  isPassword(element) || (element.role === 'text_field' && GTK4_ID.test(element.stableId ?? ''));
+
 /** A nameless element goes by its text. */
 const nameOf = (element: Element): string =>
-  isPassword(element) && element.name === element.value ? '' : (element.name ?? '');
+  mayBePassword(element) && element.name === element.value ? '' : (element.name ?? '');
 
 /** A named button holds only its own label and icon, and each look inside takes a round trip. */
 const isLeaf = (element: Element): boolean =>
@@ -51,6 +56,7 @@ function statesOf(element: Element): string[] {
   const { enabled, focused, selected, checked, expanded } = element;
   const states = {
     'password, not read': isPassword(element),
+    'text not read: see a screenshot': mayBePassword(element) && !isPassword(element),
     disabled: !enabled,
     focused,
     selected,
@@ -66,7 +72,7 @@ function statesOf(element: Element): string[] {
 function described(element: Element, path: string[], depth: number): TreeElement | undefined {
   const { role } = element;
   const name = nameOf(element);
-  const value = isPassword(element) ? undefined : (element.value ?? element.numericValue?.toString());
+  const value = mayBePassword(element) ? undefined : (element.value ?? element.numericValue?.toString());
   const isLayout = role === 'group' && !name && !value && element.actions.length === 0;
   return isLayout
     ? undefined
@@ -109,4 +115,12 @@ export async function findElement(
   if (element?.role !== role || nameOf(element) !== name)
     throw new ExpectedError('That element is gone or has changed. Read the tree again.');
   return element;
+}
+
+/** Its middle, within the window. GTK 4 and scaled applications give places that are not the screen's. */
+export async function centreOf(x: Connection, window: DesktopWindow, { bounds, stableId }: Element): Promise<Point> {
+  const [root, rect] = await Promise.all([rootOf(x, window), x.rect(window.id)]);
+  if (!bounds || GTK4_ID.test(stableId ?? '') || !isAt(root.bounds, rect))
+    throw new ExpectedError(`${window.app} does not tell where that element is. Give x and y from a screenshot.`);
+  return { x: bounds.x + (bounds.width >> 1) - rect.x, y: bounds.y + (bounds.height >> 1) - rect.y };
 }

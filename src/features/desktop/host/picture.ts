@@ -14,6 +14,8 @@ const Z_PIXMAP = 2;
 const ALL_PLANES = 0xffffffff;
 const POLL_MS = 30;
 const DRAW_LIMIT_MS = 3000;
+/** From its first stroke. One with an animation never comes to rest. */
+const REST_LIMIT_MS = 300;
 const PNG_OPTIONS = {
   colorType: 2,
   inputColorType: 2,
@@ -57,10 +59,13 @@ async function draw(x: Connection, wanted: DesktopWindow): Promise<Buffer> {
     return { window, blank: await pixels(window) };
   });
   let last = blank;
-  for (const end = Date.now() + DRAW_LIMIT_MS; Date.now() < end; ) {
+  for (let end = Date.now() + DRAW_LIMIT_MS; Date.now() < end; ) {
     await sleep(POLL_MS);
     const next = await pixels(window);
-    if (next.equals(last) && !next.equals(blank)) break;
+    if (!next.equals(blank)) {
+      if (next.equals(last)) break;
+      end = Math.min(end, Date.now() + REST_LIMIT_MS);
+    }
     last = next;
   }
   if (last.equals(blank)) throw new ExpectedError(`${window.app} does not draw its window. It may be busy: try again.`);
