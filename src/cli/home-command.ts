@@ -16,7 +16,7 @@ import { describeWorkspace, isHere, readManifest, type Workspace } from './home/
 import { exportHome, importHome, otherFolder } from './home/move.ts';
 import type { MoveOptions, Result } from './home/mover.ts';
 import { accountOf, counted, named, section, waitsFor } from './home/report.ts';
-import { type Home, keysIn, ownHome, survey } from './home/survey.ts';
+import { entriesIn, type Home, ownHome, survey } from './home/survey.ts';
 import { locate, type Options } from './options.ts';
 
 export interface HomeOptions extends Options, MoveOptions {
@@ -33,6 +33,9 @@ type Action = (home: Home, argument: string, options: HomeOptions & { root: stri
 
 const missing = (workspaces: Workspace[]): Workspace[] => workspaces.filter((each) => !isHere(each));
 
+const countFolders = (top: string): number =>
+  entriesIn(top).filter(({ name }) => !name.startsWith('.') && fs.existsSync(`${path.join(top, name)}/.`)).length;
+
 const ACTIONS: Record<string, Action> = {
   async list(home) {
     const { sessions, workspaces } = survey(home);
@@ -47,8 +50,8 @@ const ACTIONS: Record<string, Action> = {
       ['Identity', Number(fs.existsSync(identityFile(home))), identityFile(home)],
       ['Memories', countMemories(memories), memories],
       ['Project memories', projectMemories.reduce((sum, count) => sum + count, 0), projects],
-      ['Skills', keysIn(skills).length, skills],
-      ['Services', keysIn(servicesFolder(home)).length, servicesFolder(home)],
+      ['Skills', countFolders(skills), skills],
+      ['Services', countFolders(servicesFolder(home)), servicesFolder(home)],
       ['Artifacts', listArtifacts(artifactsFolder(home)).length, artifactsFolder(home)],
       ['Sessions', sessions.length, home.sessions],
     ];

@@ -111,6 +111,7 @@ test('credentials, trust, rules and weights stay behind', async () => {
         [providers.p]\nbase_url = "https://p.example"\nheaders = { X-Org = "LEAKd" }
         [agents.x]\ncommand = "x"\nenv = { K = "LEAKe" }\n[profiles.q.permissions]\nallow = ["run: LEAKf"]`,
       'skills/s/SKILL.md': 'Use LEAK-from-the-env-file',
+      'services/m/service.json': JSON.stringify({ server: servers.a }),
       'skills/s/.env': 'LEAK',
       'skills/s/.git/config': 'LEAK',
       'plugins/p/.mcp.json': JSON.stringify({ mcpServers: servers }),
@@ -218,8 +219,9 @@ test('a killed import leaves whole files, and a repeat finishes it', async () =>
   expect(readTree(path.join(home, 'skills'))).toEqual(readTree(path.join(out, 'skills')));
 });
 
-test('services keep their history, without its hooks', async () => {
-  const { run, base, home } = await setUp({ homeFiles: { 'services/shop/service.json': '{}' } });
+test('services keep their history, without its hooks or their approval', async () => {
+  const manifest = { name: 'shop', description: 'The shop.', kind: 'mcp', server: { command: 'shop' } };
+  const { run, base, home } = await setUp({ homeFiles: { 'services/shop/service.json': JSON.stringify(manifest) } });
   const git = (top, ...args) =>
     execFileSync('git', ['-c', 'user.name=A', '-c', 'user.email=a@example.com', ...args], { cwd: `${top}/services` });
   for (const args of [
@@ -230,8 +232,10 @@ test('services keep their history, without its hooks', async () => {
   ])
     git(home, ...args);
   writeFiles(home, { 'services/.git/hooks/post-commit': 'exit 1' });
+  expect((await run(['services', 'trust', 'shop', '--yes'])).code).toBe(0);
   const out = path.join(base, 'out');
   await run(['home', 'export', out]);
+  expect((await run(['--home', out, 'services'])).stdout).toContain('not approved');
   expect(String(git(out, 'log', '--format=%s'))).toBe('Learn the shop\n');
   expect(String(git(out, 'status', '--short'))).toBe('');
   expect(['hooks', 'config'].filter((name) => fs.existsSync(`${out}/services/.git/${name}`))).toEqual([]);

@@ -73,6 +73,14 @@ export function scrubJsonFile(bytes: Buffer, name: string): { bytes: Buffer; isC
   return { bytes: Buffer.from(`${after}\n`), isChanged: before !== after };
 }
 
+/** Only an MCP service's `server` can hold any. Undefined where it holds none, so that the file stays as it is. */
+export function scrubService(bytes: Buffer, name: string): { bytes: Buffer; isChanged: boolean } | undefined {
+  const manifest = attempt(() => parseJsonFile(new TextDecoder().decode(bytes), name));
+  const server = scrub(manifest?.server ?? null);
+  if (JSON.stringify(server) === JSON.stringify(manifest?.server ?? null)) return undefined;
+  return { bytes: Buffer.from(`${JSON.stringify({ ...manifest, server }, undefined, 2)}\n`), isChanged: true };
+}
+
 /** Those that take no question to the system's credential store. */
 export async function registerOwnSecrets(paths: Paths): Promise<void> {
   const file = userEnvFile(paths);

@@ -10,7 +10,7 @@ import { withLock } from '../../system/lock.ts';
 import { isInside } from '../../system/paths.ts';
 import { makePrivateFolder, readTextIfExists } from '../../system/private-file.ts';
 import { redact } from '../../system/secrets.ts';
-import { scrubJsonFile } from './credentials.ts';
+import { scrubJsonFile, scrubService } from './credentials.ts';
 import { type Content, contentOf, isSame, type Mover, writeContent } from './mover.ts';
 import { entriesIn } from './survey.ts';
 
@@ -38,7 +38,12 @@ export function followed(file: string): string {
 
 function cleanContent(name: string, file: string, mover?: Mover): Content {
   const isSettings = NAMES_PROGRAMS.test(name) && !/^artifacts\/|\/node_modules\//.test(name);
-  const content = { ...contentOf(file), ...(isSettings && scrubJsonFile(fs.readFileSync(file), name)) };
+  const scrubber = isSettings
+    ? scrubJsonFile
+    : /^services\/[^/]+\/service\.json$/.test(name)
+      ? scrubService
+      : undefined;
+  const content = { ...contentOf(file), ...scrubber?.(fs.readFileSync(file), name) };
   if (content.isChanged) mover?.note(`credentials in ${name}`, 'left');
   return content;
 }
