@@ -26,6 +26,7 @@ import { serve } from './serve.mjs';
 import { sessionScenarios } from './sessions.mjs';
 import { sides } from './side-by-side.mjs';
 import { skills } from './skills.mjs';
+import { ssh } from './ssh.mjs';
 import { subagents } from './subagents.mjs';
 import { terminal } from './terminal.mjs';
 import { themes } from './themes.mjs';
@@ -182,6 +183,7 @@ export const scenarios = {
   sandbox,
   themes,
   worktrees,
+  ssh,
   'checkpoints-huge': hugeCheckpoints,
 
   async floor() {

@@ -1,9 +1,11 @@
 // Which models the doctor examines.
+
 import { defaultModel, modelFromProviderKey, resolveModel } from '../config/models.ts';
 import { withKey } from '../config/servers.ts';
 import type { Settings } from '../config/settings.ts';
 import { ExpectedError } from '../core/errors.ts';
 import { isHttpModel, type ModelSpec } from '../core/model.ts';
+import { viaSsh } from '../core/ssh-target.ts';
 import { loadPlace } from './place.ts';
 
 export interface ModelUse {
@@ -64,7 +66,8 @@ export async function modelsFound(settings: Settings): Promise<{ uses: ModelUse[
   const byServer = new Map<string, ModelUse>();
   for (const { name } of models) {
     const model = resolveModel(settings, name);
-    if (isHttpModel(model) && !byServer.has(model.baseUrl)) byServer.set(model.baseUrl, { name, model, roles: [] });
+    const address = isHttpModel(model) && viaSsh(model.baseUrl, model.ssh?.target);
+    if (address && !byServer.has(address)) byServer.set(address, { name, model, roles: [] });
   }
   return { uses: [...byServer.values()], hints };
 }

@@ -95,6 +95,9 @@ export async function* doctorSections(options: DoctorOptions): AsyncGenerator<Se
   if (settings.desktop.isOn)
     yield { title: 'Desktop control', isOptional: true, checks: [settled('desktop', judgeDesktop(settings))] };
   const uses = await modelsInUse(settings, options);
+  if ([...settings.providers.values()].some(({ ssh }) => ssh)) {
+    yield* (await import('./doctor-ssh.ts')).sshSections(settings, uses, options.isMainOnly);
+  }
   if (!uses.some(({ roles }) => roles.includes('main'))) {
     yield { title: 'Models', checks: [settled('model', await withoutMain(settings, uses))] };
   }

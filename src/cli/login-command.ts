@@ -28,6 +28,12 @@ const askInPlainLines: Ask = async (question) =>
   (await import('../frontends/tui/plain/question.ts')).askInPlainLines(question);
 const askOnTerminal: Ask = async (question) => (await import('./login-prompt.tsx')).askOnTerminal(question);
 
+/** Undefined without a terminal. */
+export function terminalAsk({ preferences }: Settings): Ask | undefined {
+  if (!process.stdin.isTTY) return undefined;
+  return wantsPlainLines(preferences) ? askInPlainLines : askOnTerminal;
+}
+
 function table(statuses: KeyStatus[]): string {
   const width = Math.max(...statuses.map(({ provider }) => provider.length));
   const rows = statuses.map(({ provider, origin, stored }) => {
@@ -70,11 +76,10 @@ export async function runLogin(
   const print = (data: unknown, text?: string): void => {
     if (options.json || text) process.stdout.write(`${options.json ? JSON.stringify(data) : inert(text ?? '')}\n`);
   };
-  const ask = wantsPlainLines(settings.preferences) ? askInPlainLines : askOnTerminal;
   const login: Login = {
     settings,
     usesDeviceCode: options.deviceCode,
-    ask: process.stdin.isTTY ? ask : undefined,
+    ask: terminalAsk(settings),
     notify: (level, text) => process[level === 'info' && !options.json ? 'stdout' : 'stderr'].write(`${inert(text)}\n`),
   };
   const named = typed && !options.remove ? providerNamed(settings, typed) : undefined;

@@ -8,16 +8,13 @@ import type { Transfer } from '../system/download-place.ts';
 import { modelsFolder } from '../system/download-store.ts';
 import { tildePath } from '../system/paths.ts';
 import { EXIT, onNextInterrupt } from './exit.ts';
+import type { ModelsOptions, Perform } from './models-command-job.ts';
 import { defaultGguf, resolveGguf } from './models-command-names.ts';
 import { columns, type Output, print, progressDisplay } from './models-command-output.ts';
 import { serve, serverStatus, stop } from './models-command-serve.ts';
 import { findDownload, listDownloads, removeDownload } from './models-command-store.ts';
-import { locate, type Options } from './options.ts';
+import { locate } from './options.ts';
 import { loadPlace } from './place.ts';
-
-export interface ModelsOptions extends Options {
-  port?: string;
-}
 
 type Action = (settings: Settings, args: string[], transfer: Transfer, options: ModelsOptions) => Promise<Output>;
 
@@ -73,14 +70,19 @@ const ACTIONS: Record<string, Action> = {
   stop: ({ paths }) => stop(paths),
 };
 
+const perform: Perform = (settings, { action, args, options }, transfer) =>
+  (ACTIONS[action] as Action)(settings, args, transfer, options);
+
 /** Returns the exit code. */
 export async function runModels(action: string, args: string[], options: ModelsOptions): Promise<number> {
+  if (options.relay) return (await import('./models-command-relay.ts')).relay(perform);
   const { settings } = await loadPlace(locate(options));
   const control = new AbortController();
   const onProgress = progressDisplay();
   onNextInterrupt(() => control.abort());
   try {
-    const work = (ACTIONS[action] as Action)(settings, args, { onProgress, signal: control.signal }, options);
+    const run = options.host === undefined ? perform : (await import('./models-command-remote.ts')).performOnHost;
+    const work = run(settings, { action, args, options }, { onProgress, signal: control.signal });
     print(await work.finally(() => onProgress(undefined)), options.json);
     return EXIT.completed;
   } catch (error) {

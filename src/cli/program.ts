@@ -105,12 +105,23 @@ function addModelCommands(program: Command, exit: (code: number) => void): void 
     const { runModels } = await import('./models-command.ts');
     exit(await runModels(action.name(), action.args, action.optsWithGlobals()));
   });
-  add('list', 'list the downloaded models, and the server').allowExcessArguments();
+  add('list', 'list the downloaded models, and the server')
+    .allowExcessArguments()
+    .addOption(new Option('--relay').hideHelp())
+    .parent?.option('--host <NAME>', 'do it on another machine, over SSH');
   add('search <WORDS...>', 'search Hugging Face for GGUF models, or show those of OWNER/REPO');
   add('pull [MODEL]', 'download a model (by default the one that suits this machine)');
   add('rm <MODEL...>', 'delete downloaded models');
   add('serve [MODEL]', 'keep a model running in llama-server').option('--port <PORT>', 'in place of 9931');
   add('stop', 'stop that server');
+  const addSsh = addGroup(program, 'ssh', 'log in to, or forget, a machine that has models', async (action) => {
+    const { runSsh } = await import('./ssh-command.ts');
+    exit(await runSsh(action.name(), action.args[0] ?? '', action.optsWithGlobals()));
+  });
+  addSsh('login <HOST>', 'confirm its key, and store its password if it wants one')
+    .option('--fingerprint <SHA256>', 'trust a new host only if it has this key')
+    .option('--password-stdin', 'read the password from standard input');
+  addSsh('forget <HOST>', 'remove its pinned key and its stored password');
 }
 
 /** Parses `argv` and runs its command. Returns the exit code. */

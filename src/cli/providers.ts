@@ -1,5 +1,6 @@
 import type { HttpModel, ModelSpec, Provider } from '../core/model.ts';
 import type { Paths } from '../system/paths.ts';
+import type { Person } from './ssh-provider.ts';
 
 const PARSES_EVERY_CALL = ['api.anthropic.com', 'api.openai.com', 'chatgpt.com'];
 
@@ -9,7 +10,12 @@ async function keyedProvider(spec: HttpModel): Promise<Provider> {
   return (await import('../providers/text-calls/provider.ts')).withTextCalls(provider, spec.name);
 }
 
-export async function loadProvider(spec: ModelSpec, paths: Paths, maxRetries: number): Promise<Provider> {
+export async function loadProvider(
+  spec: ModelSpec,
+  paths: Paths,
+  maxRetries: number,
+  person?: Person,
+): Promise<Provider> {
   if (spec.wire === 'embedded') {
     const { createEmbeddedProvider } = await import('../providers/embedded/provider.ts');
     return createEmbeddedProvider(spec, paths);
@@ -18,5 +24,6 @@ export async function loadProvider(spec: ModelSpec, paths: Paths, maxRetries: nu
   const provider = spec.fetchKey
     ? (await import('./login-provider.ts')).withFetchedKey(spec, keyedProvider)
     : await keyedProvider(spec);
-  return (await import('../providers/retry.ts')).withRetries(provider, { maxRetries });
+  const reached = spec.ssh ? (await import('./ssh-provider.ts')).overSsh(spec.ssh, provider, person) : provider;
+  return (await import('../providers/retry.ts')).withRetries(reached, { maxRetries });
 }

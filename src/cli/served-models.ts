@@ -1,4 +1,5 @@
 // The models of running servers: those at the usual addresses, and those that the settings name.
+
 import { urlOf } from '../config/endpoint.ts';
 import type { ModelEntry } from '../config/models.ts';
 import { endpointOf, providerServer, quickStartServer, type Server, serverAt } from '../config/servers.ts';
@@ -6,6 +7,7 @@ import type { Settings } from '../config/settings.ts';
 import { addressesToSearch, USUAL_SERVERS, usualServer } from '../config/usual-servers.ts';
 import { UsageError } from '../core/errors.ts';
 import type { ServerKind } from '../core/model.ts';
+import { viaSsh } from '../core/ssh-target.ts';
 import { inert } from '../core/text.ts';
 import { presetFor } from '../providers/presets.ts';
 import { isHostedService } from '../providers/servers/hosts.ts';
@@ -37,11 +39,19 @@ function merit({ id, isLoaded, takesTools }: ServedModel): number {
 const bestFirst = <T extends ServedModel>(models: T[]): T[] =>
   models.filter(({ isRemote }) => !isRemote).sort((a, b) => merit(b) - merit(a));
 
-function detailOf({ contextWindow, isLoaded }: ServedModel, { kind, baseUrl = '' }: ServerReport): string {
+function detailOf(
+  { contextWindow, isLoaded }: ServedModel,
+  { kind, baseUrl = '' }: ServerReport,
+  { ssh }: Server,
+): string {
   const label = [...USUAL_SERVERS.values()].find((usual) => usual.kind === kind)?.label;
   const window =
     contextWindow && `${contextWindow < 1024 ? contextWindow : `${Math.round(contextWindow / 1024)}k`} window`;
-  return [[label, new URL(baseUrl).host].filter(Boolean).join(' at '), window, isLoaded && 'loaded']
+  return [
+    [label, viaSsh(new URL(baseUrl).host, ssh?.target)].filter(Boolean).join(' at '),
+    window,
+    isLoaded && 'loaded',
+  ]
     .filter(Boolean)
     .join(', ');
 }
@@ -73,7 +83,8 @@ function sourcesOf(settings: Settings): Source[] {
     return isShort ? { server, prefix: name, kind: short?.server?.kind } : { server };
   });
   const own = [...configured, ...ofRun.map((server) => ({ server }))].map((source) => ({ ...source, isOwn: true }));
-  const addressOf = ({ server }: Source): string => server.baseUrl.replace('//localhost', '//127.0.0.1');
+  const addressOf = ({ server }: Source): string =>
+    viaSsh(server.baseUrl.replace('//localhost', '//127.0.0.1'), server.ssh?.target);
   const all = [...own, ...usual];
   return all.filter((source, index) => all.findIndex((other) => addressOf(other) === addressOf(source)) === index);
 }
@@ -85,7 +96,8 @@ export async function findServedModels(settings: Settings): Promise<{ models: Mo
     sourcesOf(settings).map(async ({ server, prefix, kind, isOwn }) => {
       const report = await inspect({ ...server, server: kind && { kind, otherUrls: [] } }, SEARCH_MS);
       if (!report.kind && !isOwn) return [];
-      const where = `at ${new URL(server.baseUrl).host}`;
+      const where = `at ${viaSsh(new URL(server.baseUrl).host, server.ssh?.target)}`;
+      if (server.ssh && !report.baseUrl) hints.push(`${prefix} does not answer ${where}. oxbow doctor says why.`);
       // A mere list is no reason to have the user unlock their credential store.
       if (report.wantsKey && server.fetchKey && prefix) {
         hints.push(`${prefix} shows its models once its stored key is in use: /model ${prefix}:ID`);
@@ -98,7 +110,7 @@ export async function findServedModels(settings: Settings): Promise<{ models: Mo
       return report.models.map((model) => ({
         ...model,
         name: isShort ? `${prefix}:${model.id}` : `${model.id}@${urlOf(server)}`,
-        detail: detailOf(model, report),
+        detail: detailOf(model, report, server),
       }));
     }),
   );
@@ -111,7 +123,7 @@ export async function modelsOfServer(server: Server): Promise<{ models: ModelEnt
   if (!report.baseUrl && !isHostedService(server)) {
     throw new UsageError(`Nothing answers at ${server.baseUrl}. Check that the server is running, and its URL.`);
   }
-  const models = bestFirst(report.models).map((model) => ({ name: model.id, detail: detailOf(model, report) }));
+  const models = bestFirst(report.models).map((model) => ({ name: model.id, detail: detailOf(model, report, server) }));
   return { models, wantsKey: report.wantsKey || !report.baseUrl };
 }
 

@@ -1,10 +1,12 @@
 // Named agents: their files are found and read as Markdown commands are.
+
 import { listModels, resolveModel } from '../config/models.ts';
 import { isRole } from '../config/roles.ts';
 import type { Settings } from '../config/settings.ts';
 import { attempt, ExpectedError, messageOf } from '../core/errors.ts';
 import { isHttpModel, type ModelSpec } from '../core/model.ts';
 import { pluginVariables } from '../core/plugin.ts';
+import { viaSsh } from '../core/ssh-target.ts';
 import { oneLine } from '../core/text.ts';
 import { foldName } from '../core/tool.ts';
 import { type Entry, readDocument } from '../features/skills/catalogue.ts';
@@ -21,7 +23,8 @@ export interface ModelChoice {
 const FAMILY = /^(sonnet|opus|haiku|fable)\b/i;
 const MAX_NAMES_CHARS = 1500;
 
-const serverOf = (spec: ModelSpec): string | undefined => (isHttpModel(spec) ? spec.baseUrl : undefined);
+const serverOf = (spec: ModelSpec): string | undefined =>
+  isHttpModel(spec) ? viaSsh(spec.baseUrl, spec.ssh?.target) : undefined;
 
 /** A project's file needs no trust, so it must not send the conversation to a place that the user has not chosen. */
 export function chooseModel(written: string, { source }: Entry, settings: Settings, main: ModelSpec): ModelChoice {

@@ -1,4 +1,5 @@
 // A subagent is one more session on the engine, made of its parent's parts wherever those carry a right.
+
 import type { ActiveModel } from '../agent/active-model.ts';
 import { Agent, type AgentOptions } from '../agent/agent.ts';
 import type { Settings } from '../config/settings.ts';
@@ -7,6 +8,7 @@ import type { Feature } from '../core/feature.ts';
 import type { Effect, Mode } from '../core/permission.ts';
 import type { Notify } from '../core/question.ts';
 import type { SessionEvent } from '../core/session.ts';
+import { viaSsh } from '../core/ssh-target.ts';
 import { instructionsFeature } from '../features/instructions/index.ts';
 import type { McpServers } from '../features/mcp/servers.ts';
 import type { Library } from '../features/skills/library.ts';
@@ -154,7 +156,7 @@ export function parentOf(session: ParentSession): Parent {
           `${spec.label} cannot be a subagent: Oxbow could not hold it to this session's rights.`,
         );
       }
-      return { key: spec.baseUrl, slots: spec.slots ?? traits.slots };
+      return { key: viaSsh(spec.baseUrl, spec.ssh?.target), slots: spec.slots ?? traits.slots };
     },
     mayWrite() {
       const { plan, permission } = session.agentOptions().mode();

@@ -26,6 +26,7 @@ import { actionCommands } from './commands/run-actions.ts';
 import { Conversation } from './conversation.ts';
 import { loadPlace, type Place } from './place.ts';
 import { activate, RoleModels } from './role-models.ts';
+import type { Person } from './ssh-provider.ts';
 import { WorkspaceMcp } from './workspace-mcp.ts';
 
 /** `dispose` is synchronous, since it also runs while the process exits. */
@@ -99,6 +100,10 @@ export class Workbench implements Session {
     return this.options.isInteractive;
   }
 
+  get #person(): Person {
+    return { ask: this.isInteractive ? this.ask : undefined, notify: this.notify };
+  }
+
   get isOpen(): boolean {
     return this.#conversation !== undefined;
   }
@@ -123,7 +128,7 @@ export class Workbench implements Session {
   /** By its role, or by its name. */
   readonly modelFor = (name: string): ActiveModel => {
     if (!this.model) throw new ExpectedError('No model is chosen yet. /model chooses one.');
-    return this.#roleModels.of(name, this.model, this.place);
+    return this.#roleModels.of(name, this.model, this.place, this.#person);
   };
 
   events(signal?: AbortSignal): AsyncIterable<SessionEvent> {
@@ -276,7 +281,7 @@ export class Workbench implements Session {
 
   useModel(spec: ModelSpec | undefined): void {
     this.model?.dispose();
-    this.model = spec && activate(spec, this.place);
+    this.model = spec && activate(spec, this.place, this.#person);
     this.#conversation?.announce();
     this.#warmUpSoon();
   }

@@ -1,6 +1,8 @@
 // Storing and removing providers' keys, for `oxbow login`, `/login` and the first run.
+
 import { ExpectedError, UsageError } from '../core/errors.ts';
 import type { Choice } from '../core/question.ts';
+import { viaSsh } from '../core/ssh-target.ts';
 import { registerSecret } from '../system/secrets.ts';
 import { KeyringError, removeSecret, saveSecret } from '../system/secrets-store.ts';
 import { WORKSPACE_CONFIG } from './config-file.ts';
@@ -64,6 +66,12 @@ function ownUrl({ layers, providers }: Settings, name: string): string {
   return own?.base_url ?? (builtInProviders().get(name) ?? providers.get(name))?.base_url ?? '';
 }
 
+/** The same holds for the machine that its address is on. */
+function ownSshTarget({ layers, providers }: Settings, name: string): string | undefined {
+  const own = mergeLayers(layers.filter(({ origin }) => origin !== WORKSPACE_CONFIG)).providers?.[name];
+  return (own ?? builtInProviders().get(name) ?? providers.get(name))?.ssh;
+}
+
 /** Stores `key` for the host of `url`. Undefined when the user backs out. */
 export async function storeKey(
   { settings, ask, notify, signal }: Login,
@@ -71,7 +79,8 @@ export async function storeKey(
   key: string,
   url: string = ownUrl(settings, name),
 ): Promise<SavedKey | undefined> {
-  const host = originOf(url);
+  const ssh = ownSshTarget(settings, name);
+  const host = viaSsh(originOf(url), ssh);
   const provider = settings.providers.get(name);
   const what = provider?.sign_in ? 'sign-in' : 'key';
   const save = (inFile: boolean): ReturnType<typeof saveSecret> =>
@@ -94,7 +103,10 @@ export async function storeKey(
   const { store, place, hasNoKeyring } = saved;
   const why = hasNoKeyring ? 'There is no system credential store here. ' : '';
   const how = store === 'file' ? ', which only you can read but is not encrypted' : '';
-  notify('info', `${why}Saved the ${what} for ${name} (${new URL(host).host}) in ${place}${how}.`);
+  notify(
+    'info',
+    `${why}Saved the ${what} for ${name} (${viaSsh(new URL(originOf(url)).host, ssh)}) in ${place}${how}.`,
+  );
   const stronger = provider && keyVariable(settings, provider);
   if (stronger) {
     notify('warning', `${stronger.name} is set in ${stronger.source.origin}, which wins. Remove it to use this key.`);
@@ -133,7 +145,7 @@ export async function keepKey(login: Login, name: string, key: string): Promise<
 function providerChoice(settings: Settings, name: string): Choice {
   const { label = name, sign_in } = settings.providers.get(name) ?? {};
   const url = originOf(ownUrl(settings, name));
-  const host = url ? new URL(url).host : 'your own address';
+  const host = url ? viaSsh(new URL(url).host, ownSshTarget(settings, name)) : 'your own address';
   const origin = keyOrigin(settings, name);
   if (sign_in) return { id: name, label, detail: origin ? 'signed in' : 'sign in with your plan' };
   const input = { prompt: `API key for ${url ? host : label}`, secret: true };

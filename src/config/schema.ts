@@ -2,6 +2,7 @@ import * as z from 'zod/mini';
 import { AUTH_STYLES, EFFORTS, TOOL_SETS, WIRES } from '../core/model.ts';
 import { PERMISSION_MODES, type Rule } from '../core/permission.ts';
 import { ruleFault } from '../core/rule.ts';
+import { parseSshTarget, SSH_TARGET_FORM } from '../core/ssh-target.ts';
 import { DENSITIES } from '../core/theme-service.ts';
 import { parseUrl } from './endpoint.ts';
 
@@ -60,6 +61,10 @@ const provider = () =>
   z.strictObject(
     {
       base_url: key(url(), "The server's URL. Only a built-in provider can do without."),
+      ssh: key(
+        text().check(z.refine((given) => parseSshTarget(given) !== undefined, SSH_TARGET_FORM)),
+        'The machine to reach it through, over SSH. `base_url` is then as that machine sees it.',
+      ),
       api_key_env: key(
         matching(/^[A-Z_][A-Z0-9_]*$/, 'the name of a variable, in capitals, and never the key itself'),
         'The variable that holds the key. It wins over a key from `oxbow login`.',

@@ -1,5 +1,6 @@
 import { ExpectedError, UsageError } from '../core/errors.ts';
 import type { HttpModel } from '../core/model.ts';
+import { viaSsh } from '../core/ssh-target.ts';
 import { tildePath } from '../system/paths.ts';
 import type { StoredSecret } from '../system/secrets-store.ts';
 import { deploymentIn, type Endpoint, endpointAt, isSameApi, parseUrl } from './endpoint.ts';
@@ -9,7 +10,7 @@ import type { QuickStart } from './quick-start.ts';
 import type { Settings } from './settings.ts';
 
 /** An endpoint with the key that is meant for it. This file alone pairs the two. */
-export type Server = Endpoint & Pick<HttpModel, 'apiKey' | 'fetchKey' | 'signIn' | 'headers' | 'server'>;
+export type Server = Endpoint & Pick<HttpModel, 'apiKey' | 'fetchKey' | 'signIn' | 'headers' | 'server' | 'ssh'>;
 
 interface Variable {
   name: string;
@@ -56,7 +57,8 @@ export const originOf = (url: string): string => parseUrl(url)?.origin ?? '';
 /** The provider's stored key, unless the settings have moved the provider to another host since. */
 export function storedKey({ secrets, providers }: Settings, name: string): StoredSecret | undefined {
   const stored = secrets.get(keyName(name));
-  return stored && stored.audience === originOf(providers.get(name)?.base_url ?? '') ? stored : undefined;
+  const { base_url = '', ssh } = providers.get(name) ?? {};
+  return stored?.audience === viaSsh(originOf(base_url), ssh) ? stored : undefined;
 }
 
 /** Where the key of the provider `name` comes from, for the user. Undefined when it has none. */
@@ -94,7 +96,7 @@ function missingKey({ secrets, paths }: Settings, name: string, provider: Provid
     );
   }
   return new UsageError(
-    `The stored key of ${name} is for ${audience}, so it is not sent to ${originOf(base_url)}. ` +
+    `The stored key of ${name} is for ${audience}, so it is not sent to ${viaSsh(originOf(base_url), provider.ssh)}. ` +
       `If your own config.toml names that address, run oxbow login ${name} again${sign_in ? '' : `; otherwise ${byVariable}`}.`,
   );
 }
@@ -118,7 +120,7 @@ function keyFrom(stored: StoredSecret, name: string): Pick<Server, 'apiKey' | 'f
 }
 
 export function providerServer(settings: Settings, name: string, provider: ProviderSettings): Server {
-  const { api_key_env, bearer_env, sign_in, wire, headers } = provider;
+  const { api_key_env, bearer_env, sign_in, wire, headers, ssh } = provider;
   const key = keyVariable(settings, provider);
   const stored = key ? undefined : storedKey(settings, name);
   const url = providerUrl(settings, provider);
@@ -130,6 +132,7 @@ export function providerServer(settings: Settings, name: string, provider: Provi
     apiKey: key && checkedKey(key.value, `${key.name} in ${key.source.origin}`),
     ...(stored && (sign_in ? tokenFrom(settings, stored, name) : keyFrom(stored, name))),
     headers,
+    ...(ssh && { ssh: { target: ssh, paths: settings.paths } }),
   };
 }
 
@@ -159,7 +162,7 @@ export function serverAt(settings: Settings, endpoint: Endpoint): Server {
   }
   for (const [name, provider] of providers) {
     const isUsable = keyOrigin(settings, name) || !(provider.api_key_env || provider.sign_in);
-    if (isUsable && isHere(providerUrl(settings, provider), provider.wire)) {
+    if (isUsable && !provider.ssh && isHere(providerUrl(settings, provider), provider.wire)) {
       return { ...providerServer(settings, name, provider), ...route };
     }
   }

@@ -1,5 +1,6 @@
 import { UsageError } from '../core/errors.ts';
 import type { Ask } from '../core/question.ts';
+import { viaSsh } from '../core/ssh-target.ts';
 import { inert } from '../core/text.ts';
 import { isExpected } from '../system/log.ts';
 import { parseConfig } from './config-file.ts';
@@ -21,7 +22,7 @@ function keyRoutes({ providers }: Settings, config: Config): string[] {
   return Object.entries(config.providers ?? {}).flatMap(([name, own]) => {
     const provider = overlaid(providers.get(name), own);
     const keys = keyEnvsOf(provider).join(' or ');
-    return keys && provider.base_url ? `It can send your ${keys} to ${provider.base_url}` : [];
+    return keys && provider.base_url ? `It can send your ${keys} to ${viaSsh(provider.base_url, provider.ssh)}` : [];
   });
 }
 

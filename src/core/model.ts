@@ -34,6 +34,12 @@ export type ServerKind = 'vllm' | 'llama-server' | 'lm-studio' | 'ollama';
 export const WIRES = ['chat', 'responses', 'anthropic'] as const;
 export const AUTH_STYLES = ['bearer', 'x-api-key', 'api-key'] as const;
 
+/** The machine through which a server is reached, and Oxbow's folders, which hold its pinned key and its password. */
+export interface SshRoute {
+  target: string;
+  paths: Record<'config' | 'data' | 'cache', string>;
+}
+
 export interface HttpModel extends ModelBase {
   wire: (typeof WIRES)[number];
   /** The server's id for the model. */
@@ -51,6 +57,8 @@ export interface HttpModel extends ModelBase {
   /** The most that the model can write, by the catalogue. */
   listedOutputTokens?: number;
   headers?: Record<string, string>;
+  /** With this, `baseUrl` is the address as that machine sees it. */
+  ssh?: SshRoute;
   /** What a short name such as `ollama:ID` expects at `baseUrl`, and where else such a server may be. */
   server?: { kind: ServerKind; otherUrls: string[] };
 }

@@ -1,8 +1,10 @@
 // Turns what a server says about a failure into a ProviderError that a user can act on.
+
 import type { IncomingHttpHeaders } from 'node:http';
 import { type OverflowSizes, ProviderError, type ProviderFailure } from '../core/errors.ts';
 import { isJsonObject, type Json, parseJson } from '../core/json.ts';
 import type { HttpModel } from '../core/model.ts';
+import { viaSsh } from '../core/ssh-target.ts';
 import { oneLine } from '../core/text.ts';
 import { redact } from '../system/secrets.ts';
 import { overflowSizes, TOO_MANY_BYTES, TOO_MANY_TOKENS } from './overflow.ts';
@@ -115,7 +117,7 @@ function shownUrl(url: URL): string {
 }
 
 export function hostOf(model: HttpModel): string {
-  return new URL(model.baseUrl).host;
+  return viaSsh(new URL(model.baseUrl).host, model.ssh?.target);
 }
 
 const says = (body: string, phrases: string[]): boolean => new RegExp(phrases.join('|'), 'i').test(body);

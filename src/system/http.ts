@@ -1,8 +1,10 @@
 // Every HTTP request that Oxbow makes. It is built on node:http, since `fetch` costs some 100 ms and 13 MB more,
 // and gives up on a server that is silent for five minutes.
+
 import http, { type IncomingMessage } from 'node:http';
 import type { SecureContext } from 'node:tls';
 import { codeOf } from '../core/errors.ts';
+import type { SshRoute } from '../core/model.ts';
 import { NetworkError, networkError } from './http-error.ts';
 import { AGENT_OPTIONS, CONNECT_TIMEOUT_MS, type Route } from './http-route.ts';
 
@@ -16,6 +18,8 @@ export interface HttpOptions {
   followRedirects?: boolean;
   /** It connects to none but these, on a connection of its own. A proxy looks the name up by itself. */
   addresses?: string[];
+  /** The request leaves from that machine, and takes no proxy. */
+  ssh?: SshRoute;
 }
 
 const MAX_REDIRECTS = 10;
@@ -35,7 +39,8 @@ export async function isProxied(url: URL): Promise<boolean> {
   return mayProxy(url) && (await import('./http-proxy.ts')).proxyFor(url) !== undefined;
 }
 
-async function routeTo(url: URL, addresses?: string[]): Promise<Route> {
+async function routeTo(url: URL, { addresses, ssh, signal }: HttpOptions): Promise<Route> {
+  if (ssh) return (await import('./ssh/tunnel.ts')).tunnelRoute(url, ssh, signal);
   const proxied = mayProxy(url) && (await import('./http-proxy.ts')).proxyRoute(url, widerTrust);
   if (proxied) return proxied;
   if (addresses) return (await import('./http-pinned.ts')).pinnedRoute(url, addresses);
@@ -96,6 +101,8 @@ function exchange(url: URL, options: HttpOptions, { agent, proxy }: Route): Prom
     });
     request.on('error', (error) => {
       clearTimeout(connecting);
+      // A tunnel says why it broke, where node:http would tell the reader only "aborted".
+      if (error instanceof NetworkError) response?.destroy(error);
       if (request.reusedSocket && ['ECONNRESET', 'EPIPE'].includes(codeOf(error) ?? '')) resolve(undefined);
       else reject(error);
     });
@@ -113,7 +120,7 @@ function exchange(url: URL, options: HttpOptions, { agent, proxy }: Route): Prom
 async function send(url: URL, options: HttpOptions): Promise<IncomingMessage> {
   for (;;) {
     const trustUsed = widerTrust;
-    const route = await routeTo(url, options.addresses);
+    const route = await routeTo(url, options);
     try {
       const response = await exchange(url, options, route);
       if (response) return response;

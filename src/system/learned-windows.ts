@@ -1,8 +1,10 @@
 // Windows that only an overflow error has shown, kept so that the next session does not run into it again.
+
 import path from 'node:path';
 import { messageOf } from '../core/errors.ts';
 import { type JsonObject, objectAt, parseJson } from '../core/json.ts';
 import type { ModelSpec } from '../core/model.ts';
+import { viaSsh } from '../core/ssh-target.ts';
 import { debug } from './log.ts';
 import type { Paths } from './paths.ts';
 import { readTextIfExists, writePrivateFile } from './private-file.ts';
@@ -22,7 +24,7 @@ export function windowMemory(paths: Paths, spec: ModelSpec): WindowMemory {
     if (spec.wire === 'embedded') return spec.source;
     if (spec.wire === 'acp') return spec.name;
     const { origin, pathname } = new URL(spec.baseUrl);
-    return `${origin}${pathname} ${spec.id}`;
+    return `${viaSsh(origin + pathname, spec.ssh?.target)} ${spec.id}`;
   }
   /** It is only a cache: without it, the window is learned again. */
   function attempt<T>(action: () => T): T | undefined {

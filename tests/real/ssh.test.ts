@@ -1,16 +1,15 @@
 // The REPL through a real sshd on loopback, with keys and settings that are made for the test.
-import { execFileSync, spawn } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import fs from 'node:fs';
-import os from 'node:os';
-import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { BIN, setUp } from '../support/cli.ts';
-import { tempFolder, writeFiles } from '../support/folders.ts';
+import { writeFiles } from '../support/folders.ts';
 import { gate } from '../support/model-server.ts';
 import { startListening } from '../support/rpc.ts';
 import { ctrl, startRepl } from '../support/terminal.ts';
 import { until } from '../support/until.ts';
-import { freePort, serverProgram } from './support/servers.ts';
+import { startSshd } from './support/ssh.ts';
+import { USER } from './support/sshd.mjs';
 
 function start(program, args) {
   const child = spawn(program, args, { env: { PATH: '/usr/bin:/bin' } });
@@ -18,44 +17,16 @@ function start(program, args) {
   return child;
 }
 
-const IS_ROOT = process.getuid() === 0;
-const USER = IS_ROOT ? 'guest' : os.userInfo().username;
-
-/** As root, sshd would want an account and a folder of the system's. In namespaces of its own it is a plain user. */
-function asOrdinaryUser(folder) {
-  if (!IS_ROOT) return [];
-  writeFiles(folder, { passwd: `${USER}:x:1000:1000::${folder}:/bin/sh\n` });
-  const script = `mount --bind ${folder}/passwd /etc/passwd && exec unshare --map-user=1000 --map-group=1000 "$@"`;
-  return ['unshare', '--mount', 'sh', '-c', script, 'sh'];
-}
-
 /** Logins find `world`'s host. `env` is that of a client, whose `ssh` reads no file of the user's. */
-async function startSshd(world) {
-  const sshd = await serverProgram('sshd');
-  const beside = (name) => [path.join(path.dirname(sshd), name)].find(fs.existsSync) ?? `/usr/bin/${name}`;
-  const folder = tempFolder();
-  const at = (name) => path.join(folder, name);
-  const port = await freePort();
-  for (const key of ['host', 'user']) execFileSync(beside('ssh-keygen'), ['-qt', 'ed25519', '-N', '', '-f', at(key)]);
-  writeFiles(folder, {
-    known: `[127.0.0.1]:${port} ${fs.readFileSync(at('host.pub'))}`,
-    sshd_config: `ListenAddress 127.0.0.1:${port}\nHostKey ${at('host')}\nAuthorizedKeysFile ${at('user.pub')}
-StrictModes no\nPidFile none\nPermitUserRC no\n`,
+async function startHostSshd(world) {
+  const { at, beside, port, knownLine } = await startSshd();
+  writeFiles(at('.'), {
+    known: knownLine(),
     config: `IdentityFile ${at('user')}\nIdentityAgent none\nUserKnownHostsFile ${at('known')}\nBatchMode yes\n`,
     'bin/ssh': `#!/bin/sh\necho $$ > ${at('pid')}\nexec ${beside('ssh')} -F ${at('config')} "$@"\n`,
     'bin/oxbow': `#!/bin/sh\nOXBOW_HOME=${world.home} exec ${process.execPath} ${BIN} "$@"\n`,
   });
   for (const name of ['ssh', 'oxbow']) fs.chmodSync(at(`bin/${name}`), 0o755);
-  let log = '';
-  const options = ['-o', `SetEnv=HOME=${folder} PATH=${at('bin')}:/usr/bin:/bin`];
-  const [program, ...args] = [...asOrdinaryUser(folder), sshd, '-De', '-f', at('sshd_config'), ...options];
-  start(program, args).stderr.on('data', (text) => {
-    log += text;
-  });
-  await until(
-    () => log.includes('Server listening'),
-    () => log,
-  );
   return {
     at,
     address: `ssh://${USER}@127.0.0.1:${port}`,
@@ -68,7 +39,7 @@ test('a turn outlives a cut SSH link, and a forwarded socket leads to it too', a
   const steps = [{ text: ['First part.\n\n', rest.closed, 'Second part.'] }, { text: ['Endless.\n\n', gate().closed] }];
   const world = await setUp({ steps });
   const host = await startListening(world);
-  const { at, address, env } = await startSshd(world);
+  const { at, address, env } = await startHostSshd(world);
   const first = startRepl(world, ['Tell me', '--connect', address], { env });
   await first.waitFor('First part.');
   process.kill(Number(fs.readFileSync(at('pid'), 'utf8')), 'SIGKILL');

@@ -64,7 +64,7 @@ export async function setUp(bench: Workbench): Promise<void> {
 
 async function pickModel(bench: Workbench, role: Role): Promise<string | undefined> {
   const current = bench.model?.spec;
-  const currentAtUrl = current?.wire === 'chat' && `${current.id}@${current.baseUrl}`;
+  const currentAtUrl = current?.wire === 'chat' && !current.ssh && `${current.id}@${current.baseUrl}`;
   const own = bench.place.settings.roles[role];
   const isMain = role === 'main';
   const entries = [

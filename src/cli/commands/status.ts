@@ -3,6 +3,7 @@
 import type { Display } from '../../core/display.ts';
 import type { ModelSpec } from '../../core/model.ts';
 import { MODE_MEANINGS } from '../../core/permission.ts';
+import { viaSsh } from '../../core/ssh-target.ts';
 import { formatCount } from '../../core/text.ts';
 import { tildePath } from '../../system/paths.ts';
 import type { Workbench } from '../workbench.ts';
@@ -10,7 +11,7 @@ import { spendingRows } from './spending.ts';
 
 function whereItRuns(spec: ModelSpec): string {
   if (spec.wire === 'acp') return `${spec.command}, another agent, outside Oxbow’s sandbox`;
-  return spec.wire === 'embedded' ? 'this computer, embedded' : new URL(spec.baseUrl).origin;
+  return spec.wire === 'embedded' ? 'this computer, embedded' : viaSsh(new URL(spec.baseUrl).origin, spec.ssh?.target);
 }
 
 export async function showStatus(bench: Workbench): Promise<Display> {

@@ -127,7 +127,7 @@ export function startFix(subject: HttpSubject): Fix | undefined {
   const { model } = subject;
   const { port } = new URL(model.baseUrl);
   const kind = model.server?.kind ?? USUAL_PORTS[port];
-  if (!kind || !isLoopback(model)) return undefined;
+  if (!kind || !isLoopback(model) || model.ssh) return undefined;
   const text = model.server ? `Start ${SERVER_NAMES[kind]}` : `If it is ${SERVER_NAMES[kind]}, start it`;
   if (kind === 'vllm') return vllmServe(subject, text, VLLM_TOOL_FLAGS);
   const commands = {

@@ -1,3 +1,4 @@
+import { viaSsh } from '../../core/ssh-target.ts';
 import { checkCache } from './cache-check.ts';
 import { embeddedChecks } from './embedded-checks.ts';
 import { type Check, GENERATION_LIMIT_MS, QUICK_LIMIT_MS, type Section, skip } from './finding.ts';
@@ -46,7 +47,9 @@ export function modelSection(subject: Subject, isQuick: boolean): Section {
   const prober = new Prober(subject, isQuick);
   // A short name such as `llama-server:ID` stands for several addresses.
   const where =
-    model.wire === 'embedded' ? 'run by Oxbow' : !model.server && !model.name.includes('@') && model.baseUrl;
+    model.wire === 'embedded'
+      ? 'run by Oxbow'
+      : !model.server && !model.name.includes('@') && viaSsh(model.baseUrl, model.ssh?.target);
   const mayCost = !isQuick && model.wire !== 'embedded' && Boolean(model.apiKey || !isLoopback(model));
   return {
     title: model.name,

@@ -1,6 +1,8 @@
 // What can be learned from a server without a reply. Where that proves nothing, a full run asks for one.
+
 import { messageOf, ProviderError } from '../../core/errors.ts';
 import { isJsonObject, type Json } from '../../core/json.ts';
+import { viaSsh } from '../../core/ssh-target.ts';
 import { plural } from '../../core/text.ts';
 import { NetworkError } from '../../system/http-error.ts';
 import { type Check, GENERATION_LIMIT_MS, pass, QUICK_LIMIT_MS, skip, type Verdict } from './finding.ts';
@@ -85,7 +87,8 @@ export class ServerChecks {
       const detail = `${SERVER_NAMES[kind]} answers, but has no API at ${this.#baseUrl}`;
       return { status: 'fail', detail, fix: { text: `Correct the base URL, which is usually ${origin}/v1` } };
     }
-    if (kind) return pass(`${SERVER_NAMES[kind]} at ${host}${isOnCpu ? ', on the CPU' : ''}`);
+    if (kind)
+      return pass(`${SERVER_NAMES[kind]} at ${viaSsh(host, model.ssh?.target)}${isOnCpu ? ', on the CPU' : ''}`);
     if (listOf(json) || isDenied(this.#listing)) return pass('it answers');
     return { status: 'note', detail: `something answers, but not with a list of models (HTTP ${status})` };
   }

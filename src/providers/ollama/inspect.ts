@@ -45,7 +45,7 @@ function fullName(name: string): string {
 
 /** The `num_ctx` to ask for. Any change reloads the model, so a loaded window that is large enough stays. */
 function windowFor(model: HttpModel, { parameters = '', model_info = {} }: Shown, loaded = 0): number {
-  const isHere = LOOPBACK.test(new URL(model.baseUrl).hostname);
+  const isHere = !model.ssh && LOOPBACK.test(new URL(model.baseUrl).hostname);
   const chosen =
     windowIn(userSettings(model).options.num_ctx) ??
     model.contextWindow ??

@@ -45,6 +45,7 @@ export async function callServer(
       headers: headersFor(model, body && { 'content-type': 'application/json' }),
       body: body && JSON.stringify(body),
       signal: control.signal,
+      ssh: model.ssh,
     });
     const chunks: Buffer[] = [];
     let bytes = 0;

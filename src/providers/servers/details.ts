@@ -95,6 +95,6 @@ export async function detailsOf(
 ): Promise<ServerReport | undefined> {
   const report = await INSPECTORS[kind](model, listed, signal);
   if (!report) return undefined;
-  const isHere = LOOPBACK.test(new URL(model.baseUrl).hostname);
+  const isHere = !model.ssh && LOOPBACK.test(new URL(model.baseUrl).hostname);
   return { ...report, kind, isOnCpu: report.isOnCpu ?? (isHere ? !hasGpu() : undefined) };
 }

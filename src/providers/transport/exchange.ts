@@ -160,7 +160,7 @@ class Exchange<Chunk> {
       headers: Object.fromEntries(sent),
       body: encodeBody(this.model, this.wire.body),
     };
-    const response = await httpRequest(url, { ...request, signal: this.signal });
+    const response = await httpRequest(url, { ...request, signal: this.signal, ssh: this.model.ssh });
     const { statusCode: status = 0, headers } = response;
     const sentBytes = request.body.reduce((bytes, { length }) => bytes + length, 0);
     debug('response', { host: hostOf(this.model), model: this.model.id, sentBytes, status });
