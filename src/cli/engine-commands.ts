@@ -1,4 +1,5 @@
 import type { Command } from '../core/session.ts';
+import { browserCommand } from './commands/browser.ts';
 import { contextCommands } from './commands/context.ts';
 import { desktopCommands } from './commands/desktop.ts';
 import { doctorCommand } from './commands/doctor.ts';
@@ -33,6 +34,7 @@ export const engineCommands = (bench: Workbench): Command[] => [
   ...extensionCommands(bench),
   ...loginCommands(bench),
   ...desktopCommands(bench),
+  browserCommand(bench),
   inboxCommand(bench),
   settingsCommand(bench),
   doctorCommand(bench),

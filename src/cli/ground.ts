@@ -8,7 +8,7 @@ import type { Library } from '../features/skills/library.ts';
 import { undoFeature } from '../features/undo/index.ts';
 import type { Journal } from '../history/journal.ts';
 import { createPolicy, type PolicyOptions, type SessionPolicy } from '../policy/policy.ts';
-import { artifactsFolder, servicesFolder } from '../system/paths.ts';
+import { artifactsFolder, browserFolder, servicesFolder } from '../system/paths.ts';
 import { projectRoot } from '../system/worktree-origin.ts';
 import { ownFolders, type Place, projectFile, sandboxCache } from './place.ts';
 import { conversationView, undoPlace } from './undo-place.ts';
@@ -68,6 +68,7 @@ export async function groundOf(
     configuredRules: settings.rules,
     readable: [outputDir, servicesFolder(paths), ...(await library.readable())],
     ownFolders: own,
+    browserFolder: browserFolder(paths),
     artifactsFolder: artifactsFolder(paths),
     hasSandbox: shell.hasSandbox,
     uncovered: undo.uncovered,

@@ -6,6 +6,7 @@ import type { Notify } from '../core/question.ts';
 import { artifactsFeature } from '../features/artifacts/index.ts';
 import { askFeature } from '../features/ask/index.ts';
 import { attachFeature } from '../features/attach/index.ts';
+import { browserFeature } from '../features/browser/index.ts';
 import { codebaseSearchFeature } from '../features/codebase-search/index.ts';
 import { filesFeature } from '../features/files/index.ts';
 import { foldersFeature } from '../features/folders/index.ts';
@@ -103,6 +104,7 @@ export async function equip(
     }),
     sessionServices(session, isDenied),
     desktop,
+    parent ? {} : browserFeature({ paths: place.paths, decide: (effects) => policy.decide(effects, session.mode()) }),
     notesFeature(),
     artifactsFeature({ root, folder: artifactsFolder(place.paths), read: files.read, write: files.write }),
     parent ? {} : identityFeature(identityFile(place.paths), session.notify),

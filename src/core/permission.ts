@@ -39,6 +39,8 @@ export type Effect =
   | { kind: 'service'; service: string; action: string; access: ServiceAccess; warning?: string; isProgram?: boolean }
   /** A look at a window of an application on the user's allow-list or, with `acts`, a click or keys in it. */
   | { kind: 'desktop'; app: string; acts: boolean }
+  /** The browser, with the user's sign-ins, uses a site. To `load` is to get a part of a page, such as an image. */
+  | { kind: 'browse'; host: string; range?: string; does: 'load' | 'look' | 'act' | 'submit' }
   /** `range` names an address that is not public. It `isExpected` when the user or a search chose it, not the model. */
   | { kind: 'connect'; host: string; range?: string; isExpected?: boolean };
 

@@ -6,7 +6,7 @@ import type { Rule } from './permission.ts';
 export type Need = 'network' | 'git' | 'no sandbox' | `port ${number}` | `read ${string}` | `write ${string}`;
 
 export interface ParsedRule {
-  kind: 'run' | 'read' | 'edit' | 'host' | 'mcp' | 'service' | 'desktop';
+  kind: 'run' | 'read' | 'edit' | 'host' | 'site' | 'mcp' | 'service' | 'desktop';
   /** The command, glob, host, tool or application. */
   subject: string;
   folder?: string;
@@ -17,7 +17,8 @@ export interface ParsedRule {
 export const WILDCARD = '\0';
 export const NEED_FORMS = 'network, port NUMBER, git, write PATH, read PATH or no sandbox';
 
-const RULE = /^(run|read|edit|host|mcp|service|desktop)(?: +in +("(?:[^"\\]|\\.)*"))?(?: +with +([^:]+))? *: *(\S.*)$/i;
+const RULE =
+  /^(run|read|edit|host|site|mcp|service|desktop)(?: +in +("(?:[^"\\]|\\.)*"))?(?: +with +([^:]+))? *: *(\S.*)$/i;
 const HOST = /^(?:\*|(?:\*\.)?[\w-]+(?:\.[\w-]+)*|\[[\da-f:]+\])(?::\d{1,5})?$/i;
 const SERVER_TOOL = /^(?!mcp_)[\w*-]+(?:\/.+)?$/;
 const QUOTED = /'[^']*'|"(?:[^"\\]|\\.)*"|\\./g;
@@ -83,7 +84,7 @@ export function ruleFault(verdict: Rule['verdict'], text: string): string | unde
   const rule = parseRule(text);
   if (!rule && /^\s*run\b[^:]* with /i.test(text)) return `"run with NEEDS: COMMAND", where a need is ${NEED_FORMS}`;
   if (!rule)
-    return 'a rule of one line: "run: COMMAND", "read: GLOB", "edit: GLOB", "host: NAME", "mcp: SERVER/TOOL", "service: NAME/ACTION" or "desktop: APP"';
+    return 'a rule of one line: "run: COMMAND", "read: GLOB", "edit: GLOB", "host: NAME", "site: NAME", "mcp: SERVER/TOOL", "service: NAME/ACTION" or "desktop: APP"';
   if (rule.kind === 'run') return commandFault(verdict, rule);
   if (rule.kind === 'mcp') {
     return SERVER_TOOL.test(rule.subject) ? undefined : 'a server, or one of its tools, such as "mcp: github/get_*"';
@@ -94,8 +95,8 @@ export function ruleFault(verdict: Rule['verdict'], text: string): string | unde
   if (rule.kind === 'desktop') {
     return /^(\*|[^*'"]+)$/.test(rule.subject) ? undefined : 'one application with no quotes, or * for all';
   }
-  if (rule.kind === 'host') {
-    return HOST.test(rule.subject) ? undefined : 'a host with no scheme or path, such as "host: *.example.com"';
+  if (rule.kind === 'host' || rule.kind === 'site') {
+    return HOST.test(rule.subject) ? undefined : `a host with no scheme or path, such as "${rule.kind}: *.example.com"`;
   }
   if (/^[!'"]/.test(rule.subject)) return 'a glob with no quotes or ! before it';
   return /\\[\w.]/.test(rule.subject) ? 'a glob with forward slashes' : undefined;

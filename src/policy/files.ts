@@ -5,6 +5,11 @@ import { type Concern, type Context, isFull, isLooking, type Judgement, refusedB
 import type { Places } from './places.ts';
 import { EDIT_RULE } from './rules.ts';
 
+const BROWSERS = {
+  reason: 'That is the browser’s profile, which holds the user’s sign-ins. No tool may open it.',
+  summary: 'the browser’s profile',
+};
+
 /** What is unusual about `file`, as a sentence. Undefined for an ordinary file of the workspace. */
 export function warningOn(kind: 'read' | 'edit', file: string, places: Places): string | undefined {
   const says = (what: string): string => `${displayPath(places.root, file)} ${what}.`;
@@ -28,6 +33,7 @@ export const isNeverGranted = (file: string, places: Places): boolean =>
   places.isProtected(file) || (places.isOwn(file) && !places.isInWorkspace(file));
 
 export function judgeRead(file: string, { mode, places, rules }: Context): Judgement {
+  if (places.isBrowsers(file)) return { refusal: BROWSERS };
   const rule = rules.against('read', file);
   if (rule) return ruledBy(rule);
   const warning = isFull(mode) ? undefined : warningOn('read', file, places);
@@ -52,6 +58,7 @@ export async function judgeWrite(
 ): Promise<Judgement> {
   const { mode, rules } = context;
   if (isLooking(mode)) return refusedByMode('Files cannot be changed.', mode);
+  if (context.places.isBrowsers(file)) return { refusal: BROWSERS };
   const rule = rules.against('edit', file, removes);
   if (rule?.verdict === 'deny') return ruledBy(rule);
   const loss =

@@ -9,6 +9,8 @@ export interface PlaceOptions {
   addedFolders: string[];
   /** Folders outside the workspace that may be read unasked. */
   readable: string[];
+  /** The browser's profile. */
+  browserFolder?: string;
   /** Oxbow's config and data folders. They count as outside even when they lie in the workspace. */
   ownFolders: string[];
   /** File tools treat it like the workspace. Commands do not, since no checkpoint follows them there. */
@@ -23,6 +25,7 @@ export interface Places {
   /** The places by which a file tool's use of `file` is judged. */
   forFileTool(file: string): Places;
   isOwn(file: string): boolean;
+  isBrowsers(file: string): boolean;
   isInWorkspace(file: string): boolean;
   isReadable(file: string): boolean;
   /** One of Oxbow's own folders that a search of `folder` would enter. */
@@ -47,6 +50,7 @@ export function createPlaces(options: PlaceOptions): Places {
   const root = real('.');
   const folders = [root, ...options.addedFolders.map(real)];
   const readable = options.readable.map(real);
+  const browser = options.browserFolder && real(options.browserFolder);
   const own = options.ownFolders.map(real);
   // A workspace deeper within one of our folders is still a workspace.
   const ownWithin = own.filter((folder) => folders.some((top) => holds(top, folder)));
@@ -65,6 +69,7 @@ export function createPlaces(options: PlaceOptions): Places {
     folders,
     isInWorkspace,
     isOwn: (file) => own.some((folder) => holds(folder, file)),
+    isBrowsers: (file) => browser !== undefined && holds(browser, file),
     isReadable: (file) => isInWorkspace(file) || readable.some((folder) => holds(folder, file)),
     ownFolderUnder: (folder) => ownWithin.find((candidate) => holds(folder, candidate)),
     vaultOf(file) {

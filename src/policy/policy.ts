@@ -8,6 +8,7 @@ import { createPlaces, type PlaceOptions } from './places.ts';
 import { createRuleStore } from './rule-store.ts';
 import { EDIT_RULE, Rules } from './rules.ts';
 import { judgeService } from './services.ts';
+import { judgeBrowsing } from './sites.ts';
 
 export interface PolicyOptions extends PlaceOptions, Pick<Context, 'hasSandbox' | 'uncovered'> {
   rulesFile: string;
@@ -31,6 +32,7 @@ async function judge(effects: readonly Effect[], context: Context): Promise<Judg
     else if (effect.kind === 'mcp') all.push(judgeMcpCall(effect, context));
     else if (effect.kind === 'service') all.push(judgeService(effect, context));
     else if (effect.kind === 'desktop') all.push(judgeDesktop(effect, context));
+    else if (effect.kind === 'browse') all.push(judgeBrowsing(effect, context));
     else all.push(judgeConnection(effect, context));
   }
   if (commands.length === 0) return combined(all);
@@ -88,6 +90,7 @@ export function createPolicy(options: PolicyOptions, shared?: Rules): SessionPol
     },
     // The rules are those that the search itself was decided by.
     hides: (file, mode) =>
+      places.isBrowsers(file) ||
       rules.against('read', file) !== undefined ||
       (!isFull(mode) && isGuarded(file, { places: places.forFileTool(file), rules })),
     // The rules hold on to `places`.

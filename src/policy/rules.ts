@@ -17,7 +17,7 @@ export type Patterns = Pick<Confinement, 'hiddenPatterns' | 'readOnlyPatterns' |
 
 const STRONGEST_FIRST = ['deny', 'ask', 'allow'];
 
-function matchesHost(pattern: string, host: string): boolean {
+export function matchesHost(pattern: string, host: string): boolean {
   const split = (text: string): string[] => /^(.*?)\.?(?::(\d+))?$/s.exec(text.toLowerCase())?.slice(1) ?? [];
   const [[wanted = '', wantedPort], [name = '', port]] = [split(pattern), split(host)];
   if (wantedPort && wantedPort !== (port ?? '443')) return false;

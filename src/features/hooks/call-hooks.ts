@@ -150,7 +150,8 @@ export class CallHooks {
     const written = call.effects.flatMap((effect) => (effect.kind === 'write' && !effect.removes ? effect.path : []));
     const catchUp = written.length > 0 ? await this.options.watchFiles(written, output.facts ?? {}) : undefined;
     const run = (): Promise<Answered<CallRun>[]> => this.runner.run(runs, signal);
-    const mayChange = this.hasChanges() && call.effects.some(({ kind }) => kind !== 'read' && kind !== 'connect');
+    const mayChange =
+      this.hasChanges() && call.effects.some(({ kind }) => !['read', 'connect', 'browse'].includes(kind));
     const answers = await (mayChange ? asCommand('PostToolUse hooks', run) : run());
 
     const { notes = [], facts } = catchUp?.(maxChars / 2) ?? {};

@@ -31,7 +31,7 @@ export function writeTurns({ lock, mayChangeFiles, onWait }: WriteTurnOptions): 
 
   return {
     async waitForTurn(effects, signal) {
-      const isLook = effects.every(({ kind }) => kind === 'read' || kind === 'connect');
+      const isLook = effects.every(({ kind }) => ['read', 'connect', 'browse'].includes(kind));
       return !isLook && (await mayChangeFiles(effects)) ? hold(signal) : undefined;
     },
     beforeChange: (_effects, signal) => hold(signal),

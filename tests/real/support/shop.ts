@@ -79,5 +79,5 @@ export async function startShop(pages = {}) {
   await once(server.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => void server.close().closeAllConnections());
   const host = `127.0.0.1:${server.address().port}`;
-  return { url: `http://${host}`, host, token, orders, requests };
+  return { url: `http://${host}`, host, token, orders, requests, server };
 }

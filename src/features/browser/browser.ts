@@ -1,0 +1,163 @@
+// One session's browser: its start and end, its current tab, and who has the controls.
+import type { BrowserContext, Dialog, Page } from 'playwright-core';
+import { ExpectedError } from '../../core/errors.ts';
+import { inOrder } from '../../core/in-order.ts';
+import { untilAborted } from '../../core/until-aborted.ts';
+import type { Transfer } from '../../system/download-place.ts';
+import { isProxied } from '../../system/http.ts';
+import { browserFolder, type Paths } from '../../system/paths.ts';
+import { setWatched } from '../../system/process-watchdog.ts';
+import { webUrl } from '../../system/web/url.ts';
+import { saveCookies, savedCookies, secretValues } from './cookies.ts';
+import { Evidence } from './evidence.ts';
+import { Gate, type GateOptions } from './gate.ts';
+import { launch, lockProfile } from './launch.ts';
+import { Secrets } from './secrets.ts';
+import { openTunnel } from './tunnel.ts';
+
+export interface BrowserOptions extends GateOptions {
+  paths: Paths;
+}
+
+interface Running {
+  context: BrowserContext;
+  evidence: Evidence;
+  hasWindow: boolean;
+}
+
+const SAVE_AFTER_MS = 300;
+const MAX_NOTES = 10;
+
+/** For all sessions, so that a new one waits until the last one's browser has gone. */
+const inTurn = inOrder();
+
+export class Browser {
+  readonly gate: Gate;
+  readonly secrets = new Secrets();
+  readonly paths: Paths;
+  running?: Running;
+  /** What pages did by themselves, for the next result. Their own words are among it. */
+  notes: string[] = [];
+  /** The latest outline, and what its references stand for. */
+  seen?: { url: string; lines: string[]; labels: Map<string, string> };
+  #saveTimer?: NodeJS.Timeout;
+
+  constructor(options: BrowserOptions) {
+    this.paths = options.paths;
+    this.gate = new Gate(options);
+  }
+
+  /** The newest tab that shows a web page, or else the newest. */
+  get page(): Page | undefined {
+    const pages = this.running?.context.pages() ?? [];
+    return pages.findLast((page) => webUrl(page.url().slice(0, 2000))) ?? pages.at(-1);
+  }
+
+  /** The current tab's address, if it shows a web page. */
+  get url(): URL | undefined {
+    const address = this.page?.url() ?? '';
+    return /^https?:/.test(address) ? new URL(address) : undefined;
+  }
+
+  /** A browser without a window is started anew if one is needed. */
+  start(needsWindow: boolean, transfer: Transfer): Promise<Page> {
+    const started = inTurn(async () => {
+      if (needsWindow && !this.running?.hasWindow) await this.#close();
+      this.running ??= await this.#launch(needsWindow, transfer);
+      return this.page ?? this.running.context.newPage();
+    });
+    return untilAborted(started, transfer.signal);
+  }
+
+  close(): Promise<void> {
+    return inTurn(() => this.#close());
+  }
+
+  /** Between turns, a window is the user's. */
+  handBack(): void {
+    this.gate.isUsers = this.running?.hasWindow ?? false;
+    if (this.gate.isUsers) this.gate.isStopped = false;
+  }
+
+  /** Ends what is loading, and lets nothing else load. */
+  stop(): void {
+    this.gate.isStopped = true;
+    const { context } = this.running ?? {};
+    for (const page of context?.pages() ?? []) {
+      context
+        ?.newCDPSession(page)
+        .then((session) => session.send('Page.stopLoading').finally(() => session.detach()))
+        .catch(() => {});
+    }
+  }
+
+  async keepCookies(): Promise<void> {
+    clearTimeout(this.#saveTimer);
+    this.#saveTimer = undefined;
+    const { running } = this;
+    const cookies = await running?.context.cookies();
+    if (!cookies || running !== this.running) return;
+    this.secrets.cookies = [...new Set([...this.secrets.cookies, ...secretValues(cookies)])];
+    saveCookies(browserFolder(this.paths), cookies);
+  }
+
+  async #close(): Promise<void> {
+    await this.keepCookies().catch(() => {});
+    await this.running?.context.close();
+  }
+
+  async #launch(hasWindow: boolean, transfer: Transfer): Promise<Running> {
+    const cookies = savedCookies(browserFolder(this.paths));
+    const cleanUps = [lockProfile(this.paths)];
+    const cleanUp = (): void => {
+      this.running = this.seen = undefined;
+      for (const step of cleanUps.splice(0)) step();
+    };
+    let context: BrowserContext | undefined;
+    try {
+      // The user's proxy picks the addresses itself.
+      const tunnel = (await isProxied(new URL('https://example.com'))) ? undefined : await openTunnel(this.gate.route);
+      if (tunnel) cleanUps.push(tunnel.close);
+      context = await launch(this.paths, { hasWindow, tunnelPort: tunnel?.port }, transfer);
+      context.on('close', cleanUp);
+      const session = await context.browser()?.newBrowserCDPSession();
+      if (!session) throw new ExpectedError('The browser closed as it started.');
+      const { processInfo } = await session.send('SystemInfo.getProcessInfo');
+      for (const { id } of processInfo.filter(({ type }) => type === 'browser')) {
+        setWatched(id, true);
+        cleanUps.push(() => setWatched(id, false));
+      }
+      await this.gate.watch(session);
+      // Chrome refuses some that it once took, and that costs only their own sign-in.
+      await Promise.allSettled(cookies.map((cookie) => context?.addCookies([cookie])));
+      this.#listen(context);
+      return { context, hasWindow, evidence: new Evidence(context, () => this.gate.isUsers) };
+    } catch (error) {
+      await context?.close();
+      cleanUp();
+      throw error;
+    }
+  }
+
+  #listen(context: BrowserContext): void {
+    context.on('response', () => {
+      this.#saveTimer ??= setTimeout(() => this.keepCookies().catch(() => {}), SAVE_AFTER_MS).unref();
+    });
+    context.on('dialog', (dialog) => void this.#answer(dialog).catch(() => {}));
+    context.on('page', () => this.#note('A new tab opened. "back" at its first page closes it.'));
+  }
+
+  async #answer(dialog: Dialog): Promise<void> {
+    if (this.gate.isUsers) return;
+    const type = dialog.type();
+    const accepts =
+      type === 'alert' || type === 'beforeunload' || (type === 'confirm' && this.gate.sending === 'approved');
+    const outcome = accepts ? 'accepted' : type === 'confirm' ? 'dismissed (submit: true accepts it)' : 'dismissed';
+    this.#note(`A dialog was ${outcome}: ${dialog.message()}`);
+    await (accepts ? dialog.accept() : dialog.dismiss());
+  }
+
+  #note(text: string): void {
+    if (!this.gate.isUsers && this.notes.length < MAX_NOTES) this.notes.push(text);
+  }
+}
