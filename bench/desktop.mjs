@@ -1,12 +1,12 @@
 // Steps that look at and act in a GTK window, under Xvfb. `npm run test:real` installs what it needs.
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import os from 'node:os';
 import path from 'node:path';
 import { env, ROOT, scratch, timeOxbow } from './product.mjs';
 import { stepMs } from './web.mjs';
 
 const PYTHON = '/usr/bin/python3';
+const FOR_NPM = /^(npm_config_(userconfig|registry|cache)|NODE_EXTRA_CA_CERTS|https?_proxy)$/i;
 
 export async function desktop() {
   const needs = [
@@ -16,17 +16,21 @@ export async function desktop() {
   ];
   if (needs.some(([program, ...args]) => spawnSync(program, args).status !== 0)) return {};
   const children = [];
+  const usual = Object.keys(env);
   async function start(program, ...args) {
     const options = { env: { ...env, XDG_RUNTIME_DIR: scratch }, detached: true, stdio: ['ignore', 'pipe', 'ignore'] };
     children.unshift(spawn(program, args, options));
     return String((await once(children[0].stdout, 'data'))[0]).trim();
   }
   const open = (...args) => start(PYTHON, path.join(ROOT, 'tests/real/support/desktop-app.py'), ...args);
-  const step = (name, args, proof) => stepMs(() => [`desktop_${name}`, args], proof);
+  // The spaces keep the turn from ending as one that repeats itself.
+  const step = (name, args, proof) =>
+    stepMs((at) => [`desktop_${name}`, { ...args, window: args.window + ' '.repeat(at) }], proof);
   try {
     env.DISPLAY = `:${await start('Xvfb', '-displayfd', '1', '-nolisten', 'tcp', '-noreset', '-screen', '0', '1280x800x24')}`;
     env.DBUS_SESSION_BUS_ADDRESS = await start('dbus-daemon', '--session', '--print-address');
-    env.NPM_CONFIG_USERCONFIG = path.join(os.homedir(), '.npmrc');
+    // The first call installs the runtime, with the user's npm settings.
+    for (const [name, value] of Object.entries(process.env)) if (FOR_NPM.test(name)) env[name] = value;
     await open('usual', '0', '0', 'white', '40');
     await open('large', '500', '0', 'white', '490');
     await timeOxbow('config', 'set', 'desktop.enabled', 'true');
@@ -39,7 +43,7 @@ export async function desktop() {
     };
   } finally {
     for (const { pid } of children) process.kill(-pid);
-    for (const name of ['DISPLAY', 'DBUS_SESSION_BUS_ADDRESS', 'NPM_CONFIG_USERCONFIG']) delete env[name];
+    for (const name of Object.keys(env)) if (!usual.includes(name)) delete env[name];
     await timeOxbow('config', 'set', 'desktop.enabled', 'false');
   }
 }
