@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { setUp } from '../support/cli.ts';
 import { startStdio } from '../support/rpc.ts';
 import { until } from '../support/until.ts';
@@ -15,6 +15,11 @@ async function open({ args = [], world, ...options } = {}) {
   const home = world?.home ?? own.home;
   await needChromium(home);
   const host = startStdio(own, ['--home', home, ...args]);
+  // Chrome writes to its profile until it has ended.
+  onTestFinished(async () => {
+    host.child.kill('SIGKILL');
+    await until(async () => (await browserProcesses(home)).length === 0);
+  });
   const client = await host.client.initialize();
   const handle = await client.open();
   const user = { answer: { choice: 'yes' }, asked: [] };
@@ -156,7 +161,8 @@ test('plan mode looks but does not act, and a deny rule holds in any mode', asyn
   const other = await startShop();
   const shop = await startShop({ '/away': (_, response) => response.writeHead(302, { location: other.url }).end() });
   const homeFiles = { 'config.toml': `[permissions]\ndeny = ["host: ${other.host}"]` };
-  const { call, click } = await open({ args: [...FULL, '--plan'], homeFiles });
+  const { call, click, client, handle } = await open({ args: FULL, homeFiles });
+  await client.call('session/command', { handle, line: '/plan' });
   expect(await call({ url: shop.url })).toContain('Green tea');
   expect(await click('Buy Teapot')).toContain('Plan mode is on');
   expect(await call({ url: `${shop.url}/away` })).toContain('forbids this');
@@ -192,18 +198,25 @@ test('a missing browser or display is named', async () => {
 
 test('the user signs in and points at an element in a real window', async () => {
   const shop = await startShop({
+    '/door': `<form method="post" action="/login"><input name="user" style="width:100%;height:90vh" onclick="fetch('/focused')">
+      <input name="password" type="password"><button>Enter</button></form>`,
     '/big': `<button id="big" style="width:100%;height:95vh" onclick="fetch('/clicked')">Too big</button>`,
   });
   const { DISPLAY, xdotool } = await startScreen();
   const session = await open({ env: { DISPLAY } });
   const { call, command, client, handle, user } = session;
-  expect(await command(`/browser login ${shop.host}/login`)).toContain('The window is open');
+  expect(await command(`/browser login ${shop.host}/door`)).toContain('The window is open');
   await until(() => {
     xdotool('mousemove', 400, 500, 'click', 1);
-    return String(xdotool('search', '--name', 'Sign in').stdout);
+    return shop.requests.some(({ route }) => route === 'GET /focused');
   });
-  xdotool('key', 'shift+Tab', 'shift+Tab', 'shift+Tab');
-  xdotool('type', `${USER}\t${PASSWORD}\n`);
+  for (const [typed, key] of [
+    [USER, 'Tab'],
+    [PASSWORD, 'Return'],
+  ]) {
+    xdotool('type', typed);
+    xdotool('key', key);
+  }
   await until(
     () => shop.requests.some(({ isSignedIn }) => isSignedIn),
     () => JSON.stringify(shop.requests),
@@ -212,7 +225,7 @@ test('the user signs in and points at an element in a real window', async () => 
   expect(await call({ action: 'network', ref: login })).toContain('not shown');
 
   user.answer = { choice: 'comment', text: 'Make this smaller' };
-  await client.call('session/command', { handle, line: `/browser point ${shop.url}/big` });
+  const pointing = client.call('session/command', { handle, line: `/browser point ${shop.url}/big` });
   await until(() => client.events('progress').some(({ progress }) => progress?.label.startsWith('Click')));
   await until(
     () => {
@@ -222,6 +235,7 @@ test('the user signs in and points at an element in a real window', async () => 
     () => JSON.stringify(client.messages.slice(-5)),
   );
   await session.answerUntil(() => client.events('turn_end').length === 3);
+  await pointing;
   const sent = JSON.stringify(session.model.requests.at(-1));
   for (const part of ['Make this smaller', 'height:95vh', 'data:image/png']) expect(sent).toContain(part);
 
