@@ -52,8 +52,10 @@ async function open({ args = [], world, ...options } = {}) {
   async function command(line) {
     const replies = () => [...client.events('display'), ...client.events('notice')];
     const before = new Set(replies());
-    await client.call('session/command', { handle, line });
-    await answerUntil(() => replies().length > before.size);
+    await Promise.all([
+      client.call('session/command', { handle, line }),
+      answerUntil(() => replies().length > before.size),
+    ]);
     return JSON.stringify(replies().find((reply) => !before.has(reply)));
   }
   const ref = (name) => new RegExp(`"${name}" \\[(\\w+)\\]`).exec(shown)[1];
