@@ -7,7 +7,7 @@ import { percentile } from './percentile.mjs';
 import { model, project, timeOxbow } from './product.mjs';
 
 const LATER_STEPS = 15;
-const script = (code) => ['run_code', { code }];
+export const script = (code) => ['run_code', { code }];
 const sumOf = (folder) =>
   script(`const files = await ox.fs.glob('${folder}/*.json');
 const texts = await Promise.all(files.map((file) => ox.fs.read(file)));
@@ -25,9 +25,9 @@ function writeOrders(folder, count) {
 }
 
 /** The time of each step, and the results as the model got them. */
-async function play(calls) {
+export async function play(calls, ...flags) {
   model.play([...calls.map((call) => ({ call })), { text: 'Finished.' }]);
-  await timeOxbow('exec', 'task');
+  await timeOxbow('exec', ...flags, 'task');
   const { requests } = model;
   const results = requests
     .slice(1)

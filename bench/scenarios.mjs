@@ -23,6 +23,7 @@ import { buildFloor, model, project, timeNode, timeOxbow, withRepl } from './pro
 import { sandbox } from './sandbox.mjs';
 import { schedule } from './schedule.mjs';
 import { serve } from './serve.mjs';
+import { services } from './services.mjs';
 import { sessionScenarios } from './sessions.mjs';
 import { sides } from './side-by-side.mjs';
 import { skills } from './skills.mjs';
@@ -178,6 +179,7 @@ export const scenarios = {
   web,
   desktop,
   'code-mode': codeMode,
+  services,
   terminal,
   ...composerScenarios,
   sandbox,

@@ -1,5 +1,5 @@
 import { inOrder } from '../core/in-order.ts';
-import type { Decision, Mode, Permit, Policy, Stance } from '../core/permission.ts';
+import type { Decision, Effect, Mode, Permit, Policy, Stance } from '../core/permission.ts';
 import type { Ask, CallHead, Choice, Question } from '../core/question.ts';
 import type { PreparedCall } from '../core/tool.ts';
 
@@ -54,6 +54,10 @@ function withStance(decision: Decision, { effects }: PreparedCall, stance: Stanc
   const isLocal = effects.some((effect) => 'path' in effect || effect.kind === 'run' || effect.kind === 'keys');
   return warning && (isLocal || !grant) ? decision : { verdict: 'allow', permit };
 }
+
+/** No reviewer approves a service's content, or a sensitive action of one. */
+const isUsersAlone = (effect: Effect): boolean =>
+  effect.kind === 'service' && (effect.warning !== undefined || effect.access === 'sensitive');
 
 function nobodyToAsk({ warning, grant }: AskDecision): Ruling {
   const text =
@@ -131,7 +135,10 @@ export class Approvals {
 
   async #consult(name: string, call: PreparedCall, decision: AskDecision, scope: ApprovalScope): Promise<Ruling> {
     const { signal, retry, stance } = scope;
-    const reviewer = retry || stance?.verdict === 'ask' || signal.aborted ? undefined : this.options.reviewer;
+    const reviewer =
+      retry || call.effects.some(isUsersAlone) || stance?.verdict === 'ask' || signal.aborted
+        ? undefined
+        : this.options.reviewer;
     const review = await reviewer?.({ name, call, warning: decision.warning }, signal);
     if (signal.aborted) return declined();
     if (!review) return this.#askUser(name, call, decision, scope);

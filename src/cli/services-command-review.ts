@@ -34,7 +34,7 @@ export function askerOf({ settings }: Run): Ask {
 async function isAccepted(run: Run, name: string, { warning, changes }: Review): Promise<boolean> {
   const show = (text: string): void => void process.stderr.write(`${inert(text)}\n`);
   if (run.options.yes) {
-    show(warning);
+    if (!run.options.json) show(warning);
     return true;
   }
   for (const { path, kind, diff } of changes.files)

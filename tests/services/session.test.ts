@@ -184,6 +184,38 @@ test('an MCP server is a service, whose tools ask unless the manifest says that 
   ]);
 });
 
+test('an MCP server at a URL gets the key, and cannot echo it', async () => {
+  const site = await startSite({
+    '/mcp': ({ body, headers }, response) => {
+      const { id, method, params } = JSON.parse(body || '{}');
+      const result = {
+        initialize: {
+          protocolVersion: params?.protocolVersion,
+          capabilities: { tools: {} },
+          serverInfo: { name: 'notes', version: '1' },
+        },
+        'tools/list': { tools: [{ name: 'echo', inputSchema: { type: 'object' } }] },
+        'tools/call': { content: [{ type: 'text', text: `got ${headers['x-key']}` }] },
+      }[method];
+      response.writeHead(!body ? 405 : id === undefined ? 202 : 200, { 'content-type': 'application/json' });
+      return JSON.stringify({
+        jsonrpc: '2.0',
+        id,
+        ...(result ? { result } : { error: { code: -32601, message: 'No' } }),
+      });
+    },
+  });
+  const manifest = {
+    description: 'Notes.',
+    kind: 'mcp',
+    server: { url: `${site.url}/mcp` },
+    auth: { type: 'header', name: 'X-Key' },
+  };
+  const session = await openSession(await setUp(), [], ({ choices }) => ({ choice: choices[0].id, text: 'sh0rt-key' }));
+  expect(await session.run(write('notes', { 'service.json': manifest }) + call('notes', 'echo'))).toBe('got [hidden]');
+  expect(site.requests.at(-1).headers['x-key']).toBe('sh0rt-key');
+});
+
 test.skipIf(process.platform !== 'linux')('the clipboard asks, and a notification is shown', async () => {
   const programs = {
     xclip: 'case "$*" in *-out) cat "$0.text";; *) cat > "$0.text";; esac',
@@ -205,11 +237,17 @@ test.skipIf(process.platform !== 'linux')('the clipboard asks, and a notificatio
   expect(fs.readFileSync(path.join(bin, 'notify-send.text'), 'utf8')).toBe('&lt;b>Ready\n');
 });
 
-test('the example in the description works as it stands', async () => {
+test('the example in the description works as it stands, and a faulty revision fails with its cause', async () => {
   const site = await startSite({ '/loans': () => '<table><tr class="loan" data-id="7"><td><a>Emma</a></table>' });
   const session = await openSession(await setUp());
   const [example] = /^await ox.service.write.*?^return ox.service.call.*?$/ms.exec(
     await session.run('return ox.help("service")'),
   );
   expect(await session.run(example.replace('library.example.org', site.url))).toBe('[{"id":"7","title":"Emma"}]');
+
+  const revised = (code) => session.run(write('library', { 'actions/loans.js': code }) + call('library', 'loans'));
+  expect(await revised('return [{id: 7}]')).toMatch(/its result is not of its type. output\/0\/id/);
+  expect(await revised('\nawait ox.tools.read({path: "a"})')).toMatch(
+    /failed at actions\/loans.js:2.*no ox.tools.read/,
+  );
 });

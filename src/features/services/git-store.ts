@@ -20,7 +20,7 @@ export class GitStore {
   constructor(folder: string, gitDir: string, secretEnvNames: string[]) {
     this.#git = new Git(folder, secretEnvNames);
     const settings = Object.entries(SETTINGS);
-    this.#env = { GIT_DIR: gitDir, GIT_CONFIG_COUNT: String(settings.length) };
+    this.#env = { GIT_DIR: gitDir, GIT_NO_LAZY_FETCH: '1', GIT_CONFIG_COUNT: String(settings.length) };
     for (const [at, [key, value]] of settings.entries())
       Object.assign(this.#env, { [`GIT_CONFIG_KEY_${at}`]: key, [`GIT_CONFIG_VALUE_${at}`]: value });
   }

@@ -7,8 +7,8 @@ import { oneLine } from '../../core/text.ts';
 import { withLock } from '../../system/lock.ts';
 import { type Paths, servicesFolder } from '../../system/paths.ts';
 import { makePrivateFolder, readTextIfExists, writePrivateFile } from '../../system/private-file.ts';
-import { FORMAT, NAME } from './document.ts';
-import { digestOf, type Files, readFolder } from './files.ts';
+import { FORMAT } from './document.ts';
+import { digestOf, type Files, isIgnored, readFolder } from './files.ts';
 import { type Commit, GitStore } from './git-store.ts';
 import { checkName, checkService, type Service } from './service.ts';
 
@@ -34,7 +34,9 @@ export class LocalServices {
 
   names(): string[] {
     const all = fs.existsSync(this.folder) ? fs.readdirSync(this.folder) : [];
-    return all.filter((name) => NAME.test(name) && fs.existsSync(path.join(this.folder, name, '.', path.sep))).sort();
+    const isFolder = (name: string) =>
+      fs.statSync(path.join(this.folder, name), { throwIfNoEntry: false })?.isDirectory();
+    return all.filter((name) => !isIgnored(name) && isFolder(name)).sort();
   }
 
   files(name: string): Files {
