@@ -32,6 +32,7 @@ import { subagents } from './subagents.mjs';
 import { terminal } from './terminal.mjs';
 import { themes } from './themes.mjs';
 import { transcriptScenarios } from './transcript.mjs';
+import { voice } from './voice.mjs';
 import { web } from './web.mjs';
 import { worktrees } from './worktrees.mjs';
 
@@ -184,6 +185,7 @@ export const scenarios = {
   ...composerScenarios,
   sandbox,
   themes,
+  voice,
   worktrees,
   ssh,
   'checkpoints-huge': hugeCheckpoints,

@@ -17,6 +17,7 @@ import { childEnvironment } from '../system/process-environment.ts';
 import { displayPath } from '../system/workspace-path.ts';
 import { type ModelUse, modelsFound, modelsInUse, type Selection } from './doctor-models.ts';
 import { subjectOf } from './doctor-subject.ts';
+import { voiceChecks } from './doctor-voice.ts';
 
 export interface DoctorOptions extends Selection {
   root: string;
@@ -86,7 +87,7 @@ export async function* doctorSections(options: DoctorOptions): AsyncGenerator<Se
   const folders = [paths.config, paths.data, ...(settings ? [settings.sessionsDir] : [])];
   const usesSandbox = settings?.shell.usesSandbox ?? true;
   const install = { root: options.root, usesSandbox, folders, cacheFolder: paths.cache, env };
-  yield { title: 'Install', checks: installChecks(install, verdict) };
+  yield { title: 'Install', checks: [...installChecks(install, verdict), ...(settings ? voiceChecks(settings) : [])] };
 
   if (!settings) {
     yield { title: 'Models', checks: [settled('model', skip('the settings cannot be read'))] };

@@ -38,7 +38,7 @@ export class Helper<Request extends object, Report extends object> {
   }
 
   /** An abort ends the process. */
-  async next(signal: AbortSignal): Promise<Report> {
+  async next(signal = new AbortController().signal): Promise<Report> {
     const abort = (): void => this.end(signal.reason);
     if (signal.aborted) abort();
     signal.addEventListener('abort', abort);

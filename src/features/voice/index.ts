@@ -8,7 +8,14 @@ import type { Transfer } from '../../system/download-place.ts';
 import { expandHome, type Paths } from '../../system/paths.ts';
 import { installRuntime } from '../../system/runtime.ts';
 import { LANGUAGES, languageCode, languageName } from './languages.ts';
-import { chooseMicrophone, listMicrophones, record, recorderRuntime, SYSTEM_DEFAULT } from './microphone.ts';
+import {
+  chooseMicrophone,
+  isRecorderInstalled,
+  listMicrophones,
+  record,
+  recorderRuntime,
+  SYSTEM_DEFAULT,
+} from './microphone.ts';
 import { findModel, isDownloaded, type SpeechModel, speechModels } from './models.ts';
 import { installWhisper, requireLanguage, Transcriber, whisperRuntime } from './transcriber.ts';
 
@@ -60,7 +67,7 @@ export class LocalVoice implements Voice {
     // The model loads while the user speaks. If it cannot, they are not left to speak for nothing.
     const broken = new AbortController();
     const signal = AbortSignal.any([controls.signal, broken.signal]);
-    transcriber.loaded(signal).catch((error: unknown) => broken.abort(error));
+    transcriber.loaded.catch((error: unknown) => broken.abort(error));
     try {
       const recording = await record(this.settings.microphone, this.paths, { ...controls, signal });
       const onShare = (share: number): void => controls.onState({ phase: 'transcribing', share });
@@ -90,8 +97,7 @@ export class LocalVoice implements Voice {
       named.sort((a, b) => a.label.localeCompare(b.label));
       return { choices: [{ id: 'auto', label: 'Detect it', detail: 'auto' }, ...named], selected };
     }
-    if (!fs.existsSync(recorderRuntime(this.paths).folder))
-      throw new ExpectedError('Dictation is not set up yet. Run /voice first.');
+    if (!isRecorderInstalled(this.paths)) throw new ExpectedError('Dictation is not set up yet. Run /voice first.');
     const named = (await listMicrophones(this.paths, AbortSignal.timeout(LISTING_MS))).map((id) => ({ id, label: id }));
     return { choices: [{ id: SYSTEM_DEFAULT, label: 'The system’s default' }, ...named], selected };
   }

@@ -1,4 +1,5 @@
-import { ExpectedError, messageOf } from '../../core/errors.ts';
+import fs from 'node:fs';
+import { attempt, ExpectedError, messageOf } from '../../core/errors.ts';
 import type { DictationControls } from '../../core/voice.ts';
 import type { Paths } from '../../system/paths.ts';
 import { findRuntime, type Runtime } from '../../system/runtime.ts';
@@ -29,6 +30,10 @@ const NONE_FOUND =
   'Over SSH, run Oxbow on your own machine, with --connect.';
 
 export const recorderRuntime = (paths: Paths): Runtime => findRuntime('recorder', paths);
+
+/** False too on a platform that has no recorder. */
+export const isRecorderInstalled = (paths: Paths): boolean =>
+  attempt(() => fs.existsSync(recorderRuntime(paths).folder)) ?? false;
 
 const startRecorder = (): Helper<RecorderRequest, RecorderReport> =>
   new Helper(
@@ -79,6 +84,7 @@ export async function record(wanted: string, paths: Paths, controls: DictationCo
     for (let tail = 0; tail < TAIL && !warning; ) {
       const report = await recorder.next(signal);
       if ('opened' in report) microphone = report.opened;
+      if (PLACEHOLDER.test(microphone)) throw new ExpectedError(NONE_FOUND);
       if (device < 0 && MONITOR.test(microphone))
         throw new ExpectedError(`The system’s default input is ${microphone}. Choose one with /voice microphone.`);
       if (!('samples' in report)) continue;

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import { UsageError } from '../../core/errors.ts';
 import { parseJson } from '../../core/json.ts';
 import { inert } from '../../core/text.ts';
+import { untilAborted } from '../../core/until-aborted.ts';
 import { describeDevice } from '../../system/device.ts';
 import type { Transfer } from '../../system/download-place.ts';
 import { type Paths, tildePath } from '../../system/paths.ts';
@@ -40,8 +41,8 @@ export function requireLanguage(model: SpeechModel, language: string | undefined
 
 /** A model in memory, from now until `unload`. */
 export class Transcriber {
+  readonly loaded: Promise<unknown>;
   readonly #helper: Helper<WhisperRequest, Transcript>;
-  #loaded?: Promise<unknown>;
 
   constructor(
     readonly model: SpeechModel,
@@ -55,15 +56,13 @@ export class Transcriber {
       (cause) => `The speech model ${model.name} failed: ${cause}\n${wayOut}If memory is short, choose a smaller one.`,
     );
     this.#helper.send({ setup });
+    this.loaded = this.#helper.next();
+    // Silence never waits for it.
+    this.loaded.catch(() => {});
   }
 
   get isAlive(): boolean {
     return this.#helper.isAlive;
-  }
-
-  loaded(signal: AbortSignal): Promise<unknown> {
-    this.#loaded ??= this.#helper.next(signal);
-    return this.#loaded;
   }
 
   /** Without `language`, each passage's own is detected. The transcript names the first. */
@@ -75,7 +74,8 @@ export class Transcriber {
   ): Promise<Transcript> {
     const whole: Transcript = { text: '' };
     for (const { samples, share } of passagesOf(audio)) {
-      await this.loaded(signal);
+      await untilAborted(this.loaded, signal);
+      signal.throwIfAborted();
       this.#helper.send({ samples, language });
       const passage = await this.#helper.next(signal);
       if (/[\p{L}\p{N}]/u.test(passage.text)) {

@@ -52,7 +52,8 @@ async function dictate(client: Client, voice: Voice, key: string): Promise<void>
   if (!dictated?.text) return;
   insertWord(client, dictated.text);
   // A long paste is folded, but this is there to be read.
-  if (client.composer.draft.editor.text[client.composer.draft.editor.caret - 1] !== ' ') client.composer.draft.unfold();
+  const { draft } = client.composer;
+  if (!draft.editor.text.includes(dictated.text)) draft.unfold();
 }
 
 async function choose(client: Client, voice: Voice, setting: VoiceSetting, given: string): Promise<void> {

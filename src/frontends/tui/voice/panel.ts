@@ -11,6 +11,8 @@ const METER_WIDTH = 20;
 const TEXT_ROWS = 10;
 /** A level falls by at most this much from one report to the next, so that the eye can follow it. */
 const METER_FALL = 0.08;
+/** A key that is held down repeats faster than this. */
+const REPEAT_MS = 200;
 
 type State = DictationState | { phase: 'starting' } | { phase: 'installing'; progress: Progress };
 
@@ -22,6 +24,7 @@ export class VoicePanel implements Overlay {
   readonly closing = new AbortController();
   readonly #ticker = setInterval(() => this.client.redraw('soon'), SPINNER_MS);
   #state: State = { phase: 'starting' };
+  #released?: NodeJS.Timeout;
 
   constructor(
     private readonly client: Client,
@@ -39,6 +42,7 @@ export class VoicePanel implements Overlay {
 
   dispose(): void {
     clearInterval(this.#ticker);
+    clearTimeout(this.#released);
     this.closing.abort();
     if (this.client.composer.overlay === this) this.client.composer.overlay = undefined;
   }
@@ -46,8 +50,11 @@ export class VoicePanel implements Overlay {
   press(press: Press): void {
     const name = 'name' in press ? press.name : '';
     if (name === 'esc' || name === 'ctrl+c') this.dispose();
-    else if (name === 'enter' || name === this.key) this.#finish();
-    else {
+    else if (name === 'enter') this.#finish();
+    else if (name === this.key) {
+      clearTimeout(this.#released);
+      this.#released = setTimeout(() => this.#finish(), REPEAT_MS);
+    } else {
       this.client.composer.pressInDraft(press);
       this.client.composer.closeMenus();
     }
