@@ -2,7 +2,7 @@ import type { Settings } from '../config/settings.ts';
 import { ExpectedError } from '../core/errors.ts';
 import { type Check, pass, QUICK_LIMIT_MS, type Verdict } from '../features/doctor/finding.ts';
 import { languageCode } from '../features/voice/languages.ts';
-import { chooseMicrophone, isRecorderInstalled, listMicrophones } from '../features/voice/microphone.ts';
+import { findMicrophone, isRecorderInstalled } from '../features/voice/microphone.ts';
 import { findModel, isDownloaded } from '../features/voice/models.ts';
 import { requireLanguage } from '../features/voice/transcriber.ts';
 import { voiceSettings } from './voice.ts';
@@ -12,8 +12,7 @@ async function checkVoice(settings: Settings, signal: AbortSignal): Promise<Verd
   try {
     const model = findModel(voice.model, settings.paths);
     requireLanguage(model, languageCode(voice.language));
-    const devices = await listMicrophones(settings.paths, signal);
-    const microphone = devices[chooseMicrophone(devices, voice.microphone)] ?? 'the default microphone';
+    const microphone = await findMicrophone(voice.microphone, settings.paths, signal);
     return pass(`Whisper ${model.name}${isDownloaded(model) ? '' : ' (not downloaded yet)'}, with ${microphone}`);
   } catch (error) {
     if (error instanceof ExpectedError) return { status: 'warn', detail: error.message };

@@ -118,7 +118,7 @@ test('silence and Esc leave the draft alone, and a model can be kept', async () 
   tty.send('/voice unload');
   await until(() => childrenOf(tty.pid).length === 0);
   expect(tty.all()).not.toMatch(HEARD);
-  expect((await run(['doctor', '--quick'])).stdout).toContain('Whisper tiny.en, with the default microphone');
+  expect((await run(['doctor', '--quick'])).stdout).toContain('Whisper tiny.en, with TestMic');
 });
 
 test('what was said before the microphone went away is kept', async () => {

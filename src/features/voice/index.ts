@@ -9,7 +9,7 @@ import { expandHome, type Paths } from '../../system/paths.ts';
 import { installRuntime } from '../../system/runtime.ts';
 import { LANGUAGES, languageCode, languageName } from './languages.ts';
 import {
-  chooseMicrophone,
+  findMicrophone,
   isRecorderInstalled,
   listMicrophones,
   record,
@@ -55,7 +55,7 @@ export class LocalVoice implements Voice {
 
   async install(transfer: Transfer): Promise<void> {
     await installRuntime(recorderRuntime(this.paths), transfer);
-    chooseMicrophone(await listMicrophones(this.paths, transfer.signal), this.settings.microphone);
+    await findMicrophone(this.settings.microphone, this.paths, transfer.signal);
     await installWhisper(this.#model, this.paths, transfer);
   }
 

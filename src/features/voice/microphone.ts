@@ -26,7 +26,7 @@ const PLACEHOLDER = /^(NULL Capture Device|Discard all samples)/;
 const MONITOR = /^Monitor of /;
 
 const NONE_FOUND =
-  'No microphone was found. Plug one in, or choose an input in the system’s sound settings. ' +
+  'No microphone was found that can be opened. Plug one in, or check the system’s sound and privacy settings. ' +
   'Over SSH, run Oxbow on your own machine, with --connect.';
 
 export const recorderRuntime = (paths: Paths): Runtime => findRuntime('recorder', paths);
@@ -70,6 +70,29 @@ export function chooseMicrophone(devices: string[], wanted: string): number {
   throw new ExpectedError(`There is no microphone "${wanted}". Plug it in, or choose another with /voice microphone.`);
 }
 
+/** Gives the device's name. ALSA lists its plug-ins as devices, so only opening one tells whether it is real. */
+async function open(
+  recorder: ReturnType<typeof startRecorder>,
+  wanted: string,
+  paths: Paths,
+  signal: AbortSignal,
+  records: boolean,
+): Promise<string> {
+  const device = chooseMicrophone(await devicesOf(recorder, paths, signal), wanted);
+  recorder.send({ runtimeFolder: recorderRuntime(paths).folder, device, records });
+  const report = await recorder.next(signal).catch(() => signal.throwIfAborted());
+  if (!(report && 'opened' in report) || PLACEHOLDER.test(report.opened)) throw new ExpectedError(NONE_FOUND);
+  if (device < 0 && MONITOR.test(report.opened))
+    throw new ExpectedError(`The system’s default input is ${report.opened}. Choose one with /voice microphone.`);
+  return report.opened;
+}
+
+/** The name of the one that `record` would use. Nothing is recorded. */
+export function findMicrophone(wanted: string, paths: Paths, signal: AbortSignal): Promise<string> {
+  const recorder = startRecorder();
+  return open(recorder, wanted, paths, signal, false).finally(() => recorder.end());
+}
+
 /** Records into memory until `finish`. What was said before a microphone fails is kept. */
 export async function record(wanted: string, paths: Paths, controls: DictationControls): Promise<Recording> {
   const { finish, signal, onState } = controls;
@@ -79,14 +102,9 @@ export async function record(wanted: string, paths: Paths, controls: DictationCo
   let microphone = '';
   let warning: string | undefined;
   try {
-    const device = chooseMicrophone(await devicesOf(recorder, paths, signal), wanted);
-    recorder.send({ runtimeFolder: recorderRuntime(paths).folder, device });
+    microphone = await open(recorder, wanted, paths, signal, true);
     for (let tail = 0; tail < TAIL && !warning; ) {
       const report = await recorder.next(signal);
-      if ('opened' in report) microphone = report.opened;
-      if (PLACEHOLDER.test(microphone)) throw new ExpectedError(NONE_FOUND);
-      if (device < 0 && MONITOR.test(microphone))
-        throw new ExpectedError(`The system’s default input is ${microphone}. Choose one with /voice microphone.`);
       if (!('samples' in report)) continue;
       const frame = Float32Array.from(report.samples, (sample) => sample / 2 ** 15);
       frames.push(frame);

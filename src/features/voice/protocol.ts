@@ -27,6 +27,8 @@ export interface Transcript {
 export interface RecorderRequest {
   runtimeFolder: string;
   device?: number;
+  /** Otherwise the device is only opened. */
+  records?: boolean;
 }
 
 export type RecorderReport = { devices: string[] } | { opened: string } | { samples: Int16Array };

@@ -19,11 +19,12 @@ const BUFFERED_FRAMES = 200;
 /** A read gives up after a second, and a Bluetooth headset can take longer to wake. */
 const MAX_FAILED_READS = 4;
 
-serve<RecorderRequest, RecorderReport>(async ({ runtimeFolder, device }, send) => {
+serve<RecorderRequest, RecorderReport>(async ({ runtimeFolder, device, records }, send) => {
   const library = createRequire(runtimeFolder + path.sep)('@picovoice/pvrecorder-node') as { PvRecorder: PvRecorder };
   if (device === undefined) return send({ devices: library.PvRecorder.getAvailableDevices() });
   const recorder = new library.PvRecorder(FRAME, device, BUFFERED_FRAMES);
   send({ opened: recorder.getSelectedDevice() });
+  if (!records) return;
   recorder.start();
   for (let failures = 0; failures < MAX_FAILED_READS; ) {
     const samples = await recorder.read().catch(() => undefined);

@@ -12,7 +12,7 @@ import { installRuntime } from '../../../src/system/runtime.ts';
 import { setUp } from '../../support/cli.ts';
 import { tempFolder } from '../../support/folders.ts';
 import { until } from '../../support/until.ts';
-import { installPackages } from './chromium.ts';
+import { installPackages } from './programs.ts';
 
 const cache = userPaths(packagePath('node_modules', '.cache', 'oxbow-voice'));
 const transfer = { onProgress() {}, signal: new AbortController().signal };
