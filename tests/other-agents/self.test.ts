@@ -13,7 +13,6 @@ test('it asks, edits, resumes and is undone', async () => {
     ['bash', { command: 'touch b.txt' }],
   ];
   const world = await setUp({
-    isWarm: true,
     files: { 'a.txt': 'one\nold\n' },
     steps: [{ calls }, { text: 'Done.' }, { text: 'Again.' }],
   });

@@ -16,7 +16,6 @@ export async function withAgent(prompts, { script = {}, config = '', homeFiles =
   fs.writeFileSync(path.join(folder, 'heard.jsonl'), '');
   const world = await setUp({
     ...options,
-    isWarm: true,
     homeFiles: { ...homeFiles, 'config.toml': agentTable('other', [AGENT, folder], config) },
   });
   const records = () => jsonLines(fs.readFileSync(path.join(folder, 'heard.jsonl'), 'utf8'));

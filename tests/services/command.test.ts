@@ -10,7 +10,7 @@ import { bareRepository, git, inFolder, webService } from './support.ts';
 const SHOP = webService('shop', ['shop.example'], { list: ['read', 'return 1\n'] }, { auth: { type: 'bearer' } });
 
 async function home(homeFiles = {}) {
-  const cli = await setUp({ isWarm: true, homeFiles });
+  const cli = await setUp({ homeFiles });
   const code = path.join(cli.home, 'services/shop/actions/list.js');
   return {
     ...cli,

@@ -11,7 +11,7 @@ const COUNT = { input: { type: 'object', properties: { count: { type: 'integer' 
 
 test('a service is written, approved once, called in that turn, revised, and offered to the next session', async () => {
   const site = await startSite({ '/': () => '<ul><li data-id=1><b>Tea &amp; milk</b><li data-id=2><b>Pot</b></ul>' });
-  const cli = await setUp({ isWarm: true });
+  const cli = await setUp();
   const session = await openSession(cli);
   const code =
     'return (await ox.select((await ox.fetch("/")).text(), "li", {id: "@data-id", name: "b"})).slice(0, input.count)';
@@ -66,7 +66,7 @@ test('only declared hosts are reached, after redirects too, and a rule against o
   });
   const config = `[permissions]\ndeny = ["host: ${denied.url.slice(7)}"]`;
   const session = await openSession(
-    await setUp({ isWarm: true, homeFiles: { ...inFolder('services/shop', files), 'config.toml': config } }),
+    await setUp({ homeFiles: { ...inFolder('services/shop', files), 'config.toml': config } }),
   );
   const get = (url, options = {}) => session.run(call('shop', 'get', { url, options }));
   for (const url of [other.url, '/away'])
@@ -87,7 +87,7 @@ test('a write asks until it is allowed, a sensitive action always asks, and plan
     note: ['write', post],
     buy: ['sensitive', post],
   });
-  const cli = await setUp({ isWarm: true, homeFiles: inFolder('services/shop', files) });
+  const cli = await setUp({ homeFiles: inFolder('services/shop', files) });
   const session = await openSession(cli, [], ({ choices }) => ({
     choice: choices.some(({ id }) => id === 'always') ? 'always' : 'yes',
   }));
@@ -127,7 +127,6 @@ test('a key goes to its host alone, and neither it nor a cookie comes back in an
   const service = (name, auth) => webService(name, [site.url, cdn.url], { get: ['read', code] }, { auth });
   const cookies = [{ name: 'sid', value: cookie, domain: '127.0.0.1', path: '/', expires: -1 }];
   const cli = await setUp({
-    isWarm: true,
     homeFiles: { 'browser/cookies.json': JSON.stringify({ version: 1, cookies }) },
   });
   const session = await openSession(cli, [], ({ choices }) =>
@@ -178,7 +177,7 @@ test('an MCP server is a service, whose tools ask unless the manifest says that 
     server: { command: 'node', args: ['server.cjs'] },
     actions: { get: { description: 'Gets.', access: 'read' } },
   };
-  const session = await openSession(await setUp({ isWarm: true }));
+  const session = await openSession(await setUp());
   const code = `${write('notes', { 'service.json': manifest, 'server.cjs': server })} return Promise.all(["get", "put"].map((tool) => ox.service.call("notes", tool)))`;
   expect(await session.run(code)).toBe('["did get","did put"]');
   expect(session.questions).toMatchObject([
@@ -214,7 +213,7 @@ test('an MCP server at a URL gets the key, and cannot echo it', async () => {
     server: { url: `${site.url}/mcp` },
     auth: { type: 'header', name: 'X-Key' },
   };
-  const session = await openSession(await setUp({ isWarm: true }), [], ({ choices }) => ({
+  const session = await openSession(await setUp(), [], ({ choices }) => ({
     choice: choices[0].id,
     text: 'sh0rt-key',
   }));
@@ -227,7 +226,7 @@ test.skipIf(process.platform !== 'linux')('the clipboard asks, and a notificatio
     xclip: 'case "$*" in *-out) cat "$0.text";; *) cat > "$0.text";; esac',
     'notify-send': 'echo "$3" > "$0.text"',
   };
-  const cli = await setUp({ isWarm: true, env: { DISPLAY: 'none' } });
+  const cli = await setUp({ env: { DISPLAY: 'none' } });
   const bin = path.join(cli.base, 'bin');
   fs.mkdirSync(bin);
   for (const [name, code] of Object.entries(programs))
@@ -245,7 +244,7 @@ test.skipIf(process.platform !== 'linux')('the clipboard asks, and a notificatio
 
 test('the example in the description works as it stands, and a faulty revision fails with its cause', async () => {
   const site = await startSite({ '/loans': () => '<table><tr class="loan" data-id="7"><td><a>Emma</a></table>' });
-  const session = await openSession(await setUp({ isWarm: true }));
+  const session = await openSession(await setUp());
   const [example] = /^await ox.service.write.*?^return ox.service.call.*?$/ms.exec(
     await session.run('return ox.help("service")'),
   );

@@ -19,7 +19,7 @@ export function byPrompt(scripts) {
 
 export async function scripted(scripts, options = {}) {
   const { seen, steps } = byPrompt(scripts);
-  return { seen, ...(await setUp({ ...options, steps, isWarm: true })) };
+  return { seen, ...(await setUp({ ...options, steps })) };
 }
 
 /** Gives steps that are answered only once `count` of them have been asked for. */

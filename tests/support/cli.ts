@@ -12,20 +12,18 @@ export const KEY = 'sk-test-key-0123456789abcdef';
 
 /**
  * A workspace with `files`, an empty home, and a scripted model that the quick-start variables point at.
- * An `env` entry that is undefined removes the variable. With `isWarm`, the home has the code that other tests have
+ * An `env` entry that is undefined removes the variable. The home has the code that other tests have
  * compiled, which halves the CPU time of a first start.
  */
-export async function setUp({ files = {}, steps = [], env = {}, homeFiles = {}, isWarm = false } = {}) {
+export async function setUp({ files = {}, steps = [], env = {}, homeFiles = {} } = {}) {
   const base = tempFolder();
   const [cwd, userHome] = ['project', 'user'].map((name) => path.join(base, name));
   const home = path.join(userHome, 'oxbow');
   for (const folder of [cwd, userHome]) fs.mkdirSync(folder);
   writeFiles(cwd, files);
   writeFiles(home, homeFiles);
-  if (isWarm) {
-    for (const folder of [CODE_CACHE, path.join(home, 'cache')]) fs.mkdirSync(folder, { recursive: true });
-    fs.symlinkSync(CODE_CACHE, path.join(home, 'cache', 'code'), 'junction');
-  }
+  for (const folder of [CODE_CACHE, path.join(home, 'cache')]) fs.mkdirSync(folder, { recursive: true });
+  fs.symlinkSync(CODE_CACHE, path.join(home, 'cache', 'code'), 'junction');
   const model = await startModel(steps);
   const defaults = {
     PATH: `${path.dirname(process.execPath)}${path.delimiter}${process.env.PATH}`,

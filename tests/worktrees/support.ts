@@ -45,7 +45,7 @@ export async function pair(files, setUpScript = (_root) => {}) {
 
 /** `setUp()`, whose workspace is a repository. */
 export async function project({ files = { 'a.txt': 'one\n' }, env = {}, ...options }) {
-  const world = await setUp({ ...options, isWarm: true, env: { ...GIT_ENV, ...env } });
+  const world = await setUp({ ...options, env: { ...GIT_ENV, ...env } });
   const user = repository(files, world.cwd);
   const home = path.join(world.home, 'worktrees');
   const folderOf = (name) => path.join(home, fs.readdirSync(home)[0], name);
