@@ -47,7 +47,7 @@ test('a letter that is split over two tokens is joined', () => {
 
 test('a model that repeats itself is made to go on', async () => {
   const generation = { eos_token_id: 2, decoder_start_token_id: 3, no_timestamps_token_id: 5 };
-  const decoded = await decode(async () => Float32Array.of(9, 0, 5, 0, 0, 0), generation, undefined);
+  const decoded = await decode(async () => Float32Array.of(9, 0, 5, 0, 0, 0, 0), generation, undefined, 1);
   expect(decoded.tokens).toEqual(Array(16).fill(0));
 });
 

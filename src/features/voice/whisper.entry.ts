@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import { RATE } from './audio.ts';
 import { serve } from './helper-side.ts';
 import type { Transcript, WhisperRequest, WhisperSetup } from './protocol.ts';
 import { decode, type Generation } from './whisper/decode.ts';
@@ -14,7 +15,7 @@ async function load(setup: WhisperSetup): Promise<Transcribe> {
   const textOf = textReader(readJson(setup.files.vocabulary));
   const network = await loadNetwork(setup, readJson(setup.files.config));
   return async (samples, language) => {
-    const decoded = await decode(await network(samples), generation, language);
+    const decoded = await decode(await network(samples), generation, language, samples.length / RATE);
     return decoded ? { text: textOf(decoded.tokens), language: decoded.language } : { text: '' };
   };
 }

@@ -24,6 +24,16 @@ function logChance(scores: Float32Array, token: number): number {
   return -Math.log(sum);
 }
 
+const TIMES_A_SECOND = 50;
+/** A passage ends in sound, so a text that ends earlier than this before it goes on, unless Whisper is sure. */
+const EARLY_END = { seconds: 2, chance: 0.9 };
+
+function bestOf(scores: Float32Array, from: number, to: number): number {
+  let best = from;
+  for (let at = from + 1; at < to; at++) if ((scores[at] as number) > (scores[best] as number)) best = at;
+  return best;
+}
+
 /** The token that would carry on a phrase that has been repeated too often. */
 function loopingToken(tokens: number[]): number | undefined {
   for (let period = 1; period * LOOP.repeats <= tokens.length; period++) {
@@ -39,12 +49,15 @@ export async function decode(
   next: Decoder,
   generation: Generation,
   language: string | undefined,
+  seconds: number,
 ): Promise<{ tokens: number[]; language: string } | undefined> {
   const { eos_token_id: end, no_timestamps_token_id: noTimestamps, lang_to_id: languages = {} } = generation;
   let scores = await next([generation.decoder_start_token_id]);
   // The token for "no speech" stands just before this one in every vocabulary.
   const noSpeech = Math.exp(logChance(scores, noTimestamps - 1));
-  const opening = [noTimestamps];
+  // Without timestamps, Whisper may stop after the first sentence.
+  const firstTime = noTimestamps + 1;
+  const opening = [firstTime];
   let spoken = 'en';
   if (generation.is_multilingual && generation.task_to_id) {
     const [likeliest] = Object.entries(languages).sort(([, a], [, b]) => (scores[b] as number) - (scores[a] as number));
@@ -56,16 +69,27 @@ export async function decode(
 
   const tokens: number[] = [];
   let certainty = 0;
-  while (tokens.length < MAX_TOKENS) {
-    // All tokens after `end` are markers.
-    const allowed = scores.subarray(0, tokens.length > 0 ? end + 1 : end);
+  let time = firstTime;
+  // Each stretch of words stands between two timestamps.
+  let last: 'start' | 'word' | 'stop' = 'start';
+  for (let step = 0; step < MAX_TOKENS; step++) {
     for (const token of [...(generation.suppress_tokens ?? []), loopingToken(tokens) ?? -1])
-      allowed[token] = Number.NEGATIVE_INFINITY;
-    let best = 0;
-    for (let at = 1; at < allowed.length; at++) if ((allowed[at] as number) > (allowed[best] as number)) best = at;
-    if (noSpeech > NO_SPEECH.chance) certainty += logChance(scores, best);
+      scores[token] = Number.NEGATIVE_INFINITY;
+    const nextTime = bestOf(scores, time, scores.length);
+    let best = bestOf(scores, 0, tokens.length > 0 ? end + 1 : end);
+    // The chance of a timestamp is spread over many, and counts as one.
+    const timeScore = (scores[nextTime] as number) - logChance(scores.subarray(time), nextTime - time);
+    if (last === 'word' && timeScore > (scores[best] as number)) best = nextTime;
+    else if (last === 'stop') {
+      const isEarly = (time - firstTime) / TIMES_A_SECOND < seconds - EARLY_END.seconds;
+      const ends = isEarly ? logChance(scores, end) > Math.log(EARLY_END.chance) : (scores[end] as number) > timeScore;
+      best = ends ? end : nextTime;
+    }
+    if (noSpeech > NO_SPEECH.chance && best <= end) certainty += logChance(scores, best);
     if (best === end) break;
-    tokens.push(best);
+    if (best < end) tokens.push(best);
+    else time = best;
+    last = best < end ? 'word' : last === 'word' ? 'stop' : 'start';
     scores = await next([best]);
   }
   return certainty / (tokens.length + 1) < NO_SPEECH.logChanceOfWords ? undefined : { tokens, language: spoken };
