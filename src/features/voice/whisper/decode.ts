@@ -26,7 +26,7 @@ function logChance(scores: Float32Array, token: number): number {
 
 const TIMES_A_SECOND = 50;
 /** A passage ends in sound, so a text that ends earlier than this before it goes on, unless Whisper is sure. */
-const EARLY_END = { seconds: 2, chance: 0.9 };
+const EARLY_END = { seconds: 1.5, chance: 0.9 };
 
 function bestOf(scores: Float32Array, from: number, to: number): number {
   let best = from;
@@ -76,12 +76,14 @@ export async function decode(
     for (const token of [...(generation.suppress_tokens ?? []), loopingToken(tokens) ?? -1])
       scores[token] = Number.NEGATIVE_INFINITY;
     const nextTime = bestOf(scores, time, scores.length);
-    let best = bestOf(scores, 0, tokens.length > 0 ? end + 1 : end);
+    const isEarly = (time - firstTime) / TIMES_A_SECOND < seconds - EARLY_END.seconds;
+    // Whisper opens a last stretch and leaves it empty, if it takes it to go on beyond the passage.
+    const mayEnd = tokens.length > 0 && !(last === 'start' && isEarly);
+    let best = bestOf(scores, 0, mayEnd ? end + 1 : end);
     // The chance of a timestamp is spread over many, and counts as one.
     const timeScore = (scores[nextTime] as number) - logChance(scores.subarray(time), nextTime - time);
     if (last === 'word' && timeScore > (scores[best] as number)) best = nextTime;
     else if (last === 'stop') {
-      const isEarly = (time - firstTime) / TIMES_A_SECOND < seconds - EARLY_END.seconds;
       const ends = isEarly ? logChance(scores, end) > Math.log(EARLY_END.chance) : (scores[end] as number) > timeScore;
       best = ends ? end : nextTime;
     }
