@@ -87,5 +87,8 @@ export async function install(
       : needsKey(service) && !storedKey(local.paths, service)
         ? ` It needs a key: oxbow services login ${name}`
         : '';
-  return { data: { name, outcome }, text: `${name} is ${outcome}.${next}` };
+  return {
+    data: { name, outcome },
+    text: `${name} is ${outcome}${outcome === 'changed' ? ` (${message})` : ''}.${next}`,
+  };
 }

@@ -106,6 +106,8 @@ export interface Action<Result> {
 }
 
 export interface PreparedCall extends Action<ToolOutput> {
+  /** How to ask for its approval, where the tool's name and the subject would not say it. */
+  question?: string;
   /** The same call with the subject as the user has edited it. */
   revise?(subject: string): Promise<PreparedCall>;
 }

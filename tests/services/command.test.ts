@@ -64,6 +64,7 @@ test('a checked-out repository takes a service, and one with a link or a path th
     git(folder, 'add', '-A');
     git(folder, 'commit', '-qm', 'Change');
   };
+  expect((await user.services('publish', 'shop', folder)).stderr).toContain('is not the top of a git repository');
   git(folder, 'init', '-q');
   commit({ 'README.md': 'Ours' });
   expect((await user.services('add', folder)).stderr).toContain('has no repository.json');
@@ -94,6 +95,8 @@ test.each([
   ],
   [{ 'actions/other.js': '1' }, 'is no action of'],
   [{ 'actions/list.js': 'export default 1' }, 'no import or export'],
+  [{ 'actions/list.js': 'async function run(input) { return await ox.fetch("/") }' }, 'neither returns nor awaits'],
+  [{ 'actions/list.js': '(async () => { return 1 })()' }, 'neither returns nor awaits'],
   [{ '../outside.js': '' }, 'is no name for'],
   [{ 'Service.json': '' }, 'has the name of another file'],
 ])('a faulty service is refused with its cause: %#', (files, cause) => {

@@ -79,6 +79,51 @@ test('only declared hosts are reached, after redirects too, and a rule against o
   expect(site.requests.map(({ pathname }) => pathname)).toEqual(['/away', '/']);
 });
 
+test('a request for a service tells the model where to start, and no other request does', async () => {
+  const cli = await setUp({ isWarm: true });
+  const isTold = async (prompt) => {
+    cli.model.steps.push({ text: 'Done.' });
+    await cli.run(['exec', prompt]);
+    return JSON.stringify(cli.model.requests.at(-1).body).includes('ox.help');
+  };
+  expect(await isTold('Learn how to list my orders, and save it as a service')).toBe(true);
+  expect(await isTold('Fix the billing service')).toBe(false);
+});
+
+test('a helper may pass on no options, and fields that cannot be sent are refused', async () => {
+  const site = await startSite();
+  const code = 'return (await ox.fetch("/", input.options)).status';
+  const files = webService('shop', [site.url], { get: ['read', code, { input: { type: 'object' } }] });
+  const session = await openSession(await setUp({ isWarm: true, homeFiles: inFolder('services/shop', files) }));
+  const get = (options) => session.run(call('shop', 'get', { options }));
+  expect(await get(undefined)).toBe('200');
+  expect(await get({ body: null, json: null, query: { a: [1, 2], b: null } })).toBe('200');
+  for (const query of ['a=1', { a: { b: 1 } }]) expect(await get({ query })).toContain('query is an object of texts');
+  expect(await get({ params: {} })).toContain('has no option "params"');
+  expect(site.requests.map(({ search }) => search)).toEqual(['', '?a=1&a=2']);
+});
+
+test('the review of a revision starts with its new powers', async () => {
+  const session = await openSession(await setUp({ isWarm: true }));
+  const [look, buy] = [
+    ['read', 'return 1'],
+    ['sensitive', 'return 2'],
+  ];
+  const wider = webService(
+    'shop',
+    ['a.example', 'b.example'],
+    { look, buy: look, more: buy },
+    { auth: { type: 'browser' } },
+  );
+  const versions = [webService('shop', ['a.example'], { look, buy }), wider, { 'actions/look.js': 'return 3' }];
+  await session.run(versions.map((files) => write('shop', files)).join(''));
+  expect(session.questions.map(({ warning }) => warning.split('\n')[0])).toEqual([
+    'shop may reach a.example.',
+    'New since you approved it: the host b.example, how it signs in, buy runs unasked (before: asks every time), the action more.',
+    expect.stringMatching(/^shop may reach a.example, b.example/),
+  ]);
+});
+
 test('a write asks until it is allowed, a sensitive action always asks, and plan mode refuses both', async () => {
   const site = await startSite();
   const post = 'return (await ox.fetch("/", {form: {a: "b c"}})).status';
@@ -94,11 +139,10 @@ test('a write asks until it is allowed, a sensitive action always asks, and plan
   await session.run(
     'for (const action of ["look", "note", "note", "buy", "buy"]) await ox.service.call("shop", action)',
   );
-  expect(session.questions.map(({ title }) => title)).toEqual(
-    ['service_attach shop', 'service shop/note', 'service shop/buy', 'service shop/buy'].map(
-      (what) => `Allow ${what}?`,
-    ),
-  );
+  expect(session.questions.map(({ title }) => title)).toEqual([
+    'Approve the service shop?',
+    ...['note', 'buy', 'buy'].map((action) => `Allow service shop/${action}?`),
+  ]);
   expect(site.requests.map(({ method, body }) => `${method} ${body}`)).toEqual(Array(4).fill('POST a=b+c'));
 
   const codes = [call('shop', 'look'), call('shop', 'note'), call('shop', 'buy'), write('shop', { 'shared.js': '1' })];

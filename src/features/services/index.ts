@@ -8,6 +8,13 @@ import type { SessionServices } from './session.ts';
 /** The listing gets about a fiftieth of the window, and no more than this. */
 const MAX_LISTING_CHARS = 4000;
 const HOW = 'Services, which beat browsing. Use run_code: return ox.service.call(name, action, input)';
+/** Nothing else in a first request says where services are made. */
+const WHERE =
+  'If this asks for an Oxbow service (saved actions for a site or API), use run_code: return ox.help("service")';
+
+/** Not the many requests that are about a service of the user's project. */
+const mayAskForOne = (text: string): boolean =>
+  /\bservices?\b/i.test(text) && /\b(learn|save|reusable|oxbow|(web)?site|https?:)/i.test(text);
 
 /** With their actions while there is room, so that a call needs no step before it. */
 function listing({ paths }: ServicesOptions, window: number): string[] {
@@ -44,6 +51,9 @@ export function servicesFeature(options: ServicesOptions & { isOff(): boolean })
       if (options.isOff()) return [];
       if (listed?.window !== window) listed = { window, sections: listing(options, window) };
       return listed.sections;
+    },
+    async beforeMessage({ text }) {
+      return mayAskForOne(text) && !options.isOff() ? { notes: [WHERE] } : undefined;
     },
     async refresh() {
       listed = undefined;

@@ -63,6 +63,8 @@ export class Remote {
     secretEnvNames: string[],
     work: (remote: Remote) => Promise<Result>,
   ): Promise<Result> {
+    if (path.isAbsolute(address) && !['.git', 'HEAD'].some((mark) => fs.existsSync(path.join(address, mark))))
+      throw new UsageError(`${address} is not the top of a git repository. \`git init\` there makes it one.`);
     const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'oxbow-services-'));
     try {
       const clone = ['clone', '--quiet', '--bare', '--depth=1', '--no-local', '--template=', '--', address, '.'];

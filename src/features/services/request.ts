@@ -45,14 +45,18 @@ export function serviceGate({ name, manifest: { hosts } }: Service, route: Route
   };
 }
 
-function fieldsOf(given: Json | undefined): [string, string][] {
-  return Object.entries(objectAt(given)).flatMap(([name, values]) =>
-    [values].flat().flatMap((value): [string, string][] => (value === null ? [] : [[name, String(value)]])),
+/** A list repeats its name, and null leaves it out. */
+function fieldsOf(option: string, given: Json | undefined): [string, string][] {
+  const fields = Object.entries(objectAt(given)).flatMap(([name, values]) =>
+    [values].flat().flatMap((value) => (value === null ? [] : [[name, value] as const])),
   );
+  if (!isJsonObject(given ?? {}) || fields.some(([, value]) => typeof value === 'object'))
+    throw new ExpectedError(`${option} is an object of texts, numbers or lists of them, such as {"page[size]": 5}.`);
+  return fields.map(([name, value]) => [name, String(value)]);
 }
 
 function headersOf(given: Json | undefined): Record<string, string> {
-  const headers = fieldsOf(given).map(([name, value]) => [name.toLowerCase(), value] as const);
+  const headers = fieldsOf('headers', given).map(([name, value]) => [name.toLowerCase(), value] as const);
   for (const [name, value] of headers) {
     if (OWN_HEADER.test(name))
       throw new ExpectedError(
@@ -70,7 +74,7 @@ function sendOf({ method: given, json, form, body }: JsonObject, mayChange: bool
     json !== undefined
       ? { body: JSON.stringify(json), type: 'application/json' }
       : form
-        ? { body: String(new URLSearchParams(fieldsOf(form))), type: 'application/x-www-form-urlencoded' }
+        ? { body: String(new URLSearchParams(fieldsOf('form', form))), type: 'application/x-www-form-urlencoded' }
         : { body };
   const method = String(given ?? (content.body === undefined ? 'GET' : 'POST')).toUpperCase();
   if (!METHODS.includes(method)) throw new ExpectedError(`method is one of: ${METHODS.join(', ')}.`);
@@ -88,14 +92,23 @@ function decoded(bytes: Buffer, type = ''): string {
   return new TextDecoder(sniffEncoding(start, { transportLayerEncodingLabel, defaultEncoding: 'UTF-8' })).decode(bytes);
 }
 
-export async function request([address, given = {}]: Json[], scope: RequestScope): Promise<Json> {
+/** An option that is null counts as left out, and so do all of them: that is how `undefined` arrives. */
+function optionsOf(given: Json | undefined): JsonObject {
+  const entries = Object.entries(objectAt(given));
+  const [stray] = entries.find(([key]) => !OPTIONS.includes(key)) ?? [];
+  if (stray === undefined && isJsonObject(given ?? {}))
+    return Object.fromEntries(entries.filter(([, value]) => value !== null));
+  const fault = stray === undefined ? 'takes its options as an object' : `has no option "${oneLine(stray, 60)}"`;
+  throw new ExpectedError(`ox.fetch ${fault}. It has: ${OPTIONS.join(', ')}.`);
+}
+
+export async function request([address, options]: Json[], scope: RequestScope): Promise<Json> {
   const { service, credentials, signal } = scope;
   const url = typeof address === 'string' ? webUrl(address, service.manifest.hosts[0]) : undefined;
   if (!url || url.username || url.password)
     throw new ExpectedError('ox.fetch needs a path, or an http or https URL with no user.');
-  if (!isJsonObject(given) || Object.keys(given).some((key) => !OPTIONS.includes(key)))
-    throw new ExpectedError(`The options of ox.fetch are: ${OPTIONS.join(', ')}.`);
-  for (const field of fieldsOf(given.query)) url.searchParams.append(...field);
+  const given = optionsOf(options);
+  for (const field of fieldsOf('query', given.query)) url.searchParams.append(...field);
   const own = headersOf(given.headers);
   const answer = await download(url, {
     accept: 'application/json, text/html;q=0.9, */*;q=0.8',

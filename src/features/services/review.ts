@@ -1,16 +1,18 @@
 // What the user sees before they approve a service.
 import { hunksBetween } from '../../core/diff.ts';
 import type { PatchDisplay, PatchedFile } from '../../core/display.ts';
-import { SERVICE_ACCESS } from '../../core/permission.ts';
+import { attempt } from '../../core/errors.ts';
+import { SERVICE_ACCESS, type ServiceAccess } from '../../core/permission.ts';
 import { oneLine } from '../../core/text.ts';
 import { evidentAddresses } from '../../system/web/addresses.ts';
 import { approvals, storeApproval } from './approvals.ts';
 import { digestOf, type Files } from './files.ts';
 import type { LocalServices } from './local.ts';
+import { MANIFEST, type Manifest, parseManifest } from './manifest.ts';
 import { lineOf, type Service } from './service.ts';
 
 export interface Review {
-  /** All that it may do. */
+  /** All that it may do, a line for each kind, after what is new in that. */
   warning: string;
   /** Against what was last approved, so that nothing is approved unseen. */
   changes: PatchDisplay;
@@ -24,7 +26,25 @@ function hostText(origin: string): string {
   return range ? `${host} (a ${range} address)` : protocol === 'http:' ? `${host} (unencrypted)` : host;
 }
 
-function powersOf({ name, manifest: { hosts, auth, server, actions, kind } }: Service): string {
+/** What is new or different in the powers of `now`. */
+function newsSince(old: Manifest, now: Manifest): string[] {
+  const differs = (key: 'auth' | 'server'): boolean => JSON.stringify(old[key]) !== JSON.stringify(now[key]);
+  const accessIn = ({ actions, kind }: Manifest, name: string): ServiceAccess | undefined =>
+    Object.hasOwn(actions, name) ? actions[name]?.access : kind === 'mcp' ? 'write' : undefined;
+  const actions = Object.keys({ ...old.actions, ...now.actions }).flatMap((name) => {
+    const [was, is] = [accessIn(old, name), accessIn(now, name)];
+    if (!is || is === was) return [];
+    return was ? `${name} ${ASKING[is].toLowerCase()} (before: ${ASKING[was].toLowerCase()})` : `the action ${name}`;
+  });
+  return [
+    ...now.hosts.filter((host) => !old.hosts.includes(host)).map((host) => `the host ${new URL(host).host}`),
+    ...(now.auth && differs('auth') ? ['how it signs in'] : []),
+    ...(now.server && differs('server') ? ['its server'] : []),
+    ...actions,
+  ];
+}
+
+function powersOf({ name, manifest: { hosts, auth, server, actions, kind } }: Service): string[] {
   const command = server?.command && oneLine([server.command, ...(server.args ?? [])].join(' '), 300);
   const signedIn = auth?.type === 'browser' ? ', signed in as you are in Oxbow’s browser' : '';
   const key = auth && !signedIn ? ` Your key goes to ${new URL(hosts[0] as string).host}.` : '';
@@ -36,7 +56,7 @@ function powersOf({ name, manifest: { hosts, auth, server, actions, kind } }: Se
   const reach = command
     ? `${name} runs "${command}" as you, outside the sandbox, with no limit on hosts or files.`
     : `${name} may reach ${hosts.map(hostText).join(', ')}${signedIn}.${key}`;
-  return [reach, ...groups].join(' ');
+  return [reach, ...groups];
 }
 
 function changesBetween(name: string, before: Files, after: Files): PatchDisplay {
@@ -58,7 +78,10 @@ export async function reviewOf(local: LocalServices, service: Service): Promise<
   const approval = approvals(local.paths).get(service.name);
   const old = approval && (await local.filesAt(service.name, approval.commit).catch(() => undefined));
   const seen = old && digestOf(old) === approval.digest ? old : new Map();
-  return { warning: powersOf(service), changes: changesBetween(service.name, seen, service.files) };
+  const before = attempt(() => parseManifest(seen.get(MANIFEST) ?? ''));
+  const news = before ? newsSince(before, service.manifest) : [];
+  const lines = [...(news.length > 0 ? [`New since you approved it: ${news.join(', ')}.`] : []), ...powersOf(service)];
+  return { warning: lines.join('\n'), changes: changesBetween(service.name, seen, service.files) };
 }
 
 export function approve({ paths }: LocalServices, service: Service, commit: string): Promise<void> {

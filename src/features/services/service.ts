@@ -1,6 +1,6 @@
 // A service whose files have passed every check.
 import vm from 'node:vm';
-import { messageOf, UsageError } from '../../core/errors.ts';
+import { attempt, messageOf, UsageError } from '../../core/errors.ts';
 import { oneLine } from '../../core/text.ts';
 import { NAME, NAME_FORM } from './document.ts';
 import { digestOf, type Files } from './files.ts';
@@ -32,9 +32,17 @@ function checkSyntax(file: string, code: string): void {
     new vm.Script(file === SHARED_CODE ? code : `(async function () {${code}\n})`, { filename: file });
   } catch (error) {
     const line = /^.*:(\d+)/.exec(String((error as Error).stack))?.[1] ?? 1;
-    const hint = /^\s*(import|export)\b/m.test(code) ? ' It is the body of a function, with no import or export.' : '';
+    const hint = /^\s*(import|export)\b/m.test(code) ? ' It is plain code, with no import or export.' : '';
     throw new UsageError(`${file}:${line}: ${messageOf(error)}.${hint}`);
   }
+}
+
+/** Such code would seem to succeed while it does nothing. A static block compiles only without `return` and `await`. */
+function refuseUncalled(file: string, code: string): void {
+  if (/\bfunction\b|=>/.test(code) && attempt(() => new vm.Script(`(class { static {${code}\n} })`)))
+    throw new UsageError(
+      `${file} neither returns nor awaits anything. Write a function’s body, with nothing around it.`,
+    );
 }
 
 export function checkService(name: string, files: Files): Service {
@@ -49,6 +57,7 @@ export function checkService(name: string, files: Files): Service {
     const stray = [...files.keys()].find((file) => file.startsWith('actions/') && !needed.includes(file));
     if (stray) throw new UsageError(`${stray} is no action of ${MANIFEST}. Declare it, or remove the file.`);
     for (const file of [SHARED_CODE, ...needed]) checkSyntax(file, files.get(file) ?? '');
+    for (const file of needed) refuseUncalled(file, files.get(file) as string);
   }
   return { name, manifest, files, digest: digestOf(files) };
 }

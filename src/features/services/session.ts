@@ -18,6 +18,7 @@ import { checkedInput } from './types.ts';
 interface Step {
   effect: Omit<Extract<Effect, { kind: 'service' }>, 'kind'>;
   subject: string;
+  question?: string;
   /** For hooks. */
   input?: JsonObject;
   preview?: Display;
@@ -34,10 +35,10 @@ async function resultOf(context: CallContext, call: NestedCall, advice = ''): Pr
 }
 
 function take(context: CallContext, name: string, step: Step, advice?: string): Promise<Json> {
-  const { effect, subject, input = {}, preview } = step;
+  const { effect, subject, question, input = {}, preview } = step;
   const { service, action, access, warning } = effect;
   const run = async (inner: CallContext) => ({ text: '', data: await step.run(inner) });
-  const prepared = { subject, preview, effects: [{ kind: 'service', ...effect } as const], run };
+  const prepared = { subject, question, preview, effects: [{ kind: 'service', ...effect } as const], run };
   const readOnly = access === 'read' && !warning;
   return resultOf(context, { name, args: { service, action, input }, prepared, readOnly }, advice);
 }
@@ -122,6 +123,7 @@ export class SessionServices {
     return take(context, 'service_write', {
       effect: { service: name, action: 'write', access: 'write', warning },
       subject: name,
+      question: `Save and approve ${before.size > 0 ? 'this revision of the' : 'the new'} service ${name}?`,
       input: Object.fromEntries(service.files),
       preview: changes,
       run: async () => {
@@ -165,7 +167,9 @@ export class SessionServices {
         return null;
       };
       const advice = `\nThe user approves it with: oxbow services trust ${name}`;
-      await take(context, 'service_attach', { effect: { ...effect, warning }, subject: name, preview, run }, advice);
+      const question = `Approve the service ${name}?`;
+      const step = { effect: { ...effect, warning }, subject: name, question, preview, run };
+      await take(context, 'service_attach', step, advice);
     }
     if (manifest.kind === 'web') return (await import('./web-service.ts')).attachWeb(service, this.options);
     let attached: Attached | undefined;
