@@ -3,6 +3,7 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { own, program } from '../mcp/support.ts';
 import { KEY } from '../support/cli.ts';
+import { readTree } from '../support/folders.ts';
 import { AUTO, FULL, runSteps } from './support.ts';
 
 test('a field is summed over many files in one step, and only the sum reaches the model', async () => {
@@ -180,4 +181,54 @@ test('the files of services are read unasked, and those beside them are not', as
     { homeFiles: { 'services/shop/a.txt': 'open', 'other.txt': 'closed' } },
   );
   expect(results).toEqual(['open', expect.stringContaining('needs approval')]);
+});
+
+test('a structured result of an MCP tool is a value, and /services is read but not written', async () => {
+  const EXTRA = JSON.stringify([{ name: 'measure', inputSchema: { type: 'object' } }]);
+  const { results } = await runSteps(
+    [
+      'return (await ox.tools.mcp_kit_measure({})).size',
+      "return [await ox.fs.glob('/services/**/*.txt'), await ox.fs.read('/services/shop/a.txt')]",
+      `const changes = [['write', '/services/shop/a.txt', ''], ['remove', '/services/shop'], ['move', '/services/shop/a.txt', 'a.txt']];
+       for (const [verb, ...args] of changes) await ox.fs[verb](...args).catch(() => {});
+       return ox.fs.read('/services/shop/a.txt')`,
+    ],
+    { homeFiles: { ...own({ kit: program({ EXTRA }) }), 'services/shop/a.txt': 'open' }, args: FULL },
+  );
+  expect(results.slice(0, 2).map((text) => JSON.parse(text))).toEqual([
+    [2, 3],
+    [['/services/shop/a.txt'], 'open'],
+  ]);
+  expect(results[2]).toMatch(/^open/);
+});
+
+test('no file tool, search, script or export gets the browser’s cookies, even in full mode', async () => {
+  const { results, model, run, base } = await runSteps(
+    [
+      { calls: [['read', { path: '~/oxbow/browser/cookies.json' }]] },
+      { calls: [['grep', { pattern: 'crumb-\\d', path: '~' }]] },
+      { calls: [['artifact', { name: 'copy', from: '~/oxbow/browser/cookies.json' }]] },
+      "return ox.fs.read('/services/jar/cookies.json')",
+    ],
+    {
+      homeFiles: {
+        'browser/cookies.json': '"crumb-42"',
+        'services/a/b.txt': '',
+        'skills/a/b.txt': '',
+        'artifacts/a': '',
+      },
+      args: FULL,
+      prepare({ home }) {
+        for (const part of ['services', 'skills', 'artifacts'])
+          fs.symlinkSync(path.join(home, 'browser'), path.join(home, part, 'jar'), 'junction');
+      },
+    },
+  );
+  expect(results).toEqual(
+    ['sign-ins', 'No matches', 'sign-ins', 'leads out'].map((part) => expect.stringContaining(part)),
+  );
+  await run(['home', 'export', path.join(base, 'out')]);
+  const exported = readTree(path.join(base, 'out'));
+  expect(exported).toHaveProperty(['artifacts/a']);
+  expect(JSON.stringify([exported, model.requests])).not.toContain('crumb-42');
 });

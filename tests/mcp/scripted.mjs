@@ -40,6 +40,7 @@ export function answerer(send, env = {}) {
     'save.file': ({ path, text }) => said(fs.writeFileSync(path, text) ?? 'Saved.'),
     picture: () => ({ content: [{ type: 'image', data: PNG, mimeType: 'image/jpeg' }] }),
     variable: ({ name }) => said(`${name}=${process.env[name]}`),
+    measure: () => ({ ...said('Two by three.'), structuredContent: { size: [2, 3] } }),
     hang() {},
     crash() {
       console.error('Error: out of cheese');

@@ -7,12 +7,13 @@ import { memoriesIn, readText } from '../../features/memories/store.ts';
 import { lstatIfExists } from '../../system/call-path.ts';
 import { credentialPaths, isSecretsFile } from '../../system/guarded-files.ts';
 import { withLock } from '../../system/lock.ts';
-import { isInside } from '../../system/paths.ts';
+import { browserFolder, isInside } from '../../system/paths.ts';
 import { makePrivateFolder, readTextIfExists } from '../../system/private-file.ts';
 import { redact } from '../../system/secrets.ts';
+import { resolvePath } from '../../system/workspace-path.ts';
 import { scrubJsonFile, scrubService } from './credentials.ts';
 import { type Content, contentOf, isSame, type Mover, writeContent } from './mover.ts';
-import { entriesIn } from './survey.ts';
+import { entriesIn, type Home } from './survey.ts';
 
 const NAMES_PROGRAMS = /(^|\/)(\.?mcp|hooks|plugin|settings(\.local)?|agents|automations\/[^/]+)\.json$/i;
 /** Of a repository, only the history: its settings and hooks can run code, and its remotes can hold a password. */
@@ -30,10 +31,11 @@ export function reasonToLeave(file: string, entry: fs.Stats | fs.Dirent): string
 }
 
 /** What the user's own link leads to, such as a skill among their dotfiles, unless that holds credentials. */
-export function followed(file: string): string {
+export function followed(file: string, home: Home): string {
   const real = attempt(() => fs.realpathSync.native(file));
   const isGuarded = (each: string): boolean => isInside(each, real ?? file) || isInside(real ?? file, each);
-  return real && !credentialPaths().some(isGuarded) ? real : file;
+  const guarded = [...credentialPaths(), resolvePath(home.data, browserFolder(home))];
+  return real && !guarded.some(isGuarded) ? real : file;
 }
 
 function cleanContent(name: string, file: string, mover?: Mover): Content {

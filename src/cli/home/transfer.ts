@@ -39,7 +39,7 @@ class Parts {
     for (const part of name.split('/')) {
       file = path.join(file, part);
       if (!lstatIfExists(file)?.isSymbolicLink()) continue;
-      if (this.transfer.followsLinks) file = followed(file);
+      if (this.transfer.followsLinks) file = followed(file, this.transfer.from);
       if (!lstatIfExists(file)?.isSymbolicLink()) continue;
       this.transfer.mover.note(name, 'left', 'it is a link');
       return undefined;
