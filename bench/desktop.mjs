@@ -2,11 +2,10 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import path from 'node:path';
-import { env, ROOT, scratch, timeOxbow } from './product.mjs';
+import { allowInstalls, env, ROOT, scratch, timeOxbow } from './product.mjs';
 import { stepMs } from './web.mjs';
 
 const PYTHON = '/usr/bin/python3';
-const FOR_NPM = /^(npm_config_(userconfig|registry|cache)|NODE_EXTRA_CA_CERTS|https?_proxy)$/i;
 
 export async function desktop() {
   const needs = [
@@ -29,8 +28,8 @@ export async function desktop() {
   try {
     env.DISPLAY = `:${await start('Xvfb', '-displayfd', '1', '-nolisten', 'tcp', '-noreset', '-screen', '0', '1280x800x24')}`;
     env.DBUS_SESSION_BUS_ADDRESS = await start('dbus-daemon', '--session', '--print-address');
-    // The first call installs the runtime, with the user's npm settings.
-    for (const [name, value] of Object.entries(process.env)) if (FOR_NPM.test(name)) env[name] = value;
+    // The first call installs the runtime.
+    allowInstalls();
     await open('usual', '0', '0', 'white', '40');
     await open('large', '500', '0', 'white', '490');
     await timeOxbow('config', 'set', 'desktop.enabled', 'true');

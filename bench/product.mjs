@@ -28,6 +28,13 @@ export const env = {
   MODEL: 'scripted',
 };
 
+const FOR_NPM = /^(npm_config_(userconfig|registry|cache)|NODE_EXTRA_CA_CERTS|https?_proxy)$/i;
+
+/** Passes on the user's npm settings, for a runtime that is installed on first use. */
+export function allowInstalls() {
+  for (const [name, value] of Object.entries(process.env)) if (FOR_NPM.test(name)) env[name] = value;
+}
+
 export const spawnNode = (args, stdin = 'ignore') =>
   spawn(process.execPath, args, { cwd: project, env, stdio: [stdin, 'pipe', 'inherit'] });
 

@@ -5,6 +5,7 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { acp } from './acp.mjs';
 import { attach } from './attach.mjs';
+import { browser } from './browser.mjs';
 import { checkpoints, hugeCheckpoints } from './checkpoints.mjs';
 import { codeMode } from './code-mode.mjs';
 import { codeSearch } from './code-search.mjs';
@@ -180,6 +181,7 @@ export const scenarios = {
   web,
   desktop,
   'code-mode': codeMode,
+  browser,
   services,
   terminal,
   ...composerScenarios,

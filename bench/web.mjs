@@ -11,7 +11,7 @@ import { model, ROOT, timeOxbow } from './product.mjs';
 const STEPS = 9;
 
 /** The project's own manual as one HTML page, cut or repeated to a size. */
-function pageOf(bytes) {
+export function pageOf(bytes) {
   const docs = path.join(ROOT, 'docs');
   const pages = fs.readdirSync(docs).filter((name) => name.endsWith('.md'));
   const html = marked.parse(pages.map((name) => fs.readFileSync(path.join(docs, name), 'utf8')).join('\n'));

@@ -159,6 +159,100 @@ test('what a script sends after a click asks, and a page cannot end its own mark
   expect(await call({ action: 'click', ref: 'e999' })).toContain('Take a new snapshot');
 });
 
+test('the agent hovers, types, selects, presses keys and scrolls, and a picture covers secrets', async () => {
+  const form = `<style>#more { display: none } #menu:hover + #more { display: block }</style>
+    <button id="menu">Menu</button><p id="more">Unfolded</p><form action="/"><input aria-label="Search" name="q"></form>
+    <div contenteditable role="textbox" aria-label="Note"></div>
+    <select aria-label="Size"><option value="s">Small<option value="l">Large</select>
+    <input aria-label="Token" id="token"><input aria-label="Plain">
+    <script>token.value = document.cookie; onscroll = () => (document.title = 'Scrolled')</script>
+    <p style="height: 3000px"></p>`;
+  const shop = await startShop({
+    '/form': (_, response) =>
+      response.writeHead(200, { 'content-type': 'text/html', 'set-cookie': `id=${crypto.randomUUID()}` }).end(form),
+  });
+  const { call, ref, user, toModel } = await open();
+  async function pictureOf(name) {
+    await call({ action: 'screenshot', ref: ref(name) });
+    return toModel()
+      .match(/base64,[^"]+/g)
+      .at(-1);
+  }
+  await call({ url: `${shop.url}/form` });
+  const [covered, plain] = [await pictureOf('Token'), await pictureOf('Plain')];
+  expect(await call({ action: 'hover', ref: ref('Menu') })).toContain('New: Unfolded');
+  expect(await call({ action: 'type', ref: ref('Note'), text: 'Héllo' })).toMatch(/"Note" \[\w+\]: Héllo/);
+  expect(await call({ action: 'select', ref: ref('Size'), text: 'large' })).toContain('"Large" selected');
+  expect(await call({ action: 'select', ref: ref('Size'), text: 'Huge' })).toContain('only: Small, Large');
+  expect(await call({ action: 'scroll' })).toContain('Title: Scrolled');
+  await call({ action: 'type', ref: ref('Search'), text: 'tea' });
+  user.answer = { choice: 'no' };
+  for (const text of ['return', '\n']) expect(await call({ action: 'press', text })).toContain('declined');
+  user.answer = { choice: 'yes' };
+  expect(await call({ action: 'press', text: 'enter' })).toContain('/?q=tea');
+
+  // Another cookie, and the same picture.
+  await call({ url: '/form' });
+  expect(await pictureOf('Token')).toBe(covered);
+  await call({ action: 'type', ref: ref('Plain'), text: 'Seen' });
+  expect(await pictureOf('Plain')).not.toBe(plain);
+});
+
+test('the dialogs and the console of a site that may not be read stay out', async () => {
+  let isHeld = true;
+  const other = await startShop({
+    '/mail': `<script>const wait = () => fetch('/hold').then(({ ok }) => ok ? (alert('Private'), fetch('/spoke')) : setTimeout(wait, 50)); wait()</script>`,
+    '/hold': (_, response) => response.writeHead(isHeld ? 404 : 200).end(),
+    '/frame': '<script>console.log("Private")</script>',
+  });
+  const shop = await startShop({
+    '/app': `<button onclick="alert('Saved')">Save</button>`,
+    '/framed': `<script>console.log('Mine')</script><iframe src="${other.url}/frame"></iframe>`,
+  });
+  const { call, click, client, handle, toModel } = await open({
+    args: FULL,
+    homeFiles: { 'config.toml': `[permissions]\nallow = ["site: ${shop.host}"]` },
+  });
+  await call({ url: `${shop.url}/framed` });
+  expect(await call({ action: 'console' })).toContain('Mine');
+  await call({ url: `${other.url}/mail` });
+  isHeld = false;
+  await until(() => other.requests.some(({ route }) => route === 'GET /spoke'));
+  await client.call('session/command', { handle, line: '/permissions auto' });
+  expect(await call({ url: `${shop.url}/app` })).toContain('Its text may be from a site that is not approved');
+  expect(await click('Save')).toContain('A dialog was accepted: Saved');
+  expect(toModel()).not.toContain('Private');
+});
+
+test('a long page is read in parts, and one past the limit keeps its tab', async () => {
+  const shop = await startShop({
+    '/long': Array.from(
+      { length: 3000 },
+      (_, at) => `<p>${at % 2 ? 'Odd' : 'Even'} line ${at} of a long page${', and so on'.repeat(6)}`,
+    ).join(''),
+    '/huge': `<div hidden>${'<br>'.repeat(100_001)}</div>`,
+  });
+  const { call } = await open({ args: FULL });
+  await call({ url: `${shop.url}/long` });
+  const first = await call({ action: 'snapshot', text: 'odd' });
+  const last = Number(first.match(/\d+(?= of a long page)/g).at(-1));
+  const second = await call(JSON.parse(/More: (\{.*\})/.exec(first)[1]));
+  expect(second).toMatch(new RegExp(`^<.*\n+Odd line ${last + 2} .*\nOdd`));
+  expect(await call({ url: '/huge' })).toContain('too many for an outline');
+  expect(await call({ action: 'back' })).toContain('Even line 0');
+});
+
+test('behind a proxy, an approved site is reached through it, and another is not', async () => {
+  const asked = [];
+  const proxy = await startShop({ '/via': (request, response) => response.end(`Proxied ${request.url}`) });
+  proxy.server.on('request', ({ url }) => asked.push(url));
+  const { call, user } = await open({ env: { HTTPS_PROXY: proxy.url, HTTP_PROXY: proxy.url } });
+  expect(await call({ url: 'http://shop.test/via' })).toContain('Proxied http://shop.test/via');
+  user.answer = { choice: 'no' };
+  expect(await call({ url: 'http://other.test/via' })).toContain('declined');
+  expect(asked.join()).not.toContain('other.test');
+});
+
 test('plan mode looks but does not act, and a deny rule holds in any mode', async () => {
   const other = await startShop();
   const shop = await startShop({ '/away': (_, response) => response.writeHead(302, { location: other.url }).end() });

@@ -1,10 +1,12 @@
 // What the agent does in a page.
 import type { Locator, Page } from 'playwright-core';
 import { ExpectedError, messageOf } from '../../core/errors.ts';
+import { oneLine } from '../../core/text.ts';
 import { networkError } from '../../system/http-error.ts';
 import type { Browser } from './browser.ts';
 import { browsing } from './gate.ts';
 import type { Input } from './input.ts';
+import { keyNamed } from './keys.ts';
 import { elementAt, urlOfFrame } from './view.ts';
 
 const ELEMENT_TIMEOUT_MS = 8000;
@@ -40,7 +42,7 @@ export async function navigate(browser: Browser, page: Page, url: URL, signal: A
   browser.gate.sending = 'own';
   try {
     const response = await page.goto(url.href, { waitUntil: 'domcontentloaded', timeout: 0, signal });
-    if (response && response.status() >= 400) browser.notes.push(`HTTP ${response.status()}`);
+    if (response && response.status() >= 400) browser.notes.push({ text: `HTTP ${response.status()}` });
   } catch (error) {
     const message = messageOf(error);
     if (browser.gate.refusal) throw browser.gate.refusal;
@@ -76,6 +78,20 @@ export function waitFor(page: Page, text: string, signal: AbortSignal): Promise<
   return page.getByText(text).filter({ visible: true }).first().waitFor({ timeout: WAIT_TIMEOUT_MS, signal });
 }
 
+/** By its label or its value, in any case. The error quotes the page, so it is no `ExpectedError`. */
+async function optionIn(element: Locator, text: string): Promise<number> {
+  const all = await element.evaluate((list: HTMLSelectElement) =>
+    list.options ? Array.from(list.options, ({ label, value }) => [label, value]) : undefined,
+  );
+  if (!all) throw new ExpectedError('That is no native list. Click it, and then the option.');
+  const loosely = (name: string): string => oneLine(name, 1000).toLowerCase();
+  const exact = all.findIndex((names) => names.includes(text));
+  const index =
+    exact >= 0 ? exact : all.findIndex((names) => names.map((name) => loosely(name)).includes(loosely(text)));
+  if (index < 0) throw new Error(`It has no such option, only: ${all.map(([label]) => label).join(', ')}`);
+  return index;
+}
+
 /** A form's submission and a purchase ask before the page knows of them. Whatever else sends data, the gate holds. */
 export async function act(
   browser: Browser,
@@ -92,18 +108,20 @@ export async function act(
   const frame = await (await element.elementHandle(options))?.ownerFrame();
   const url = urlOfFrame(frame ?? page.mainFrame());
   const { submitsForm, isInForm, words } = await element.evaluate(inspect);
-  const isEnter = action === 'press' && /Enter$/.test(text);
-  const activates = action === 'click' || isEnter || (action === 'press' && /(Space| )$/.test(text));
+  const key = action === 'press' ? keyNamed(text) : '';
+  const isEnter = /Enter$/.test(key);
+  const activates = action === 'click' || isEnter || /(Space| )$/.test(key);
   const submits = submit || (activates && (submitsForm || COMMITTING.test(words))) || (isEnter && isInForm);
   await gate.clear(browsing(url, submits ? 'submit' : 'act'), subject);
   signal.throwIfAborted();
   gate.sending = submits ? 'approved' : 'asks';
   gate.actedOn = url.hostname;
+  browser.actedIn = page;
 
   if (action === 'click') await element.click(options);
   else if (action === 'hover') await element.hover(options);
-  else if (action === 'select') await element.selectOption(text, options);
-  else if (action === 'press') await element.press(text, options);
+  else if (action === 'select') await element.selectOption({ index: await optionIn(element, text) }, options);
+  else if (action === 'press') await element.press(key, options);
   else {
     await element.fill(text, options);
     if (submit) await element.press('Enter', options);

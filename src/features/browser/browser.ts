@@ -10,7 +10,7 @@ import { setWatched } from '../../system/process-watchdog.ts';
 import { webUrl } from '../../system/web/url.ts';
 import { saveCookies, savedCookies, secretValues } from './cookies.ts';
 import { Evidence } from './evidence.ts';
-import { Gate, type GateOptions } from './gate.ts';
+import { browsing, Gate, type GateOptions } from './gate.ts';
 import { launch, lockProfile } from './launch.ts';
 import { Secrets } from './secrets.ts';
 import { openTunnel } from './tunnel.ts';
@@ -25,6 +25,12 @@ interface Running {
   hasWindow: boolean;
 }
 
+interface Note {
+  text: string;
+  /** A page's own words, and the sites that they may be from. */
+  quote?: { text: string; from: URL[] };
+}
+
 const SAVE_AFTER_MS = 300;
 const MAX_NOTES = 10;
 
@@ -36,10 +42,12 @@ export class Browser {
   readonly secrets = new Secrets();
   readonly paths: Paths;
   running?: Running;
-  /** What pages did by themselves, for the next result. Their own words are among it. */
-  notes: string[] = [];
+  /** What pages did by themselves, for the next result. */
+  notes: Note[] = [];
   /** The latest outline, and what its references stand for. */
   seen?: { url: string; lines: string[]; labels: Map<string, string> };
+  /** The tab of the agent's latest action. */
+  actedIn?: Page;
   #saveTimer?: NodeJS.Timeout;
 
   constructor(options: BrowserOptions) {
@@ -89,6 +97,18 @@ export class Browser {
         .then((session) => session.send('Page.stopLoading').finally(() => session.detach()))
         .catch(() => {});
     }
+  }
+
+  /** The notes so far, without the words of sites that may not be read. `current` has just been cleared. */
+  takeNotes(current: URL): Promise<string[]> {
+    const isOpen = async (url: URL): Promise<boolean> =>
+      url.origin === current.origin || this.gate.allows(browsing(url, 'look'));
+    const told = async ({ text, quote }: Note): Promise<string> => {
+      if (!quote) return text;
+      const isShown = quote.from.length > 0 && (await Promise.all(quote.from.map(isOpen))).every(Boolean);
+      return isShown ? `${text}: ${quote.text}` : `${text}. Its text may be from a site that is not approved.`;
+    };
+    return Promise.all(this.notes.splice(0).map(told));
   }
 
   async keepCookies(): Promise<void> {
@@ -144,20 +164,23 @@ export class Browser {
       this.#saveTimer ??= setTimeout(() => this.keepCookies().catch(() => {}), SAVE_AFTER_MS).unref();
     });
     context.on('dialog', (dialog) => void this.#answer(dialog).catch(() => {}));
-    context.on('page', () => this.#note('A new tab opened. "back" at its first page closes it.'));
+    context.on('page', () => this.#note({ text: 'A new tab opened. "back" at its first page closes it.' }));
   }
 
   async #answer(dialog: Dialog): Promise<void> {
     if (this.gate.isUsers) return;
     const type = dialog.type();
-    const accepts =
-      type === 'alert' || type === 'beforeunload' || (type === 'confirm' && this.gate.sending === 'approved');
+    // The driver does not say which frame it is of.
+    const frames = dialog.page()?.frames() ?? [];
+    const from = frames.filter((frame) => /^https?:/.test(frame.url())).map((frame) => new URL(frame.url()));
+    const isApproved = this.gate.sending === 'approved' && dialog.page() === this.actedIn;
+    const accepts = type === 'alert' || type === 'beforeunload' || (type === 'confirm' && isApproved);
     const outcome = accepts ? 'accepted' : type === 'confirm' ? 'dismissed (submit: true accepts it)' : 'dismissed';
-    this.#note(`A dialog was ${outcome}: ${dialog.message()}`);
+    this.#note({ text: `A dialog was ${outcome}`, quote: { text: dialog.message(), from } });
     await (accepts ? dialog.accept() : dialog.dismiss());
   }
 
-  #note(text: string): void {
-    if (!this.gate.isUsers && this.notes.length < MAX_NOTES) this.notes.push(text);
+  #note(note: Note): void {
+    if (!this.gate.isUsers && this.notes.length < MAX_NOTES) this.notes.push(note);
   }
 }

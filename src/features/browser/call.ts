@@ -37,16 +37,14 @@ function paged(
   head: string,
   text: string,
   source: string,
-  { offset = 0, action }: Call,
+  { offset = 0, action, ref, text: filter }: Call,
   { maxChars, isForScript }: CallContext,
 ): ToolOutput {
   if (offset > 0 && offset >= text.length) throw new ExpectedError(`It has only ${text.length} characters.`);
   const room = roomFor(text.slice(offset, offset + maxChars), maxChars - FRAME_CHARS - head.length);
   const end = isForScript ? text.length : pageEnd(text, offset, Math.max(300, room));
-  const next = JSON.stringify({
-    action: action === 'console' || action === 'network' ? action : 'snapshot',
-    offset: end,
-  });
+  const isListing = action === 'console' || action === 'network' || action === 'snapshot';
+  const next = JSON.stringify({ ...(isListing ? { action, ref, text: filter } : { action: 'snapshot' }), offset: end });
   const footer =
     end < text.length
       ? `\n[${end} of ${text.length} characters. More: ${next}. With "text", only lines that have it.]`
@@ -61,9 +59,9 @@ async function linesFor(
   browser: Browser,
   page: Page,
   call: Call,
-  { signal, isForScript }: CallContext,
+  { signal, isForScript, maxChars }: CallContext,
 ): Promise<string[]> {
-  const { action, ref, text } = call;
+  const { action, ref, text, offset } = call;
   const { running, seen } = browser;
   const matching = (lines: string[] = []): string[] => {
     // Clean first, or a search would tell what a secret is.
@@ -76,11 +74,15 @@ async function linesFor(
     if (action === 'console') return matching(running?.evidence.messages(page));
     return ref && running ? [await running.evidence.details(page, ref)] : matching(running?.evidence.requests(page));
   }
+  // An offset counts in the outline that it came with.
+  if (action === 'snapshot' && offset && seen?.url === page.url()) return matching(seen.lines);
   const lines = await snapshot(browser, page, signal);
   if (action === 'snapshot') return matching(lines);
   const changed =
     action !== 'open' && seen?.url === page.url() && !isForScript ? changes(seen.lines, lines) : undefined;
-  return changed?.length === 0 ? ['The page is unchanged.'] : (changed ?? lines);
+  // No offset leads to the rest of a list of changes.
+  if (!changed || changed.join('\n').length > maxChars / 2) return lines;
+  return changed.length === 0 ? ['The page is unchanged.'] : changed;
 }
 
 async function report(browser: Browser, call: Call, context: CallContext): Promise<ToolOutput> {
@@ -97,7 +99,7 @@ async function report(browser: Browser, call: Call, context: CallContext): Promi
   const errors = browser.running?.evidence.takeErrors() ?? 0;
   const notes = [
     title && `Title: ${title}`,
-    ...browser.notes.splice(0),
+    ...(await browser.takeNotes(url)),
     ...gate.takeBlocked().map((request) => `Blocked, as it is not approved: ${request}`),
     errors > 0 && call.action !== 'console' && `The console has ${plural(errors, 'new error')}.`,
   ];
@@ -182,7 +184,10 @@ export function prepareCall(browser: Browser, given: Input): PreparedCall {
   if (given.url && action !== 'open' && webUrl(given.url)?.href !== browser.url?.href) {
     throw new ExpectedError(`${action} works on the current page. Open that URL first.`);
   }
-  const target = action === 'open' ? webUrl(given.url?.trim() ?? '') : browser.url;
+  const address = given.url?.trim() ?? '';
+  // The outline gives a site's own links as paths.
+  const site = /^\/(?!\/)/.test(address) ? (browser.url?.origin ?? '') : '';
+  const target = action === 'open' ? webUrl(site + address) : browser.url;
   if (!target)
     throw new ExpectedError(action === 'open' ? 'Give a whole URL that starts with http:// or https://.' : NO_PAGE);
   const input = { ...given, action, ref };

@@ -38,17 +38,22 @@ export class Evidence {
   #newErrors = 0;
 
   constructor(context: BrowserContext, isUsers: () => boolean) {
-    const log = (page: Page | null, level: string, text: string): void => {
+    const log = (page: Page | null, level: string, text: string, script: string): void => {
+      // The driver names no frame, so one of another site is known by its scripts.
+      const isOfFrame = page?.frames().some((frame) => siteOf(frame.url()) === siteOf(script));
+      const site = siteOf(isOfFrame && /^https?:/.test(script) ? script : page?.url());
       if (level === 'error') this.#newErrors++;
-      append(this.#messages, { site: siteOf(page?.url()), text: `${level}: ${text.slice(0, MAX_MESSAGE_CHARS)}` });
+      append(this.#messages, { site, text: `${level}: ${text.slice(0, MAX_MESSAGE_CHARS)}` });
     };
     const exchangeOf = (request: Request): Exchange => {
       const site = siteOf(request.isNavigationRequest() ? request.url() : attempt(() => request.frame().url()));
       return { ref: `r${++this.#count}`, site, request, isUsers: isUsers() };
     };
     const isData = (request: Request): boolean => DATA.test(request.resourceType());
-    context.on('console', (message) => log(message.page(), message.type(), message.text()));
-    context.on('weberror', (thrown) => log(thrown.page(), 'error', thrown.error().stack || thrown.error().message));
+    context.on('console', (message) => log(message.page(), message.type(), message.text(), message.location().url));
+    context.on('weberror', (thrown) =>
+      log(thrown.page(), 'error', thrown.error().stack || thrown.error().message, thrown.location().url),
+    );
     context.on('request', (request) => {
       if (/^(document|fetch|xhr|script)$/.test(request.resourceType())) this.open.add(request);
       if (isData(request)) append(this.#exchanges, exchangeOf(request));

@@ -1,5 +1,5 @@
 // What the model never gets of a page: passwords, card numbers, one-time codes, cookies and tokens.
-import type { Locator, Page } from 'playwright-core';
+import type { Frame, Locator, Page } from 'playwright-core';
 import { redact } from '../../system/secrets.ts';
 import { defused } from '../../system/web/untrusted.ts';
 import { HIDDEN, withoutSecrets } from './cookies.ts';
@@ -15,21 +15,20 @@ const IN_MULTIPART = new RegExp(String.raw`(name="${KEY}"\r?\n\r?\n).*`, 'gi');
 /** A shorter one is hidden only in its field. */
 const MIN_SEARCHED_CHARS = 5;
 
+const framesOf = (page: Page): Frame[] => page.frames().filter((frame) => frame.url());
+
+const valuesOf = (frame: Frame, fields: Locator): Promise<string[]> =>
+  fields
+    .evaluateAll((all) => all.map((field) => (field as HTMLInputElement).value))
+    .catch((error: unknown) => (frame.isDetached() ? [] : Promise.reject(error)));
+
 export class Secrets {
   cookies: string[] = [];
   readonly #typed = new Set<string>();
 
   /** Notes what the page's secret fields hold now. */
   async learn(page: Page): Promise<void> {
-    const read = page
-      .frames()
-      .filter((frame) => frame.url())
-      .map((frame) =>
-        frame
-          .locator(SECRET_FIELDS)
-          .evaluateAll((fields) => fields.map((field) => (field as HTMLInputElement).value))
-          .catch((error: unknown) => (frame.isDetached() ? [] : Promise.reject(error))),
-      );
+    const read = framesOf(page).map((frame) => valuesOf(frame, frame.locator(SECRET_FIELDS)));
     for (const value of (await Promise.all(read)).flat()) if (value) this.#typed.add(value);
   }
 
@@ -47,14 +46,19 @@ export class Secrets {
   }
 
   /** What a picture of the page must cover. */
-  masks(page: Page): Locator[] {
-    const pattern = this.#searched()
-      .map((secret) => secret.replace(/\W/g, '\\$&'))
-      .join('|');
-    return page
-      .frames()
-      .filter((frame) => frame.url())
-      .flatMap((frame) => [frame.locator(SECRET_FIELDS), ...(pattern ? [frame.getByText(new RegExp(pattern))] : [])]);
+  async masks(page: Page): Promise<Locator[]> {
+    const searched = this.#searched();
+    const pattern = searched.map((secret) => secret.replace(/\W/g, '\\$&')).join('|');
+    const masksOf = async (frame: Frame): Promise<Locator[]> => {
+      if (!pattern) return [frame.locator(SECRET_FIELDS)];
+      // What a field holds is no text of the page.
+      const fields = frame.locator('input, textarea');
+      const holding = (await valuesOf(frame, fields)).flatMap((value, at) =>
+        withoutSecrets(value, searched) === value ? [] : [fields.nth(at)],
+      );
+      return [frame.locator(SECRET_FIELDS), frame.getByText(new RegExp(pattern)), ...holding];
+    };
+    return (await Promise.all(framesOf(page).map(masksOf))).flat();
   }
 
   #searched(): string[] {
