@@ -1,4 +1,5 @@
 // How `oxbow services` has content approved.
+import { chalkStderr } from 'chalk';
 import type { Settings } from '../config/settings.ts';
 import type { Ask } from '../core/question.ts';
 import { inert } from '../core/text.ts';
@@ -30,6 +31,12 @@ export function askerOf({ settings }: Run): Ask {
       : (await import('./login-prompt.tsx')).askOnTerminal(question);
 }
 
+function inColour(row: string): string {
+  const { green, red, dim } = chalkStderr;
+  const style = { '+': green, '-': red, '@': dim }[row.charAt(0)] ?? String;
+  return style(inert(row));
+}
+
 /** The changes are printed whole, where the terminal's own scrollback has them. */
 async function isAccepted(run: Run, name: string, { warning, changes }: Review): Promise<boolean> {
   const show = (text: string): void => void process.stderr.write(`${inert(text)}\n`);
@@ -37,14 +44,10 @@ async function isAccepted(run: Run, name: string, { warning, changes }: Review):
     if (!run.options.json) show(warning);
     return true;
   }
-  for (const { path, kind, diff } of changes.files)
-    show(
-      [
-        `${path} (${kind})`,
-        ...(diff?.hunks ?? []).flatMap(({ lines, newStart }) => [`@@ line ${newStart}`, ...lines]),
-        '',
-      ].join('\n'),
-    );
+  for (const { path, kind, diff } of changes.files) {
+    const rows = (diff?.hunks ?? []).flatMap(({ lines, newStart }) => [`@@ line ${newStart}`, ...lines]);
+    process.stderr.write(`${[chalkStderr.bold(`${path} (${kind})`), ...rows.map(inColour)].join('\n')}\n\n`);
+  }
   if (!process.stdin.isTTY) {
     show(warning);
     return false;

@@ -1,6 +1,6 @@
 // `oxbow services`
 import { loadSettings } from '../config/load.ts';
-import { messageOf, UsageError } from '../core/errors.ts';
+import { attempt, messageOf, UsageError } from '../core/errors.ts';
 import type { JsonObject } from '../core/json.ts';
 import { inert, oneLine } from '../core/text.ts';
 import { storeApproval } from '../features/services/approvals.ts';
@@ -146,7 +146,9 @@ const ACTIONS: Record<string, (run: Run, ...args: string[]) => Promise<Report>> 
     const own = run.local.files(name);
     for (const id of version ? [version] : (await run.local.log(name)).map((commit) => commit.id)) {
       const files = await run.local.filesAt(name, id);
-      if (files?.size && (version || digestOf(files) !== digestOf(own)))
+      if (!files?.size) continue;
+      // The log also has edits by hand that broke it.
+      if (version || (digestOf(files) !== digestOf(own) && attempt(() => checkService(name, files))))
         return install(run, checkService(name, files), own, `Revert to ${id}`);
     }
     throw new UsageError(

@@ -55,6 +55,12 @@ test('a service is published, added, updated after a new review, reverted and re
   expect(user.code()).toBe('return 2\n');
   await user.services('revert', 'shop', log[2].id, '--yes');
   expect(user.code()).toBe('return "mine"\n');
+
+  user.edit('return (');
+  await user.services('revert', 'shop', '--yes');
+  expect(user.code()).toBe('return "mine"\n');
+  await user.services('revert', 'shop', '--yes');
+  expect(user.code()).toBe('return 2\n');
 });
 
 test('a checked-out repository takes a service, and one with a link or a path that leads out gives none', async () => {
