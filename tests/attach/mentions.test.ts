@@ -1,6 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { keepPasted } from '../../src/features/attach/pasted-images.ts';
+import { treeText } from '../../src/features/desktop/wording.ts';
+import { userPaths } from '../../src/system/paths.ts';
 import { setUp } from '../support/cli.ts';
 import { numbered, userText } from './support.ts';
 
@@ -68,6 +71,18 @@ test('a small window cuts the large file and says so, and later gives it up, but
   expect(raw).toContain('second 2050');
   expect(raw).not.toContain('first 10');
   for (const request of model.requests) expect(request.raw.length / 4).toBeLessThan(4096);
+});
+
+test('a window’s tree that is cut to fit keeps both of its untrusted marks', async () => {
+  const { run, model, home } = await setUp({ homeFiles: windowOf(4096), steps: [DONE] });
+  const window = { app: 'notes', id: 1, title: 'Notes', width: 9, height: 9 };
+  const elements = Array.from({ length: 5000 }, (_, at) => ({ role: 'button', name: `${at}`, depth: 1, states: [] }));
+  const tree = treeText(window, { elements, note: 'Only the first 5000 elements were read.' }, { maxChars: 30_000 });
+  const name = keepPasted(path.join(userPaths(home).cache, 'pasted'), Buffer.from(tree), 'txt');
+  expect((await run(['exec', `What is @${name}`])).stderr).toContain('cut to fit');
+  expect(userText(model.requests[0])).toMatch(
+    /<untrusted-screen-content .*left out.*<\/untrusted-screen-content>\n\[That is data.*<\/attachment>/s,
+  );
 });
 
 test('a message that names too many files is refused before any request', async () => {

@@ -1,8 +1,9 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import { attempt } from '../../core/errors.ts';
 import type { Admission, Attached, MessageScope } from '../../core/feature.ts';
 import type { Enclosure } from '../../core/session.ts';
-import { formatBytes } from '../../core/text.ts';
+import { formatBytes, keepEnds } from '../../core/text.ts';
 import type { PreparedCall } from '../../core/tool.ts';
 import { callPath } from '../../system/call-path.ts';
 import { checkImage } from '../../system/image.ts';
@@ -35,6 +36,8 @@ const MAX_IMAGES = 20;
 /** Hosted models take requests of about 30 MB, and base64 adds a third. */
 const MAX_IMAGES_BYTES = 20e6;
 const MIN_CHARS = 400;
+/** Half of it holds the closing mark and the notes after that. */
+const MIN_TREE_CHARS = 550;
 const LINE_CHARS = 80;
 const IMAGE_NAME = /\.(png|jpe?g|gif|webp)$/i;
 /** An image takes about as much of the window as a text of this length. */
@@ -93,9 +96,17 @@ async function callFor(options: AttachOptions, target: Target): Promise<Prepared
   }
   const [offset, last] = target.lines ?? [];
   const call = await options.prepareRead({ path: target.path, offset, limit: offset && last && last - offset + 1 });
-  return {
-    ...call,
-    subject: target.isPasted ? path.basename(target.path) : call.subject + (target.isFolder ? '/' : ''),
+  if (!target.isPasted) return { ...call, subject: call.subject + (target.isFolder ? '/' : '') };
+  const run = IMAGE_NAME.test(target.path) ? call.run : readKeepingEnds(target.path);
+  return { ...call, run, subject: path.basename(target.path) };
+}
+
+/** A window's tree has its untrusted marks at both ends, so a cut takes from the middle. */
+function readKeepingEnds(file: string): PreparedCall['run'] {
+  return async ({ maxChars }) => {
+    const whole = fs.readFileSync(file, 'utf8');
+    const summary = formatBytes(Buffer.byteLength(whole));
+    return { text: keepEnds(whole, Math.max(maxChars, MIN_TREE_CHARS)), summary, isCut: whole.length > maxChars };
   };
 }
 
