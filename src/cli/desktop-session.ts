@@ -38,7 +38,8 @@ export async function appshot(bench: Workbench, argument: string): Promise<undef
   if (!window) return;
   const folder = pastedFolder(bench.place);
   const picture = keepPasted(folder, Buffer.from(await desktop.picture(window)), 'png');
-  const tree = await desktop.tree(window);
+  bench.emit({ type: 'progress', progress: { label: `Reading the window of ${window.app}` } });
+  const tree = await desktop.tree(window).finally(() => bench.emit({ type: 'progress' }));
   const text = keepPasted(folder, Buffer.from(treeText(window, tree, { maxChars: MAX_TREE_CHARS })), 'txt');
   if (tree.note) bench.notify('warning', tree.note);
   bench.emit({ type: 'returned', texts: [`@${picture} @${text} `] });

@@ -189,7 +189,10 @@ export class Workbench implements Session {
         if (this.signal.aborted) this.#taskControl = new AbortController();
         return task();
       })
-      .catch((error) => this.notify('error', describeError(error)));
+      .catch((error) => {
+        if (this.signal.aborted && error === this.signal.reason) this.notify('info', 'Interrupted.');
+        else this.notify('error', describeError(error));
+      });
   }
 
   /**

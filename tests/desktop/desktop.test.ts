@@ -1,9 +1,13 @@
+import fs from 'node:fs';
+import path from 'node:path';
 import { expect, test } from 'vitest';
 import { strokesOfKeys, strokesOfText } from '../../src/features/desktop/keys.ts';
 import { missingPart } from '../../src/features/desktop/platform.ts';
 import { treeText } from '../../src/features/desktop/wording.ts';
 import { judgeDesktop } from '../../src/policy/desktop.ts';
 import { setUp } from '../support/cli.ts';
+import { tempFolder } from '../support/folders.ts';
+import { KEYS, startRepl } from '../support/terminal.ts';
 
 const on = (app) => `[desktop]\nenabled = true\napps = ["${app}"]\n`;
 const DONE = { text: 'Done.' };
@@ -28,6 +32,18 @@ test('a workspace cannot extend the list, and nothing acts unasked', async () =>
   if (process.platform !== 'linux') return expect(bank).toContain('needs Linux');
   expect(bank).toContain('that the user allows: notes.');
   expect(notes).toMatch(/undo does not cover.*Denied/s);
+});
+
+test.runIf(process.platform === 'linux')('Esc ends the first install, and is no error', async () => {
+  const bin = tempFolder();
+  fs.writeFileSync(path.join(bin, 'npm'), '#!/bin/sh\nexec sleep 60\n', { mode: 0o755 });
+  const env = { DISPLAY: 'never-reached', PATH: `${bin}:${process.env.PATH}` };
+  const repl = startRepl(await setUp({ homeFiles: { 'config.toml': on('notes') }, env }));
+  await repl.idle();
+  repl.send('/appshot');
+  await repl.waitFor('Installing desktop control');
+  repl.type(KEYS.esc);
+  await repl.waitFor('Interrupted.');
 });
 
 test.each([
