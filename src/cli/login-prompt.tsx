@@ -33,7 +33,7 @@ export function askOnTerminal(question: Question): Promise<Answer | undefined> {
     });
     function press(pressed: Press): void {
       if (isSettled) return;
-      const leaves = 'name' in pressed && (pressed.name === 'ctrl+c' || (pressed.name === 'esc' && isOneField));
+      const leaves = 'name' in pressed && pressed.name === 'ctrl+c';
       card.press(pressed);
       // The first press only closes an open field.
       if (leaves && !isSettled) card.press(pressed);
@@ -44,8 +44,7 @@ export function askOnTerminal(question: Question): Promise<Answer | undefined> {
       const { rows } = card.view([], stderr.columns || 80, (stderr.rows || 24) - 1, true);
       return <Card rows={rows} onKey={(key) => keys.take(key)} onPaste={(text) => press({ text })} />;
     }
-    const isOneField = question.choices.length === 1 && question.choices[0]?.input !== undefined;
-    if (isOneField) card.press({ name: 'enter' });
+    card.openLoneField();
     const ink = render(view(), { stdout: stderr, interactive: true, exitOnCtrlC: false, patchConsole: false });
   });
 }

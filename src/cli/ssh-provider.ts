@@ -15,7 +15,7 @@ export interface Person {
 /** A provider that logs in before each request that finds no connection. */
 export function overSsh(route: SshRoute, provider: Provider, person: Person = { notify() {} }): Provider {
   let signingIn: Promise<unknown> | undefined;
-  /** `traits` cannot fail, and the request that follows it must not ask, or wait, a second time. */
+  /** `traits` cannot fail, and what follows it in the turn must not ask, or wait, a second time. */
   let failure: { error: unknown; signal: AbortSignal } | undefined;
 
   async function connect(signal: AbortSignal): Promise<void> {
@@ -50,6 +50,7 @@ export function overSsh(route: SshRoute, provider: Provider, person: Person = { 
       yield* provider.stream(request, signal);
     },
     async traits(signal) {
+      if (failure?.signal === signal) return {};
       try {
         await connect(signal);
       } catch (error) {

@@ -60,12 +60,17 @@ test('known_hosts decides: hashed, of another type, changed and revoked', async 
   expect(await login()).toContain(`Pinned the SSH key of box: ${fingerprintOf(sshd)}`);
 });
 
-test('the REPL asks about a new host and for a passphrase, which is not stored', async () => {
-  const world = await withBox({ steps: [HELLO], isKnown: false });
+test('the REPL asks once a turn about a new host, and for a passphrase, which is not stored', async () => {
+  const world = await withBox({ steps: [HELLO], isKnown: false, sshd: { settings: 'PasswordAuthentication no' } });
   const { sshd } = world;
   fs.writeFileSync(sshd.at('authorized'), sshd.makeKey('locked', 'rsa', 'open sesame'));
   world.configure(`IdentityFile ${sshd.at('locked')}`);
   const repl = startRepl(world, ['Hi']);
+  await repl.asked('Trust the SSH host box?');
+  repl.type('n');
+  await repl.waitFor('is not known yet');
+  await repl.idle();
+  repl.send('Hi');
   await repl.waitFor(fingerprintOf(sshd));
   await repl.asked('Trust the SSH host box?');
   repl.type('y');
@@ -73,9 +78,7 @@ test('the REPL asks about a new host and for a passphrase, which is not stored',
     ['wrong', 'That was refused.'],
     ['open sesame', 'Hello from afar.'],
   ]) {
-    await repl.asked('Log in to box');
-    repl.type('\r');
-    await repl.waitFor('enter to confirm');
+    await repl.waitUntil(() => /Log in to box.*enter to confirm/s.test(repl.screen()));
     repl.type(passphrase);
     await repl.waitFor('•'.repeat(passphrase.length));
     repl.type('\r');

@@ -21,6 +21,8 @@ export class QuestionCard {
   #asking?: Choice;
   /** Enter was pressed on a search that had yet to reach all choices. */
   #isPickPending = false;
+  /** There is no list to go back to. */
+  #isFieldAlone = false;
 
   constructor(
     public question: Question,
@@ -31,6 +33,17 @@ export class QuestionCard {
       0,
       question.choices.findIndex(({ id }) => id === question.selected),
     );
+    const [first] = question.choices;
+    // Such a row reads as a prompt, so people type at it.
+    if (first?.label === first?.input?.prompt) this.openLoneField();
+  }
+
+  /** If the only choice asks for a line of text, goes straight to that. */
+  openLoneField(): void {
+    const [first, second] = this.question.choices;
+    if (second || !first?.input || first.input.fileName) return;
+    this.#isFieldAlone = true;
+    this.#pick(first);
   }
 
   /** Takes all choices of a partial question. A choice that the user has moved to stays selected. */
@@ -122,6 +135,7 @@ export class QuestionCard {
     else if (name === 'esc' || name === 'ctrl+c') {
       this.#asking = undefined;
       this.#editor.set('');
+      if (this.#isFieldAlone) this.settle(undefined);
     } else this.#editor.press(press);
   }
 
@@ -177,7 +191,7 @@ export class QuestionCard {
   }
 
   #hint(): string {
-    if (this.#asking) return 'enter to confirm · esc to go back';
+    if (this.#asking) return `enter to confirm · esc to ${this.#isFieldAlone ? 'cancel' : 'go back'}`;
     const place =
       this.#choices.length > LIST_ROWS
         ? `${this.#selected + 1} of ${this.#choices.length}${this.question.isPartial ? '+' : ''} · `
