@@ -89,7 +89,7 @@ describe.each(Object.keys(RUNTIMES))('%s', (runtime) => {
     const summary = await replyTo(provider, { ...request, messages: [COUNTING, first.message, note] });
     expect(reused(summary)).toBeGreaterThanOrEqual(first.finish.usage.inputTokens);
 
-    const advice = await consult({ provider: async () => provider }, ask(COUNTING), never, 5);
+    const advice = await consult({ provider: async () => provider }, ask(COUNTING), never, { maxChars: 5 });
     expect(advice.text.length).toBeLessThan(40);
     const next = await replyTo(provider, ask(QUESTION));
     expect(next.finish.usage.inputTokens).toBeLessThan(first.finish.usage.inputTokens);
