@@ -30,7 +30,7 @@ async function toCommonJs(source) {
   const root = source.includes('PACKAGE_ROOT') ? 'var PACKAGE_ROOT = require("node:path").dirname(__dirname);\n' : '';
   const { code } = await esbuild.transform(root + lazy, { ...OUTPUT, format: 'cjs', banner: '"use strict";' });
   // esbuild's interop defines a getter for every export of a built-in module, anew in each chunk.
-  return code.replace(/__toESM\((require\("node:[\w/]+"\))(?:,1)?\)/g, '{__proto__:$1,default:$1}');
+  return code.replace(/__toESM\d*\((require\("node:[\w/]+"\))(?:,1)?\)/g, '{__proto__:$1,default:$1}');
 }
 
 /** `moreEntries` (name -> file) add to the product's own, or stand in for them. */
