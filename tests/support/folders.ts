@@ -13,7 +13,8 @@ export function writeFiles(folder, files) {
 /** A folder with `files` (relative path -> content) that goes away with the test. */
 export function tempFolder(files = {}) {
   const folder = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'oxbow-test-')));
-  onTestFinished(() => fs.rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
+  // A process that was just ended may still be writing there.
+  onTestFinished(() => fs.promises.rm(folder, { recursive: true, force: true, maxRetries: 5 }));
   writeFiles(folder, files);
   return folder;
 }
