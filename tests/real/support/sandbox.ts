@@ -11,12 +11,16 @@ import { setUpShell } from '../../shell/support.ts';
 import { writeFiles } from '../../support/folders.ts';
 import { needProgram } from './programs.ts';
 
-const PARENT = path.join(userPaths().cache, 'test-real');
+// The sandbox has temp folders of its own, and a CI machine may keep HOME in one.
+const PARENT = [userPaths().cache, path.join(os.userInfo().homedir, '.cache', 'oxbow')]
+  .map((cache) => path.join(cache, 'test-real'))
+  .find((folder) => !/^(\/var)?\/tmp\//.test(folder));
 export const USER_HOME = os.homedir();
 
 /** Why this machine can have no sandbox. It asks bubblewrap itself, so that a fault of Oxbow's is never skipped. */
 async function findObstacle() {
   if (process.platform !== 'linux') return 'bubblewrap needs Linux';
+  if (!PARENT) return 'the home folder is in a temp folder, which the sandbox hides';
   try {
     await needProgram('bwrap', 'bubblewrap');
   } catch (error) {
