@@ -62,15 +62,19 @@ export function filesUnder(name: string, top: string, mover?: Mover, folder = ''
   });
 }
 
+/** Undefined if `from` is missing or stays behind, which the mover is told. */
+function statsIfMovable(mover: Mover, name: string, from: string): fs.Stats | undefined {
+  const stats = lstatIfExists(from);
+  const why = stats && reasonToLeave(from, stats);
+  if (!why) return stats;
+  mover.note(name, 'left', why);
+  return undefined;
+}
+
 /** `live` is where it would be once enabled: if that is the same, nothing needs to be held. */
 export function moveWhole(mover: Mover, name: string, from: string, to: string, live?: string): void {
-  const stats = lstatIfExists(from);
+  const stats = statsIfMovable(mover, name, from);
   if (!stats) return;
-  const why = reasonToLeave(from, stats);
-  if (why) {
-    mover.note(name, 'left', why);
-    return;
-  }
   const parts = stats.isDirectory() ? filesUnder(name, from, mover) : [''];
   const read = (top: string, part: string, account?: Mover): Content =>
     cleanContent(path.posix.join(name, part), path.join(top, part), account);
@@ -101,13 +105,8 @@ export function moveWhole(mover: Mover, name: string, from: string, to: string, 
 
 /** Memories and typed prompts: `to` gains the items that it lacks. */
 export async function mergeList(mover: Mover, name: string, from: string, to: string): Promise<void> {
-  const stats = lstatIfExists(from);
+  const stats = statsIfMovable(mover, name, from);
   if (!stats) return;
-  const why = reasonToLeave(from, stats);
-  if (why) {
-    mover.note(name, 'left', why);
-    return;
-  }
   if (!stats.isFile()) throw new ExpectedError('It is a folder.');
   const isMemories = name.endsWith('.md');
   const textOf = (file: string): string => (isMemories ? readText(file) : (readTextIfExists(file) ?? ''));
