@@ -43,6 +43,10 @@ function momentsOf(outputs, main) {
   return moments;
 }
 
+/** esbuild's interop would define a getter for each of React's exports, anew for each of Ink's thirty files. */
+const withoutCopiesOfReact = (code) =>
+  code.replaceAll('__toESM(require_react(), 1)', '{ __proto__: require_react(), default: require_react() }');
+
 /** Takes esbuild's result for the entry `main`, and gives its chunks as `{ name, code }`, still ES modules. */
 export async function joinChunks({ outputFiles, metafile: { outputs } }) {
   const sources = new Map(outputFiles.map((file) => [path.basename(file.path), file.text]));
@@ -58,7 +62,7 @@ export async function joinChunks({ outputFiles, metafile: { outputs } }) {
       {
         name: 'chunks',
         resolveId: (id) => (sources.has(path.basename(id)) ? path.basename(id) : { id, external: true }),
-        load: (id) => sources.get(id),
+        load: (id) => withoutCopiesOfReact(sources.get(id)),
       },
     ],
   });

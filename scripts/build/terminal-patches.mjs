@@ -4,11 +4,33 @@ import { transformSync } from 'esbuild';
 import { ours, replace } from './patch-plugin.mjs';
 
 const SIMPLE_TEXT = ours('src/frontends/tui/terminal/simple-text.ts');
+const CONTROL = String.raw`[\x00-\x1f\x7f-\x9f]`;
 const prepend = (line, source) => `${line}\n${source}`;
 /** Of a WebAssembly module whose memory starts at so many 64 KB pages, and may grow to 2 GB. */
 const memorySection = (pages) => String.fromCharCode(5, 7, 1, 1, 0x80 | (pages & 0x7f), pages >> 7, 0x80, 0x80, 2);
 
+/** Each Unicode property in a pattern costs a start up to a millisecond, and ordinary text needs none. */
+const propertyPatches = Object.entries({
+  'commander/lib/option.js': [[String.raw`/\p{ID_Continue}`, String.raw`flags.includes('...') && /\p{ID_Continue}`]],
+  'ink/build/line-update.js': [[String.raw`\p{Control}`, CONTROL]],
+  'ink/build/output.js': [[String.raw`!/^\p{Default_`, String.raw`character.value < '\x80' || !/^\p{Default_`]],
+  'ink/build/parse-keypress.js': [
+    ['const metaKeyCodeRe =', 'const metaKeyCodeRe = () =>'],
+    ['metaKeyCodeRe.exec', String.raw`s[0] === '\x1b' && metaKeyCodeRe().exec`],
+  ],
+  'ink/build/sanitize-ansi.js': [
+    [String.raw`\p{Control}`, CONTROL],
+    ['const leadingMarksRegex =', 'const leadingMarksRegex = () =>'],
+    ['leadingMarksRegex.exec', 'leadingMarksRegex().exec'],
+  ],
+}).map(([file, changes]) => ({
+  name: `${file}: look up Unicode properties only when needed`,
+  file,
+  apply: (source) => changes.reduce((text, [from, to]) => replace(text, from, to), source),
+}));
+
 export const terminalPatches = [
+  ...propertyPatches,
   {
     // It fetches its own data: URL, which loads undici, and awaits at the top level, which a script cannot.
     // Its first 16 MB of memory would set off a full garbage collection.
@@ -65,39 +87,56 @@ export const terminalPatches = [
     },
   },
   {
-    // Ink paints every cell of every row for each frame, though most rows are as they were.
-    name: 'ink: remember painted rows',
+    // Ink paints every cell of every row for each frame, though most rows are as they were. And where no text
+    // overlaps, it paints one character in place of each run between two styles just as it would paint the run.
+    name: 'ink: paint a stack of rows by runs, and remember them',
     file: 'ink/build/output.js',
     apply: (source) =>
       replace(
-        prepend(`import QuickLRU from 'quick-lru'; const paintedRows = new QuickLRU({ maxSize: 50 });`, source),
+        prepend(
+          `import QuickLRU from 'quick-lru'; import { isSimplyStyled } from ${SIMPLE_TEXT};
+          const paintedRows = new QuickLRU({ maxSize: 50 });`,
+          source,
+        ),
         '    get() {',
-        `get() {
+        String.raw`get() {
           let height = 0;
-          const isStacked = ({ type, x, y, text }) => type === 'write' && x === 0 && y === height && (height += text.split('\\n').length);
+          const isStacked = ({ type, x, y, text }) => type === 'write' && x === 0 && y === height && (height += text.split('\n').length);
           if (!this.operations.every(isStacked) || height !== this.height) return this.paint();
-          const blocks = this.operations.map(({ text, transformers }) => {
-            const key = text + '\\0' + transformers.reduce((line, transform) => transform(line, 0), text);
+          const paintBlock = (text, transformers, key) => {
             if (!paintedRows.has(key)) {
-              const block = new Output({ width: 0, height: text.split('\\n').length });
+              const block = new Output({ width: 0, height: text.split('\n').length });
               block.write(0, 0, text, { transformers });
               paintedRows.set(key, block.paint().output);
             }
             return paintedRows.get(key);
+          };
+          const blocks = this.operations.map(({ text, transformers }) => {
+            const transformed = transformers.reduce((line, transform) => transform(line, 0), text);
+            if (transformed !== text || !isSimplyStyled(text)) return paintBlock(text, transformers, text + '\0' + transformed);
+            const runs = [];
+            const outline = text.replace(/(\x1b.*?m)|[^\x1b\n]+/g, (run, style) => style ?? (runs.push(run), 'x'));
+            let next = 0;
+            const rows = paintBlock(outline, [], outline).replaceAll('x', () => runs[next++]).split('\n');
+            return rows.map((row) => row.trimEnd()).join('\n');
           });
-          return { output: blocks.join('\\n'), height };
+          return { output: blocks.join('\n'), height };
         }
         paint() {`,
       ),
   },
   {
-    name: 'ink: remember sanitized text',
+    name: 'ink: sanitize only text that may need it, and remember that',
     file: 'ink/build/sanitize-ansi.js',
     apply: (source) =>
       replace(
-        prepend(`import QuickLRU from 'quick-lru'; const known = new QuickLRU({ maxSize: 50 });`, source),
+        prepend(
+          `import QuickLRU from 'quick-lru'; import { isSimplyStyled } from ${SIMPLE_TEXT};
+          const known = new QuickLRU({ maxSize: 50 });`,
+          source,
+        ),
         'export default sanitizeAnsi;',
-        'export default (text) => known.get(text) ?? known.set(text, sanitizeAnsi(text)).get(text);',
+        'export default (text) => isSimplyStyled(text) ? text : known.get(text) ?? known.set(text, sanitizeAnsi(text)).get(text);',
       ),
   },
   {

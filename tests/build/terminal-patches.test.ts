@@ -133,13 +133,16 @@ test('Ink draws a column of rows as before, also from memory', () => {
     const children = rows.map(([text, bold]) => element(Text, { wrap: 'truncate', bold }, text));
     return renderToString(element(Box, { flexDirection: 'column' }, ...children), { columns });
   };
-  const rows = fc.array(fc.tuple(texts, fc.boolean()), { maxLength: 4 });
+  const styles = ['1', '22', '2', '31', '39', '0', '', '38;2;1;2;3', '1;44', '49'].map((codes) => `\x1b[${codes}m`);
+  const pieces = fc.constantFrom('x', '$&m', ' ', ' ', '\u00a0', '─', '日本', '\n', ...styles);
+  const styled = fc.array(pieces, { maxLength: 12, size: 'max' }).map((some) => some.join(''));
+  const rows = fc.array(fc.tuple(fc.oneof(texts, styled, styled), fc.boolean()), { maxLength: 4 });
   const property = fc.property(rows, widths, (own, columns) => {
     expect([draw(patched, own, columns), draw(patched, own, columns)]).toEqual(
       Array(2).fill(draw(original, own, columns)),
     );
   });
-  fc.assert(property, { ...SEEDED, numRuns: 100 });
+  fc.assert(property, { ...SEEDED, numRuns: 200 });
 });
 
 test('a layout that outgrows Yoga’s first memory is as before', () => {

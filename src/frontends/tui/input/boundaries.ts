@@ -7,12 +7,11 @@ const GRAPHEME_REACH = 64;
 const UNJOINED =
   '\n -~\u00a0-\u02ff\u0370-\u0482\u3001-\u3029\u3041-\u3096\u30a0-\u30ff\u3400-\u9fff\uac00-\ud7a3\uff01-\uff5e';
 const STANDS_ALONE = new RegExp(`[${UNJOINED}](?![^${UNJOINED}])`, 'y');
-const LETTER = /[\p{L}\p{N}\p{M}\p{Co}\p{Cs}]/u;
 
 /** Says whether a character belongs to a word. */
 export type WordTest = (character: string) => boolean;
 
-export const isLetter: WordTest = (character) => LETTER.test(character);
+export const isLetter: WordTest = (character) => /[\p{L}\p{N}\p{M}\p{Co}\p{Cs}]/u.test(character);
 export const isNotSpace: WordTest = (character) => /\S/.test(character);
 
 export function graphemeBefore(text: string, at: number): number {

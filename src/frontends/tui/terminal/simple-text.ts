@@ -16,6 +16,9 @@ const NARROW_RUNS = new RegExp(`[${NARROW}]+`, 'g');
 export const simpleWidth = (text: string): number | undefined =>
   SIMPLE_TEXT.test(text) ? text.length + text.replace(NARROW_RUNS, '').length : undefined;
 
+/** Rows of narrow and wide characters, with no escape sequences but colours and styles. */
+export const isSimplyStyled = (text: string): boolean => SIMPLE_TEXT.test(text.replace(/\x1b\[[\d;]*m|\n/g, ''));
+
 export interface Grapheme {
   segment: string;
   index: number;
