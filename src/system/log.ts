@@ -5,20 +5,23 @@ import { makePrivateFolder } from './files/private-file.ts';
 import { redact } from './secrets/redact.ts';
 
 const isDebugging = process.env.OXBOW_LOG?.toLowerCase() === 'debug';
+let logFolder: string | undefined;
 let logFile: string | undefined;
 
-/** Names this run's log. The file appears with its first line. */
+/** Says where this run's log goes. The file appears with its first line. */
 export function startLog(cacheFolder: string): void {
-  const stamp = new Date().toISOString().slice(0, 19).replaceAll(':', '');
-  logFile = path.join(cacheFolder, 'logs', `${stamp}-${process.pid}.log`);
+  logFolder = path.join(cacheFolder, 'logs');
+  logFile = undefined;
   debug('start', { version: VERSION, node: process.version, platform: process.platform });
 }
 
 function append(line: string): boolean {
-  if (!logFile) return false;
+  if (!logFolder) return false;
+  const now = new Date().toISOString();
+  logFile ??= path.join(logFolder, `${now.slice(0, 19).replaceAll(':', '')}-${process.pid}.log`);
   try {
-    makePrivateFolder(path.dirname(logFile));
-    fs.appendFileSync(logFile, `${new Date().toISOString()} ${redact(line)}\n`, { mode: 0o600 });
+    makePrivateFolder(logFolder);
+    fs.appendFileSync(logFile, `${now} ${redact(line)}\n`, { mode: 0o600 });
     return true;
   } catch {
     return false;

@@ -39,7 +39,7 @@ export function outsideReach(folder: string, name: string, places: Places, isSea
   if (name.split('/').length > MAX_PATH_DEPTH) throw new ExpectedError('The path is too deep to follow.');
   // Git Bash gives these a meaning of its own: /c/Users, /etc.
   if (process.platform === 'win32' && name.startsWith('/')) return name;
-  const written = fromFolder(folder, name);
+  const written = name === '.' ? folder : fromFolder(folder, name);
   const file = resolvePath(folder, written);
   if (file !== written && passesSystemFolder(written)) return path.resolve(written);
   if (!places.isReadable(file)) return fs.existsSync(file) || /^\/(?:proc|dev)\//.test(file) ? file : undefined;

@@ -80,8 +80,9 @@ export function barrierOf(rule: Rule | undefined): Barrier | undefined {
 export function settle<Held extends Rule>(rules: Held[], revealed: string[] = []): Map<string, Held | Rule> {
   const shown = revealed.flatMap((file) => realPath(file) ?? []);
   const latest = new Map<string, Held | Rule>();
+  const reals = new Map([...new Set(rules.map((rule) => rule.path))].map((file) => [file, realPath(file)]));
   for (const rule of rules) {
-    const real = realPath(rule.path);
+    const real = reals.get(rule.path);
     if (!real || (rule.kind === 'hide' && shown.includes(real))) continue;
     if (rule.kind !== 'protect' || latest.get(real)?.kind !== 'hide') latest.set(real, { ...rule, path: real });
   }
