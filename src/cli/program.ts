@@ -1,7 +1,8 @@
-import { Command, Option } from 'commander';
+import { Command, CommanderError, Option } from 'commander';
 import { UsageError } from '../core/errors.ts';
 import { EFFORTS } from '../core/model.ts';
 import { PERMISSION_MODES } from '../core/permission.ts';
+import { EXIT } from './exit.ts';
 import type { Options } from './options.ts';
 
 export interface Launcher {
@@ -81,8 +82,14 @@ export async function runProgram(argv: string[], launcher: Launcher): Promise<nu
     .description('run one task without questions, and print the answer; - reads the task from standard input')
     .action((words: string[]) => exec(words, program.opts()));
 
-  const first = argv[2];
-  if (first !== undefined && first !== 'exec') (await import('./subcommands.ts')).addSubcommands(program, first, end);
+  const first = argv[2] ?? '';
+  if (first !== 'exec') (await import('./subcommands.ts')).addSubcommands(program, first, end);
   await program.parseAsync(argv);
   return exitCode;
+}
+
+/** Commander throws once it has printed the help, the version or a mistake. Other errors are thrown on. */
+export function exitCodeOf(error: unknown): number {
+  if (!(error instanceof CommanderError)) throw error;
+  return error.exitCode === 0 ? 0 : EXIT.usage;
 }

@@ -127,7 +127,7 @@ export function supervise(leader: Leader, outputs: Socket[]): ProcessGroup {
 
   function finishIfEmpty(): void {
     if (!isAlive || isStopping) return;
-    if (leader.isReplaced?.() || (outputs.every((output) => output.destroyed) && !leader.hasMembers())) finish();
+    if ((outputs.every((output) => output.destroyed) && !leader.hasMembers()) || leader.isReplaced?.()) finish();
   }
 
   const exited = leader.exited.then(async () => {
