@@ -43,8 +43,12 @@ async function toCommonJs(source) {
     .replace(/module\.exports=__toCommonJS\d*\(\s*(stdin_exports)\)/, 'module.exports=$1');
 }
 
+/** esbuild escapes all but what is in regular expressions, and one such character doubles the size of V8's copy. */
+const inAscii = (code) =>
+  code.replace(/[\x80-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+
 /** What the launcher runs. Were it to add the wrapper itself, it would copy each chunk's text. */
-const asFunction = (code) => `(function(module,require,__dirname){${code}})`;
+const asFunction = (code) => `(function(module,require,__dirname){${inAscii(code)}})`;
 
 /** `moreEntries` (name -> file) add to the product's own, or stand in for them. */
 export async function build(id, dist = 'dist', moreEntries = {}) {

@@ -7,7 +7,7 @@ import { writePrivateFile } from '../system/files/private-file.ts';
 import { userPaths } from '../system/paths.ts';
 import type { Main } from './main.entry.ts';
 
-/** The build leaves each chunk as such a function. */
+/** The build leaves each chunk as such a function, in ASCII. */
 type Wrapper = (module: { exports: unknown }, require: (id: string) => unknown, dirname: string) => void;
 
 interface Chunk {
@@ -32,7 +32,7 @@ function load(id: string): unknown {
     const name = path.sep + id.slice(2);
     const filename = __dirname + name;
     const cachedData = attempt(() => fs.readFileSync(cacheFolder + name));
-    const script = new Script(fs.readFileSync(filename, 'utf8'), { filename, cachedData });
+    const script = new Script(fs.readFileSync(filename, 'latin1'), { filename, cachedData });
     chunk = { module: { exports: {} }, script, wasCached: script.cachedDataRejected === false };
     chunks.set(id, chunk);
     (script.runInThisContext() as Wrapper)(chunk.module, load, __dirname);

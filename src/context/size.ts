@@ -12,9 +12,8 @@ const sizes = new WeakMap<object, number>();
 
 function remembered<T extends object>(measure: (value: T) => number): (value: T) => number {
   return (value) => {
-    const size = sizes.get(value) ?? measure(value);
-    sizes.set(value, size);
-    return size;
+    if (!sizes.has(value)) sizes.set(value, measure(value));
+    return sizes.get(value) as number;
   };
 }
 

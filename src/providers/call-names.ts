@@ -16,9 +16,8 @@ const argumentsTexts = new WeakMap<JsonObject, string>();
 
 /** The very same string in every request, which makes it quick to compare. */
 export function argumentsText(args: JsonObject): string {
-  const text = argumentsTexts.get(args) ?? JSON.stringify(args);
-  argumentsTexts.set(args, text);
-  return text;
+  if (!argumentsTexts.has(args)) argumentsTexts.set(args, JSON.stringify(args));
+  return argumentsTexts.get(args) as string;
 }
 
 /** A model may call a tool by a name that its own server refuses in a history. */

@@ -16,7 +16,7 @@ export function chatProvider(model: HttpModel, serverQuirks?: Partial<ChatQuirks
   const { apiVersion, baseUrl, id } = model;
   // Azure's older URLs name the deployment.
   const deployment = apiVersion && baseUrl.endsWith('/openai') ? `/deployments/${encodeURIComponent(id)}` : '';
-  const post = { body: {}, query: { 'api-version': apiVersion }, stream: true };
+  const post = { body: {}, query: apiVersion ? { 'api-version': apiVersion } : undefined, stream: true };
 
   const send: Provider['stream'] = (request, signal) => {
     return streamReply<ChatChunk>(model, signal, {
