@@ -21,7 +21,7 @@ async function send(frames, request, response) {
     else if (start + frame > performance.now()) {
       response.write(unsent);
       unsent = '';
-      await sleep(start + frame - performance.now());
+      await sleep(Math.max(0, start + frame - performance.now()));
     }
   }
   request.endedAt = performance.now();

@@ -109,7 +109,7 @@ async function prompt(agent) {
 }
 
 // Runs of a measure, for a number of rounds. One that watches for many seconds is already an average.
-const often = (rounds) => 2 * rounds - 1;
+const often = (rounds) => 5 * rounds;
 const eachRound = (rounds) => rounds;
 const seldom = (rounds) => Math.ceil(rounds / 3);
 const once = () => 1;
@@ -125,7 +125,7 @@ export const measures = {
   },
   idle: {
     take: idle,
-    runs: seldom,
+    runs: once,
     warmUp: 'start',
     rows: { idleMb: { label: 'Idle memory, PSS MB' }, idlePercent: { label: 'Idle CPU, % of a core', decimals: 1 } },
   },
@@ -157,7 +157,7 @@ export const measures = {
   },
   keys: {
     take: keys,
-    runs: seldom,
+    runs: once,
     warmUp: 'start',
     rows: { keyMs: { label: 'Key echo while streaming, p95 ms', limit: 16 } },
   },
