@@ -2,6 +2,7 @@ import * as Type from '@sinclair/typebox';
 import type { Feature } from '../../core/feature.ts';
 import { inOrder } from '../../core/in-order.ts';
 import { oneLine } from '../../core/text.ts';
+import { fitTokens } from '../../core/tokens.ts';
 import { defineTool } from '../../core/tool.ts';
 import type { ListedAgent, Parent } from './contract.ts';
 import type { Crew } from './crew.ts';
@@ -13,20 +14,25 @@ export interface SubagentsOptions {
   parent(): Promise<Parent>;
 }
 
-/** The list of agents may take this share of the window, at four characters to a token. */
+/** The list of agents may take this share of the window. */
 const WINDOW_SHARE = 0.02;
-const MAX_LIST_CHARS = 8000;
+const MAX_LIST_TOKENS = 2000;
 const MIN_DESCRIPTION_CHARS = 40;
 const MAX_DESCRIPTION_CHARS = 400;
 const HEADING = 'When one of these agents fits a job, hand it over with task {"agent": NAME, "prompt": ALL IT NEEDS}.';
 
 /** Descriptions are shortened to fit, and past that only names are given. */
-function listing(agents: ListedAgent[], window: number): string {
-  const room = Math.min(MAX_LIST_CHARS, window * WINDOW_SHARE * 4);
+function listIn(room: number, agents: ListedAgent[]): string {
   const names = agents.map(({ name }) => name).join(', ');
   const each = Math.min(MAX_DESCRIPTION_CHARS, Math.floor((room - names.length) / agents.length));
-  if (each < MIN_DESCRIPTION_CHARS) return `${HEADING}\n${oneLine(names, room)}`;
-  return [HEADING, ...agents.map(({ name, description }) => `${name}: ${oneLine(description, each)}`)].join('\n');
+  if (each < MIN_DESCRIPTION_CHARS) return oneLine(names, room);
+  return agents.map(({ name, description }) => `${name}: ${oneLine(description, each)}`).join('\n');
+}
+
+function listing(agents: ListedAgent[], window: number): string {
+  const maxTokens = Math.min(MAX_LIST_TOKENS, window * WINDOW_SHARE);
+  const whole = listIn(Number.POSITIVE_INFINITY, agents);
+  return `${HEADING}\n${fitTokens(whole, maxTokens, (_, room) => listIn(room, agents))}`;
 }
 
 /** It must come before the features that checkpoint. */
