@@ -6,6 +6,7 @@ import { repairPatches } from './repair-patches.mjs';
 import { scriptPatches } from './script-patches.mjs';
 import { sdkPatches } from './sdk-patches.mjs';
 import { searchPatches } from './search-patches.mjs';
+import { shellPatches } from './shell-patches.mjs';
 import { terminalPatches } from './terminal-patches.mjs';
 
 export const patches = [
@@ -17,4 +18,5 @@ export const patches = [
   ...acpPatches,
   ...scriptPatches,
   ...repairPatches,
+  ...shellPatches,
 ];

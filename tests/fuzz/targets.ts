@@ -113,7 +113,6 @@ const decide = (permission) => (command, folder) =>
     uncovered: async () => [],
   }).decide([{ kind: 'run', command }], { permission, plan: false });
 
-// Not here: unbash takes quadratic time over the redirections of one command, 0.5 s for 15,000 of them.
 const commands = {
   samples: ['§', 'echo §', 'cd src && rm -rf "§" | sort > out', "cat > a <<'E'\n§\nE", 'sed -n §', 'git log §'],
   words: [
@@ -133,6 +132,9 @@ const commands = {
     '*/',
     '*a',
     '<<a\na\n',
+    '<<a ',
+    '>a ',
+    '<a b ',
     '-a ',
     'for a in b c; do ',
     'env ',
