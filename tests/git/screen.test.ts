@@ -46,6 +46,16 @@ test('/diff stages and reverts hunks, follows the disk, and deletes an untracked
   expect(read('new.txt')).toBe('written meanwhile\n');
 });
 
+test('a paste is no key in /diff, even if it spells one', async () => {
+  const { tty, read } = await inRepository();
+  tty.send('/diff');
+  await tty.waitFor(/M a\.txt[\s\S]*❯ +1 - first/);
+  await press(tty, `${pasted('x')}${pasted('esc')}${pasted('q')}c`, '✎ a.txt:1');
+  await press(tty, KEYS.enter, 'stage hunk');
+  await press(tty, 's', 'Staged 1');
+  expect(read('a.txt')).toBe(`FIRST\n${MIDDLE}LAST\n`);
+});
+
 test('comments on a change and on a commit outlast the screen, and reach the model as one message', async () => {
   const { tty, model, git } = await inRepository({ cols: 50, steps: [{ text: 'Noted.' }] });
   tty.send('/git');

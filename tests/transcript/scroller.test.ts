@@ -54,6 +54,16 @@ test('a search goes round the ends, and draws only what is near the page', () =>
   expect(press(scroller, 'esc', 'esc')).toEqual([true, false]);
 });
 
+test.each(['start', undefined])('a search takes text that spells the name of a key (paste: %s)', (paste) => {
+  const lines = ['hay', 'the backspace key'];
+  const text = (item) => lines[item];
+  const scroller = new Scroller({ count: () => lines.length, draw: text, text }, { hasCursor: true });
+  press(scroller, '/');
+  scroller.press({ text: 'backspace', paste });
+  press(scroller, 'enter');
+  expect(scroller.cursor).toBe(1);
+});
+
 test('it follows new items until it is scrolled away', () => {
   const heights = [4, 4];
   const scroller = new Scroller(tall(heights), { follows: true });

@@ -1,6 +1,6 @@
 import { commandNamed } from '../../core/session.ts';
 import type { Client, OwnCommand } from './client.ts';
-import type { Press } from './input/keys.ts';
+import { keyName, type Press } from './input/keys.ts';
 import { OWN_COMMANDS } from './own-commands.ts';
 import { theme } from './terminal/theme.ts';
 import type { Activity } from './view/activity.ts';
@@ -52,7 +52,7 @@ export class Controls {
     this.#awaited = undefined;
     const chord = first === 'ctrl+x' && 'name' in given && AFTER_CTRL_X[given.name];
     const press = chord ? { name: chord } : given;
-    const name = 'name' in press ? press.name : '';
+    const name = keyName(press);
     const { isEmpty } = composer.draft;
     if (composer.pressInMenu(press)) this.host.setTyping(true);
     else if (name === 'ctrl+d' && composer.isInPasteMode) this.#submit('steer');

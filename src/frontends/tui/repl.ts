@@ -9,7 +9,7 @@ import { type Frame, layOutFrame } from './frame.ts';
 import { Asking, type OpenQuestion } from './input/asking.ts';
 import type { Composer, Panel } from './input/composer.ts';
 import { KeyQueue } from './input/key-queue.ts';
-import type { Press } from './input/keys.ts';
+import { keyName, type Press } from './input/keys.ts';
 import type { SentPrompts } from './input/sent-prompts.ts';
 import { HELP, OWN_COMMANDS, QUIT } from './own-commands.ts';
 import { ScreenStack } from './screens/stack.ts';
@@ -166,7 +166,7 @@ export class Repl {
 
   #route(press: Press): void {
     if (this.shared.repl !== this) return void this.shared.repl.press(press);
-    const name = 'name' in press ? press.name : '';
+    const name = keyName(press);
     this.#usesInputMethod ||= 'text' in press && COMPOSED_TEXT.test(press.text.slice(0, 20));
     const screen = this.#screens.top;
     this.#guardUncovered();

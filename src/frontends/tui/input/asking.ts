@@ -1,5 +1,5 @@
 import type { Answer, Question } from '../../../core/question.ts';
-import type { Press } from './keys.ts';
+import { keyName, type Press } from './keys.ts';
 import { QuestionCard } from './question-card.ts';
 
 /** A question that opens by itself takes no answer for this long, */
@@ -77,7 +77,7 @@ export class Asking {
 
   /** `type` gets what was meant for the draft. */
   press(press: Press, type: (press: Press) => void): void {
-    const name = 'name' in press ? press.name : '';
+    const name = keyName(press);
     // The Enter after a message that was typed at an approval must not be its yes.
     const isMessage = this.current?.card.question.stopsTurn && 'text' in press && this.current.card.ignores(press.text);
     if (!this.isArmed && this.current?.id !== undefined && Date.now() - this.#guardedAt < TYPING_PAUSE_MS) {

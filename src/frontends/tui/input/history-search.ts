@@ -4,7 +4,7 @@ import { LineInput } from '../screens/line-input.ts';
 import { printable, truncate, wrap } from '../terminal/layout.ts';
 import { theme } from '../terminal/theme.ts';
 import type { Composer, Overlay, Panel } from './composer.ts';
-import type { Press } from './keys.ts';
+import { keyName, type Press } from './keys.ts';
 import { Menu, type MenuEntry } from './menu.ts';
 import { SEARCH_BOX_ROWS, searchBox } from './search-box.ts';
 
@@ -39,7 +39,7 @@ export class HistorySearch implements Overlay {
   }
 
   press(press: Press): void {
-    const name = 'name' in press ? press.name : '';
+    const name = keyName(press);
     if (this.#menu.press(STEPS[name] ?? name)) return;
     const outcome = name === 'tab' ? 'accepted' : name === 'ctrl+g' ? 'cancelled' : this.#input.press(press);
     const { selected } = this.#menu;

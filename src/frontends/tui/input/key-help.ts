@@ -2,7 +2,7 @@ import { padEnd, rule, truncate, widthOf } from '../terminal/layout.ts';
 import { theme } from '../terminal/theme.ts';
 import type { Composer, Overlay, Panel } from './composer.ts';
 import { keyList } from './key-list.ts';
-import type { Press } from './keys.ts';
+import { keyOf, type Press } from './keys.ts';
 
 const COLUMN_WIDTH = 39;
 const MAX_COLUMNS = 3;
@@ -18,7 +18,7 @@ export class KeyHelp implements Overlay {
   ) {}
 
   press(press: Press): void {
-    const key = 'name' in press ? press.name : press.text;
+    const key = keyOf(press);
     if (key === '?' && ++this.#page < this.#pageCount) return;
     this.composer.overlay = undefined;
     if (!['?', 'esc', 'ctrl+c'].includes(key)) this.passOn(press);

@@ -3,6 +3,16 @@ import type { Key } from 'ink';
 /** A key by name, such as `ctrl+a` or `shift+tab`, or text that was typed or pasted. A paste may come in pieces. */
 export type Press = { name: string } | { text: string; paste?: 'start' | 'more' };
 
+/** Empty for text. */
+export const keyName = (press: Press): string => ('name' in press ? press.name : '');
+
+/** A key's name, or the one character that was typed. Other text is no key, even if it spells one. */
+export function keyOf(press: Press): string {
+  return 'text' in press && !press.paste && press.text.length === 1 ? press.text : keyName(press);
+}
+
+export const isBackKey = (press: Press): boolean => ['esc', 'q', 'ctrl+c'].includes(keyOf(press));
+
 const NAMED_KEYS = {
   upArrow: 'up',
   downArrow: 'down',

@@ -6,7 +6,7 @@ import { indented } from '../view/displays.ts';
 import { choiceRows, type ListItem, listRows } from '../view/list.ts';
 import type { Panel } from './composer.ts';
 import { Editor } from './editor.ts';
-import type { Press } from './keys.ts';
+import { keyName, type Press } from './keys.ts';
 
 const LIST_ROWS = 10;
 /** Up to this many choices, a menu's details wrap rather than being cut. */
@@ -59,7 +59,7 @@ export class QuestionCard {
   }
 
   press(press: Press): void {
-    const name = 'name' in press ? press.name : '';
+    const name = keyName(press);
     const steps: Record<string, number> = { up: -1, down: 1, 'ctrl+p': -1, 'ctrl+n': 1, tab: 1, 'shift+tab': -1 };
     const count = this.#choices.length;
     this.#isPickPending = name === 'enter' && Boolean(this.question.isPartial && this.#editor.text);
@@ -130,7 +130,7 @@ export class QuestionCard {
   }
 
   #pressInText(press: Press, choice: Choice): void {
-    const name = 'name' in press ? press.name : '';
+    const name = keyName(press);
     if (name === 'enter') this.settle(typedAnswer(choice, this.#editor.text));
     else if (name === 'esc' || name === 'ctrl+c') {
       this.#asking = undefined;

@@ -1,8 +1,9 @@
 import type { Client, Screen } from '../client.ts';
+import { isBackKey, keyOf } from '../input/keys.ts';
 import { hang } from '../terminal/layout.ts';
 import { theme } from '../terminal/theme.ts';
 import { keyBar, titleBar } from './bars.ts';
-import { isBackKey, keyOf, Scroller } from './scroller.ts';
+import { Scroller } from './scroller.ts';
 
 export type KeyHint = [key: string, meaning: string];
 export type KeyGroup = readonly [title: string, keys: KeyHint[]];

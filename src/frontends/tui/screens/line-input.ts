@@ -1,6 +1,6 @@
 import { graphemeAfter, graphemeBefore } from '../input/boundaries.ts';
 import { Editor } from '../input/editor.ts';
-import type { Press } from '../input/keys.ts';
+import { keyName, type Press } from '../input/keys.ts';
 import { cellsOf } from '../input/text-layout.ts';
 import { printable, truncate, widthOf } from '../terminal/layout.ts';
 import { theme } from '../terminal/theme.ts';
@@ -30,7 +30,7 @@ export class LineInput {
   }
 
   press(press: Press): LineOutcome {
-    const name = 'name' in press ? press.name : '';
+    const name = keyName(press);
     if (name === 'enter') return 'accepted';
     if (name === 'esc' || name === 'ctrl+c') return 'cancelled';
     const before = this.text;

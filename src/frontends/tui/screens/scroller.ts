@@ -1,6 +1,6 @@
 import { findAround, searchPattern } from '../../../core/search.ts';
 import type { Page } from '../client.ts';
-import type { Press } from '../input/keys.ts';
+import { keyOf, type Press } from '../input/keys.ts';
 import { printable, truncate } from '../terminal/layout.ts';
 import { markMatches, unstyled } from '../terminal/matches.ts';
 import { theme } from '../terminal/theme.ts';
@@ -36,11 +36,6 @@ interface Place {
 const MARGIN = 2;
 
 const isBefore = (a: Place, b: Place): boolean => a.item < b.item || (a.item === b.item && a.row < b.row);
-
-/** A key's name, or the text that was typed. */
-export const keyOf = (press: Press): string => ('name' in press ? press.name : press.text);
-
-export const isBackKey = (press: Press): boolean => ['esc', 'q', 'ctrl+c'].includes(keyOf(press));
 
 /** The viewport, cursor, keys and search that all screens share. */
 export class Scroller {

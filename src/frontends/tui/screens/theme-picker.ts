@@ -1,6 +1,6 @@
 import { DENSITIES, type ThemeEntry } from '../../../core/theme-service.ts';
 import type { Client, Page, Screen } from '../client.ts';
-import type { Press } from '../input/keys.ts';
+import { isBackKey, keyOf, type Press } from '../input/keys.ts';
 import type { Highlighter } from '../markdown/highlighter.ts';
 import type { Look } from '../terminal/appearance.ts';
 import { hangLines, padEnd, printable, widthOf } from '../terminal/layout.ts';
@@ -92,7 +92,7 @@ class ThemePicker implements Screen {
   }
 
   press(press: Press): void {
-    const key = 'name' in press ? press.name : press.text;
+    const key = keyOf(press);
     const [at, count] = [this.#selected, this.entries.length];
     const select = (index: number): void => this.#preview({ theme: this.entries.at(index % count)?.name });
     if (['down', 'j'].includes(key)) select(at + 1);
@@ -101,7 +101,7 @@ class ThemePicker implements Screen {
     else if (['end', 'pagedown', 'G'].includes(key)) select(-1);
     else if (['tab', 'left', 'right'].includes(key))
       this.#preview({ density: DENSITIES.find((other) => other !== this.#look.density) });
-    else if (['esc', 'q', 'ctrl+c'].includes(key)) {
+    else if (isBackKey(press)) {
       this.client.close(this);
       this.client.attempt(() => this.client.appearance.show(this.#before));
     } else if (key === 'enter' && !this.entries[at]?.fault) {

@@ -3,7 +3,7 @@ import type { Status } from '../../../core/session.ts';
 import { oneLine } from '../../../core/text.ts';
 import type { Client } from '../client.ts';
 import type { Overlay, Panel } from '../input/composer.ts';
-import type { Press } from '../input/keys.ts';
+import { isBackKey, keyOf, type Press } from '../input/keys.ts';
 import { LineInput } from '../screens/line-input.ts';
 import { padEnd, printable, rule, truncate, widthOf } from '../terminal/layout.ts';
 import { theme } from '../terminal/theme.ts';
@@ -65,12 +65,12 @@ export class Switcher implements Overlay {
 
   press(press: Press): void {
     if (this.#folder) return void this.#pressInFolder(this.#folder, press);
-    const key = 'name' in press ? press.name : press.paste ? '' : press.text;
+    const key = keyOf(press);
     const rows = this.#rows;
     const row = rows[this.#at] as Row;
     const step = key === SWITCH_KEY ? 1 : STEPS[key];
     if (typeof step === 'number') this.#selected = idOf(rows.at((this.#at + step) % rows.length) as Row);
-    else if (['esc', 'q', 'ctrl+c'].includes(key)) this.#close();
+    else if (isBackKey(press)) this.#close();
     else if (key === 'enter') this.#pick(row);
     else if (isStart(key)) this.#pick(key);
     else if (/^[1-9]$/.test(key)) this.#pick(this.client.sessions.list[Number(key) - 1]);

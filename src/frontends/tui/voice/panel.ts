@@ -2,7 +2,7 @@ import type { Progress } from '../../../core/model.ts';
 import type { DictationState } from '../../../core/voice.ts';
 import type { Client } from '../client.ts';
 import type { Overlay, Panel } from '../input/composer.ts';
-import type { Press } from '../input/keys.ts';
+import { keyName, type Press } from '../input/keys.ts';
 import { printable, rule, truncate } from '../terminal/layout.ts';
 import { theme } from '../terminal/theme.ts';
 import { progressRows, SPINNER_MS, spinner } from '../view/activity.ts';
@@ -48,7 +48,7 @@ export class VoicePanel implements Overlay {
   }
 
   press(press: Press): void {
-    const name = 'name' in press ? press.name : '';
+    const name = keyName(press);
     if (name === 'esc' || name === 'ctrl+c') this.dispose();
     else if (name === 'enter') this.#finish();
     else if (name === this.key) {

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { ExpectedError } from '../../../../core/errors.ts';
 import type { Page, Screen } from '../../client.ts';
-import type { Press } from '../../input/keys.ts';
+import { isBackKey, keyOf, type Press } from '../../input/keys.ts';
 import { truncate, widthOf } from '../../terminal/layout.ts';
 import { theme } from '../../terminal/theme.ts';
 import { keyBar, titleBar } from '../bars.ts';
@@ -10,7 +10,6 @@ import { LineInput } from '../line-input.ts';
 import { oneRow } from '../names.ts';
 import { isWide, remarkRows, sideBySide } from '../panes.ts';
 import { Poller } from '../poller.ts';
-import { isBackKey, keyOf } from '../scroller.ts';
 import { create, edit, mention, remove, rename, undo } from './actions.ts';
 import type { Explorer } from './explorer.ts';
 import type { FilePane } from './file-pane.ts';

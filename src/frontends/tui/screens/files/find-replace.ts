@@ -1,13 +1,12 @@
 import { ExpectedError } from '../../../../core/errors.ts';
 import { plural } from '../../../../core/text.ts';
 import type { Page } from '../../client.ts';
-import type { Press } from '../../input/keys.ts';
+import { isBackKey, keyName, keyOf, type Press } from '../../input/keys.ts';
 import { truncate } from '../../terminal/layout.ts';
 import { theme } from '../../terminal/theme.ts';
 import { keyBar } from '../bars.ts';
 import { LineInput } from '../line-input.ts';
 import { oneRow, spread } from '../names.ts';
-import { isBackKey, keyOf } from '../scroller.ts';
 import type { Explorer } from './explorer.ts';
 import type { FilePane } from './file-pane.ts';
 import { inputRow, type Prompt, type Stage } from './prompt.ts';
@@ -43,7 +42,7 @@ export function startFind(stage: Stage, explorer: Explorer, pane: FilePane, then
       return { rows: [...rows, keyBar(keys, width)], caret };
     },
     press(press) {
-      const name = 'name' in press ? press.name : '';
+      const name = keyName(press);
       const outcome =
         name === 'backspace' && !input.text ? 'cancelled' : name === 'ctrl+r' ? 'ignored' : input.press(press);
       if (name === 'ctrl+r') search.isRegex = !search.isRegex;

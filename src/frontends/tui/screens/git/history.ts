@@ -1,12 +1,12 @@
 import { messageOf } from '../../../../core/errors.ts';
 import type { Commit } from '../../../../core/git-service.ts';
 import { formatAge } from '../../../../core/text.ts';
-import type { Press } from '../../input/keys.ts';
+import { keyOf, type Press } from '../../input/keys.ts';
 import { hang, hangLines, printable, truncate, widthOf } from '../../terminal/layout.ts';
 import { theme } from '../../terminal/theme.ts';
 import { oneRow, spread } from '../names.ts';
 import { isWide, remarkRows, sideBySide } from '../panes.ts';
-import { keyOf, Scroller } from '../scroller.ts';
+import { Scroller } from '../scroller.ts';
 import { Browser, type Review } from './browser.ts';
 import { FileListPane } from './file-list.ts';
 import { commitListing } from './listings.ts';

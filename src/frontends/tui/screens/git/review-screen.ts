@@ -1,6 +1,6 @@
 import { plural } from '../../../../core/text.ts';
 import type { Page, Screen } from '../../client.ts';
-import type { Press } from '../../input/keys.ts';
+import { isBackKey, keyOf, type Press } from '../../input/keys.ts';
 import { truncate } from '../../terminal/layout.ts';
 import { theme } from '../../terminal/theme.ts';
 import { keyBar, keysAndQuit, titleBar } from '../bars.ts';
@@ -8,7 +8,6 @@ import type { KeyHint } from '../key-screen.ts';
 import { LineInput } from '../line-input.ts';
 import { oneRow } from '../names.ts';
 import { Poller } from '../poller.ts';
-import { isBackKey, keyOf } from '../scroller.ts';
 import { type Action, CHANGES, edit } from './actions.ts';
 import { Browser, type Review } from './browser.ts';
 import { type Comment, placeOf } from './comments.ts';
@@ -96,7 +95,7 @@ export class ReviewScreen implements Screen {
     const { client } = this.review;
     const key = keyOf(press);
     const command = commandKeys(client).find(([own]) => own === key)?.[1];
-    const change = Object.hasOwn(CHANGES, key) && 'text' in press ? CHANGES[key] : undefined;
+    const change = CHANGES[key];
     const shift = key === 'tab' ? 1 : key === 'shift+tab' ? TABS.length - 1 : 0;
     if (isBackKey(press)) client.close(this);
     else if (shift) this.#toTab((TABS.indexOf(this.tab) + shift) % TABS.length);

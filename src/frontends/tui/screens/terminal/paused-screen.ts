@@ -1,10 +1,10 @@
 import type { Client, Page, Screen } from '../../client.ts';
-import type { Press } from '../../input/keys.ts';
+import { isBackKey, keyOf, type Press } from '../../input/keys.ts';
 import { unstyled } from '../../terminal/matches.ts';
 import { theme } from '../../terminal/theme.ts';
 import { keyBar, keysAndQuit } from '../bars.ts';
 import { type KeyGroup, showKeyScreen } from '../key-screen.ts';
-import { isBackKey, keyOf, Scroller } from '../scroller.ts';
+import { Scroller } from '../scroller.ts';
 
 /** What the keys of a paused terminal act on. */
 export interface PausedTerminal {

@@ -2,12 +2,12 @@ import { messageOf } from '../../../../core/errors.ts';
 import { searchPattern } from '../../../../core/search.ts';
 import type { TranscriptService } from '../../../../core/transcript-service.ts';
 import type { Client, Page, Screen } from '../../client.ts';
-import type { Press } from '../../input/keys.ts';
+import { isBackKey, keyOf, type Press } from '../../input/keys.ts';
 import { unstyled } from '../../terminal/matches.ts';
 import { theme } from '../../terminal/theme.ts';
 import type { DiffColouring } from '../../view/diff-rows.ts';
 import { keyBar, titleBar } from '../bars.ts';
-import { isBackKey, keyOf, Scroller } from '../scroller.ts';
+import { Scroller } from '../scroller.ts';
 import { ItemView } from './item-view.ts';
 import { LiveView } from './live-view.ts';
 
