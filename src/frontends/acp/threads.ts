@@ -8,6 +8,7 @@ import {
   RequestError,
 } from '@agentclientprotocol/sdk';
 import type { Host } from '../../core/host.ts';
+import { inOrder } from '../../core/in-order.ts';
 import type { McpEntry } from '../../core/mcp-server.ts';
 import type { Editor } from './editor.ts';
 import { type SettlingSession, Thread } from './thread.ts';
@@ -46,7 +47,8 @@ const notFound = (sessionId: string, text: string): RequestError =>
 /** The sessions that one editor has open. */
 export class Threads {
   readonly #open = new Map<string, { handle: string; thread: Thread }>();
-  #lastChange: Promise<unknown> = Promise.resolve();
+  /** A session that is loaded while it closes must find its file free. */
+  readonly #inOrder = inOrder();
 
   constructor(private readonly engine: Engine) {}
 
@@ -116,13 +118,6 @@ export class Threads {
   /** Settles once every running turn is interrupted and logged. */
   async cancelAll(): Promise<void> {
     await Promise.all([...this.#open.values()].map(({ thread }) => thread.cancel()));
-  }
-
-  /** A session that is loaded while it closes must find its file free. */
-  #inOrder<Result>(change: () => Promise<Result>): Promise<Result> {
-    const result = this.#lastChange.then(change);
-    this.#lastChange = result.catch(() => {});
-    return result;
   }
 
   async #start(editor: Editor, servers: McpServer[], resume?: string): Promise<{ handle: string; thread: Thread }> {
