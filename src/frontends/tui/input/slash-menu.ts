@@ -1,4 +1,4 @@
-import type { CommandInfo } from '../../../core/session.ts';
+import { type CommandInfo, commandNamed } from '../../../core/session.ts';
 import { printable, truncate } from '../terminal/layout.ts';
 import { theme } from '../terminal/theme.ts';
 import { type CommandEntry, commandEntries } from './command-entries.ts';
@@ -49,7 +49,7 @@ export class SlashMenu implements Completer {
 
   #usageRows(width: number): string[] {
     const typed = /^\/(\S+) /.exec(this.editor.text.slice(0, MAX_NAME_CHARS))?.[1]?.toLowerCase();
-    const command = typed && this.commands().find(({ name, aliases }) => name === typed || aliases?.includes(typed));
+    const command = typed && commandNamed(this.commands(), typed);
     if (!command) return [];
     const usage = printable(`/${typed} ${command.usage ?? ''}`.trim());
     return [truncate(`  ${usage}  ${theme.faint(printable(command.description).replaceAll('\n', ' '))}`, width - 1)];

@@ -1,5 +1,5 @@
 // The REPL for dumb terminals and screen readers: whole lines, written once, with no escape sequence.
-import type { CommandInfo, Session, SessionEvent, Status } from '../../../core/session.ts';
+import { type CommandInfo, commandNamed, type Session, type SessionEvent, type Status } from '../../../core/session.ts';
 import { commandNameIn } from '../controls.ts';
 import { HELP, OWN_COMMANDS, QUIT } from '../own-commands.ts';
 import { unstyled } from '../terminal/matches.ts';
@@ -104,14 +104,14 @@ class PlainRepl {
   #take(typed: string): void {
     const text = typed.trimEnd();
     const name = commandNameIn(text);
-    const isNamed = (command: CommandInfo): boolean => [command.name, ...(command.aliases ?? [])].includes(name ?? '');
+    const own = name ? commandNamed([QUIT, HELP, ...OWN_COMMANDS], name) : undefined;
     if (this.#asked) this.#asked.take(typed);
-    else if (isNamed(QUIT)) return void this.quit();
-    else if (isNamed(HELP)) {
+    else if (own === QUIT) return void this.quit();
+    else if (own === HELP) {
       const lineOf = ({ name, usage, description }: CommandInfo): string =>
         `/${name}${usage ? ` ${usage}` : ''}: ${description}`;
       this.#terminal.say(...[HELP, ...this.#commands.filter(({ isMessage }) => !isMessage), QUIT].map(lineOf), KEYS);
-    } else if (OWN_COMMANDS.some(isNamed)) this.#terminal.say(`Error: /${name} needs the full-screen REPL.`);
+    } else if (own) this.#terminal.say(`Error: /${name} needs the full-screen REPL.`);
     else if (name) this.session.send({ type: 'command', line: text });
     // Only a single line is known not to be a paste, which may neither run a command nor attach a file.
     else if (/^![^\n]+$/.test(text)) this.session.send({ type: 'shell', command: text.slice(1).trim() });
