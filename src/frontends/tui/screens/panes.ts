@@ -8,6 +8,9 @@ const WIDE_COLUMNS = 100;
 
 export const isWide = (width: number): boolean => width >= WIDE_COLUMNS;
 
+/** Of a list of files that stands beside the current one. */
+export const fileListWidth = (width: number): number => Math.min(48, Math.round(width * 0.28));
+
 export function sideBySide(left: Pane, right: Pane, leftWidth: number, width: number, height: number): string[] {
   const [lefts, rights] = [left(leftWidth, height), right(width - leftWidth - 1, height)];
   return Array.from(

@@ -8,7 +8,7 @@ import { keyBar, titleBar } from '../bars.ts';
 import { showKeyScreen } from '../key-screen.ts';
 import { LineInput } from '../line-input.ts';
 import { oneRow } from '../names.ts';
-import { isWide, remarkRows, sideBySide } from '../panes.ts';
+import { fileListWidth, isWide, remarkRows, sideBySide } from '../panes.ts';
 import { Poller } from '../poller.ts';
 import { create, edit, mention, remove, rename, undo } from './actions.ts';
 import type { Explorer } from './explorer.ts';
@@ -66,7 +66,7 @@ export class FilesScreen implements Screen, Stage {
     const treeRows = tree.rows.bind(tree);
     const fileRows = this.#fileRows.bind(this);
     const body = explorer.isWide
-      ? sideBySide(treeRows, fileRows, Math.min(48, Math.round(width * 0.28)), width, room)
+      ? sideBySide(treeRows, fileRows, fileListWidth(width), width, room)
       : (focused ? fileRows : treeRows)(width, room);
     return {
       rows: [

@@ -1,10 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../../../core/errors.ts';
 import type { ChangedFile, FileDiff, FileList, GitService, LineCount } from '../../../../core/git-service.ts';
+import { inOrder } from '../../../../core/in-order.ts';
 import type { Client } from '../../client.ts';
 import { keyOf, type Press } from '../../input/keys.ts';
 import type { DiffColouring } from '../../view/diff-rows.ts';
-import { isWide, remarkRows, sideBySide } from '../panes.ts';
+import { fileListWidth, isWide, remarkRows, sideBySide } from '../panes.ts';
 import type { Scroller } from '../scroller.ts';
 import type { Comments } from './comments.ts';
 import { DiffPane } from './diff-pane.ts';
@@ -38,7 +39,7 @@ export class Browser {
   #pane?: DiffPane;
   #isInDiff = false;
   #isWide = true;
-  #work: Promise<unknown> = Promise.resolve();
+  readonly #inOrder = inOrder();
 
   constructor(
     private readonly review: Review,
@@ -101,7 +102,7 @@ export class Browser {
     const list = (columns: number): string[] => this.list.scroller.rows(columns, height);
     const position = this.#isWide ? '' : `${this.list.scroller.cursor + 1}/${this.list.files.length} `;
     const diff = (columns: number): string[] => this.#pane?.rows(columns, height, position) ?? [];
-    if (this.#isWide) return sideBySide(list, diff, Math.min(48, Math.round(width * 0.28)), width, height);
+    if (this.#isWide) return sideBySide(list, diff, fileListWidth(width), width, height);
     return (this.isInDiff ? diff : list)(width);
   }
 
@@ -124,12 +125,6 @@ export class Browser {
 
   #toFile(step: 1 | -1): void {
     this.list.scroller.moveTo(this.list.scroller.cursor + step);
-  }
-
-  #inOrder<Result>(task: () => Promise<Result>): Promise<Result> {
-    const result = this.#work.then(task, task);
-    this.#work = result;
-    return result;
   }
 
   /** Files that the cursor has passed meanwhile are never read. */
