@@ -1,8 +1,7 @@
 import { printable } from '../terminal/layout.ts';
-import { underIndent } from '../view/code-rows.ts';
 import type { DiffColouring } from '../view/diff-rows.ts';
 import type { Highlight } from './highlighter.ts';
-import { renderBlock } from './render.ts';
+import { blockRows } from './render.ts';
 import { type Block, MarkdownSplitter } from './splitter.ts';
 
 const PREVIEW_CHARS = 20_000;
@@ -13,12 +12,6 @@ interface Part {
   /** A line of code, once it has its colours. */
   coloured?: string;
   rows?: string[];
-}
-
-function rowsOf({ block, coloured }: Part, width: number): string[] {
-  return block.kind === 'code'
-    ? underIndent(coloured ?? printable(block.line), width)
-    : renderBlock(block, width).flat();
 }
 
 /** Markdown for a screen, at any width. While it grows, only its end is laid out again. */
@@ -41,7 +34,7 @@ export class MarkdownPage {
     this.#width = width;
     const tail = this.#splitter.preview(PREVIEW_CHARS, PREVIEW_TABLE_ROWS).map((block): Part => ({ block }));
     return [...this.#parts, ...tail].flatMap((part) => {
-      part.rows ??= rowsOf(part, width);
+      part.rows ??= blockRows(part.block, width, part.coloured);
       return part.rows;
     });
   }

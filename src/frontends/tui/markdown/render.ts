@@ -1,5 +1,6 @@
 import { hang, printable, truncate, widthOf } from '../terminal/layout.ts';
 import { theme } from '../terminal/theme.ts';
+import { underIndent } from '../view/code-rows.ts';
 import { renderInline } from './inline.ts';
 import type { Block } from './splitter.ts';
 import { renderTable } from './table.ts';
@@ -47,4 +48,11 @@ export function renderBlock(block: Exclude<Block, { kind: 'code' }>, width: numb
     case 'gap':
       return [['']];
   }
+}
+
+/** Any block, as rows that fit the window. `coloured` stands for a line of code. */
+export function blockRows(block: Block, width: number, coloured?: string): string[] {
+  return block.kind === 'code'
+    ? underIndent(coloured ?? printable(block.line), width)
+    : renderBlock(block, width).flat();
 }

@@ -1,19 +1,16 @@
 import { inert } from '../../../core/text.ts';
-import { printable, softJoin } from '../terminal/layout.ts';
-import { underIndent } from '../view/code-rows.ts';
+import { softJoin } from '../terminal/layout.ts';
 import type { Scrollback } from '../view/scrollback.ts';
 import { codeBreaks, withBreaks } from './code-breaks.ts';
 import type { Highlight, Highlighter } from './highlighter.ts';
-import { renderBlock } from './render.ts';
+import { blockRows, renderBlock } from './render.ts';
 import { type Block, MarkdownSplitter } from './splitter.ts';
 
 const PREVIEW_CHARS = 2000;
 const PREVIEW_TABLE_ROWS = 8;
 
 function rowsOf(blocks: Block[], width: number): string[] {
-  return blocks.flatMap((block) =>
-    block.kind === 'code' ? underIndent(printable(block.line), width) : renderBlock(block, width).flat(),
-  );
+  return blocks.flatMap((block) => blockRows(block, width));
 }
 
 /** A whole document as rows for the live region, with its code uncoloured. */
