@@ -1,4 +1,4 @@
-import { printable } from '../terminal/layout.ts';
+import { printable, windowStart } from '../terminal/layout.ts';
 import { graphemeAfter } from './boundaries.ts';
 import type { Press } from './keys.ts';
 import { EDITOR_KEYS, type EditorAction } from './readline-keys.ts';
@@ -84,7 +84,7 @@ export class Editor {
     this.#width = Math.max(2, width);
     const layout = this.#layout();
     const { rows, at } = layout.around(this.caret, maxRows);
-    const first = Math.max(0, Math.min(at - (maxRows >> 1), rows.length - maxRows));
+    const first = windowStart(at, maxRows, rows.length);
     const shown = rows.slice(first, first + maxRows);
     return {
       rows: shown.map((row) =>

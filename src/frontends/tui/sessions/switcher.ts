@@ -5,10 +5,10 @@ import type { Client } from '../client.ts';
 import type { Overlay, Panel } from '../input/composer.ts';
 import { isBackKey, keyOf, type Press } from '../input/keys.ts';
 import { LineInput } from '../screens/line-input.ts';
-import { padEnd, printable, rule, truncate, widthOf } from '../terminal/layout.ts';
+import { baseName, padEnd, printable, rule, truncate, widthOf, windowStart } from '../terminal/layout.ts';
 import { theme } from '../terminal/theme.ts';
 import { closeSession } from './actions.ts';
-import { folderName, sessionName } from './names.ts';
+import { sessionName } from './names.ts';
 import { othersOf, STATES, stateOf, urgencyOf } from './states.ts';
 import { SWITCH_KEY } from './switch-key.ts';
 
@@ -37,7 +37,7 @@ const idOf = (row: Row): string => (typeof row === 'string' ? `start ${row}` : r
 
 /** Where the path does not fit, the start of the folder's own name says the most. */
 const folderIn = (status: Status, width: number): string =>
-  truncate(printable(widthOf(status.cwd) > width ? folderName(status) : status.cwd), width);
+  truncate(printable(widthOf(status.cwd) > width ? baseName(status.cwd) : status.cwd), width);
 
 /** The open sessions as they are now, and the ways to start another. */
 export class Switcher implements Overlay {
@@ -89,7 +89,7 @@ export class Switcher implements Overlay {
     }
     const all = this.#rows;
     const count = Math.max(1, Math.min(MAX_ROWS, maxRows - 4));
-    const first = Math.max(0, Math.min(this.#at - (count >> 1), all.length - count));
+    const first = windowStart(this.#at, count, all.length);
     const nameWidth = Math.max(...this.client.sessions.list.map((session) => widthOf(this.#nameOf(session))));
     const rows = all.slice(first, first + count).map((row, at) => this.#row(row, first + at, nameWidth, width));
     const hints = ['↑↓ or a number', 'enter goes there', 'x closes', 'esc'];

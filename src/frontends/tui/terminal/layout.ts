@@ -10,6 +10,9 @@ export const widthOf: (text: string) => number = stringWidth;
 /** Untrusted text, ready to be measured and styled. */
 export const printable = (text: string): string => inert(text).replaceAll('\t', '    ');
 
+/** The last name of a path from any system. A root stays as it is. */
+export const baseName = (path: string): string => path.replace(/^.*[\\/](?=.)/, '');
+
 export function truncate(row: string, width: number, position: 'start' | 'end' = 'end'): string {
   return widthOf(row) <= width ? row : cliTruncate(row, Math.max(1, width), { position });
 }
@@ -17,6 +20,10 @@ export function truncate(row: string, width: number, position: 'start' | 'end' =
 export function padEnd(row: string, width: number): string {
   return row + ' '.repeat(Math.max(0, width - widthOf(row)));
 }
+
+/** Where a window of `count` among `total` items starts, to have the one `at` in its middle. */
+export const windowStart = (at: number, count: number, total: number): number =>
+  Math.max(0, Math.min(at - (count >> 1), total - count));
 
 export function rule(width: number, label = ''): string {
   return `${label && `── ${label} `}`.padEnd(width, '─').slice(0, width);

@@ -4,7 +4,7 @@ import type { CommandInfo, Status } from '../../../core/session.ts';
 import { oneLine } from '../../../core/text.ts';
 import { grouped } from '../command-groups.ts';
 import { keyList } from '../input/key-list.ts';
-import { hang, padEnd, printable, truncate, widthOf } from '../terminal/layout.ts';
+import { baseName, hang, padEnd, printable, truncate, widthOf } from '../terminal/layout.ts';
 import { type Style, theme } from '../terminal/theme.ts';
 import { meter } from './context.ts';
 
@@ -55,7 +55,7 @@ export function footerRows(status: Status, width: number): string[] {
   const used = meter(status);
   const right = [used, speed].filter(Boolean).join(dot());
   const withBranch = (path: string): string => printable(branch ? `${path} (${branch})` : path);
-  const [whole, short] = [withBranch(cwd), withBranch(cwd.replace(/^.*[\\/](?=.)/, ''))];
+  const [whole, short] = [withBranch(cwd), withBranch(baseName(cwd))];
   const folder = (room: number): string => {
     if (widthOf(whole) > room && room < widthOf(short) + 2) return theme.faint(truncate(short, room, 'start'));
     // The tail of a folder's name says nothing, so the cut falls between two.

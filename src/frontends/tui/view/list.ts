@@ -1,4 +1,4 @@
-import { padEnd, printable, truncate, widthOf, wrap } from '../terminal/layout.ts';
+import { padEnd, printable, truncate, widthOf, windowStart, wrap } from '../terminal/layout.ts';
 import { theme } from '../terminal/theme.ts';
 
 export interface ListItem {
@@ -11,12 +11,6 @@ export interface ListItem {
 /** Details wrap beside labels that take up to this much of a row. */
 const MAX_LABEL_SHARE = 0.4;
 
-/** The items around `selected`, at most `count`, and where they start. */
-function windowOf<T>(items: T[], selected: number, count: number): { first: number; shown: T[] } {
-  const first = Math.max(0, Math.min(selected - (count >> 1), items.length - count));
-  return { first, shown: items.slice(first, first + count) };
-}
-
 const markWidth = ({ tag }: ListItem): number => (tag ? tag.length + 3 : 2);
 
 function labelOf({ label, tag }: ListItem, isSelected: boolean, width: number): string {
@@ -27,7 +21,8 @@ function labelOf({ label, tag }: ListItem, isSelected: boolean, width: number): 
 
 /** One row for each item, with details in a column of their own. */
 export function listRows(items: ListItem[], selected: number, width: number, count: number): string[] {
-  const { first, shown } = windowOf(items, selected, count);
+  const first = windowStart(selected, count, items.length);
+  const shown = items.slice(first, first + count);
   const details = shown.map(({ detail = '' }) => printable(detail).replaceAll('\n', ', '));
   const labelRoom = Math.max(Math.ceil(width * 0.6), width - Math.max(0, ...details.map((text) => widthOf(text))) - 2);
   const labels = shown.map((item, at) => labelOf(item, first + at === selected, labelRoom));

@@ -1,5 +1,5 @@
 import type { CallReport } from '../../../core/session.ts';
-import { hang, printable, truncate } from '../terminal/layout.ts';
+import { baseName, hang, printable, truncate } from '../terminal/layout.ts';
 import { theme } from '../terminal/theme.ts';
 import { finishedCallRow } from './calls.ts';
 
@@ -11,8 +11,6 @@ const MAX_NAME_WIDTH = 40;
 const UNBROKEN_SPACE = '\u00a0';
 
 export const isFolded = (name: string): boolean => FOLDED_TOOLS.includes(name);
-
-const baseName = (path: string): string => path.replace(/^.*[\\/](?=.)/, '');
 
 /** Reads and searches that followed each other and succeeded, as one line. */
 export class ReadRun {
