@@ -40,7 +40,7 @@ export function wordAfter(text: string, from: number, isInWord = isLetter): numb
 }
 
 /** The start and end of the grapheme that holds the character at `at`. */
-export function graphemeAround(text: string, at: number): [start: number, end: number] {
+function graphemeAround(text: string, at: number): [start: number, end: number] {
   const from = Math.max(0, at - GRAPHEME_REACH);
   const found = segmenter.segment(text.slice(from, at + GRAPHEME_REACH)).containing(at - from);
   return found ? [from + found.index, from + found.index + found.segment.length] : [at, at];

@@ -11,7 +11,7 @@ export interface MenuEntry {
   isPath?: boolean;
 }
 
-export const MENU_ROWS = 8;
+const MENU_ROWS = 8;
 const STEPS: Record<string, number> = { up: -1, 'ctrl+p': -1, down: 1, 'ctrl+n': 1 };
 const PAGES: Record<string, number> = { pageup: -MENU_ROWS, pagedown: MENU_ROWS };
 

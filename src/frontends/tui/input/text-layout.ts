@@ -26,7 +26,7 @@ export class TextLayout {
   constructor(
     private readonly text: string,
     private readonly width: number,
-    private readonly measure: (grapheme: string) => number = cellsOf,
+    private readonly measure: (grapheme: string) => number,
   ) {}
 
   /** The caret's row, `rows[at]`, with at least `count` on each side where there are that many. */

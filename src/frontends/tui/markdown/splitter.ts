@@ -25,8 +25,7 @@ const TABLE_DIVIDER = /^[ |:-]+$/;
 /** A paragraph is held back, so that emphasis can span its lines, for at most this many. */
 const MAX_HELD_LINES = 8;
 
-export const isTableDivider = (line: string): boolean =>
-  TABLE_DIVIDER.test(line) && line.includes('|') && line.includes('-');
+const isTableDivider = (line: string): boolean => TABLE_DIVIDER.test(line) && line.includes('|') && line.includes('-');
 
 export class MarkdownSplitter {
   #partial = '';

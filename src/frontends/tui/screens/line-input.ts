@@ -14,19 +14,15 @@ export class LineInput {
 
   /** `label` stands before the text, with any space that it wants. */
   constructor(
-    public label: string,
+    private readonly label: string,
     initial = '',
     private readonly placeholder = '',
   ) {
-    this.text = initial;
+    this.#editor.set(withoutBreaks(initial));
   }
 
   get text(): string {
     return this.#editor.text;
-  }
-
-  set text(text: string) {
-    this.#editor.set(withoutBreaks(text));
   }
 
   press(press: Press): LineOutcome {

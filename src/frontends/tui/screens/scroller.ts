@@ -69,10 +69,6 @@ export class Scroller {
     return this.#isAtEnd;
   }
 
-  get query(): string | undefined {
-    return this.#search?.query;
-  }
-
   /** Brings an item into view. With `toTop`, or without a cursor, it heads the page. */
   moveTo(item: number, toTop = false): void {
     this.#cursor = this.#clamp(item);

@@ -12,7 +12,7 @@ const ERROR_LINES = 5;
 const NARROW = 70;
 
 /** One row: the mark, the tool, its subject and a note. The subject gives way to the note, up to half the row. */
-export function callRow(mark: string, name: string, subject: string, note: string, width: number): string {
+function callRow(mark: string, name: string, subject: string, note: string, width: number): string {
   const start = `${mark} ${theme.strong(printable(name))}`;
   const room = width - widthOf(start) - 1;
   const shown = truncate(printable(subject), Math.max(room >> 1, room - widthOf(note) - 2));

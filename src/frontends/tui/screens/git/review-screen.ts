@@ -15,7 +15,7 @@ import { History } from './history.ts';
 import { commandKeys, showKeys } from './keys.ts';
 import { TurnChoice, workingListing } from './listings.ts';
 
-export const TABS = ['Changes', 'Turn', 'History'] as const;
+const TABS = ['Changes', 'Turn', 'History'] as const;
 export type Tab = (typeof TABS)[number];
 
 /** Under this width the title names only the open tab. */
