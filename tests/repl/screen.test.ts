@@ -188,7 +188,9 @@ test('an idle REPL has no timer, so it never redraws', async () => {
 test('the build has no development React, which leaks on every render', () => {
   const dist = path.join(BIN, '../../dist');
   const scripts = fs.readdirSync(dist, { recursive: true }).filter((name) => /\.c?js$/.test(name));
-  const holding = (text) => scripts.filter((name) => fs.readFileSync(path.join(dist, name), 'utf8').includes(text));
+  // The bundler's line limit may break a string anywhere, with a backslash.
+  const codeOf = (name) => fs.readFileSync(path.join(dist, name), 'utf8').replaceAll('\\\n', '');
+  const holding = (text) => scripts.filter((name) => codeOf(name).includes(text));
   expect(holding('Minified React error')).not.toEqual([]);
   expect(holding('Invalid hook call')).toEqual([]);
 });
