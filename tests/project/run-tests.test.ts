@@ -25,6 +25,17 @@ test.each(['tap', 'spec'])('node:test failures come first, then the counts (%s)'
   expect([isError, summary]).toEqual([true, '2 failed, 1 passed, 1 skipped']);
 });
 
+test.each(['tap', 'spec'])('a failure is placed by its path, which Node prints as a URL (%s)', async (reporter) => {
+  const { run } = setUpProject({
+    'package.json': manifest(`node --test --test-reporter ${reporter} tests/*/*.js`),
+    'tests/été 100%/sum.js': FILES['test/sum.js'],
+    'tests/été 100%/broken.js': 'nothing();',
+  });
+  const { text } = await run();
+  expect(text).toContain('FAIL adds at tests/été 100%/sum.js:3\n');
+  expect(text).toContain('nothing is not defined\n  tests/été 100%/broken.js:1\n');
+});
+
 test('path and filter narrow the run and stay text, and a filter that matches nothing is no pass', async () => {
   const { run, root } = setUpProject({ ...FILES, "$(touch pwned)'/a.test.js": FILES['test/odd.js'] });
   expect(await run({ filter: ODD_NAME })).toMatchObject({

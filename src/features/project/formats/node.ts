@@ -1,3 +1,5 @@
+import { fileURLToPath } from 'node:url';
+import { attempt } from '../../../core/errors.ts';
 import { captures, type Failure, type Format, sections, total, without } from './format.ts';
 
 const FRAME = /^\s*(at |❯ )/;
@@ -5,11 +7,14 @@ const FRAME = /^\s*(at |❯ )/;
 const CODE_FRAME = /^\s*>?\s*\d*\s?\|/;
 const SCRIPT = /\.[cm]?[jt]sx?$/;
 
+/** Node names an ES module by its URL. */
+const asPath = (place: string): string => attempt(() => fileURLToPath(place)) ?? place;
+
 /** The first stack frame in the project's own code. */
 function placeIn(frames: string[]): string | undefined {
   const own = without(frames, /node_modules|\bnode:/);
   const place = captures(own, /(?:\(|^\s*(?:at (?:async )?|❯ (?:\S+ )?)?)([^()]+?:\d+):\d+\)?(?: \{)?$/)[0];
-  return place?.startsWith('file://') ? place.slice('file://'.length).replaceAll('%20', ' ') : place;
+  return place && asPath(place);
 }
 
 function failureOf(name: string, body: string[]): Failure {
@@ -23,7 +28,7 @@ function loadError(lines: string[], before: number): string[] {
   const printed = lines.slice(Math.max(0, before - 40), before).map((line) => line.replace(/^# /, ''));
   const error = printed.findLastIndex((line) => /^\w*Error\b/.test(line));
   const source = printed.slice(0, Math.max(error, 0)).findLast((line) => /^(file:|\/).*:\d+$/.test(line));
-  return error < 0 ? [] : [printed[error] ?? '', ...(source ? [source.replace('file://', '')] : [])];
+  return error < 0 ? [] : [printed[error] ?? '', ...(source ? [asPath(source)] : [])];
 }
 
 function tapFailures(lines: string[]): Failure[] {
