@@ -1,8 +1,10 @@
 // Diffs as a model gets them.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import { plural } from '../../core/text.ts';
 import { estimateTokens } from '../../core/tokens.ts';
+import { native } from '../../system/files/byte-names.ts';
 import { asText, hunksOf, PATCH_FLAGS, type RawHunk, type Section, sectionsOf } from '../../system/git/patch.ts';
 import type { FlowHost } from './host.ts';
 
@@ -60,10 +62,11 @@ function ofSection({ path: file, from, header, body }: Section): FileChange {
 
 /** A link is never followed, since it may lead to a secret. */
 async function ofUntracked(top: string, file: string): Promise<FileChange> {
-  const stats = await fs.promises.lstat(path.join(top, file)).catch(() => undefined);
+  const onDisk = native(path.join(top, file));
+  const stats = await fs.promises.lstat(onDisk).catch(() => undefined);
   if (!stats?.isFile()) return described(file, ['new', 'no plain file'], []);
   if (stats.size > MAX_NEW_FILE_BYTES) return described(file, ['new', 'over 1 MB'], []);
-  const bytes = await fs.promises.readFile(path.join(top, file));
+  const bytes = await fs.promises.readFile(onDisk);
   if (bytes.length === 0 || bytes.includes(0))
     return described(file, ['new', bytes.length > 0 ? 'binary' : 'empty'], []);
   const lines = bytes.toString().replace(/\n$/, '').split('\n');

@@ -1,7 +1,8 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import { ExpectedError, messageOf, UsageError } from '../../core/errors.ts';
 import { plural } from '../../core/text.ts';
+import { native } from '../../system/files/byte-names.ts';
+import { statsOf } from '../../system/files/stamp.ts';
 import { type GitStatus, nulRecords, readStatus } from '../../system/git/status.ts';
 import { someOf } from './changes.ts';
 import type { Flow, FlowHost } from './host.ts';
@@ -34,12 +35,23 @@ export const fetch: Flow = async (host, remote) => {
   return `Fetched ${which}. ${standing(await readStatus(host.git, { untracked: 'no' }))}`.trim();
 };
 
+/** What a new `file` would replace: whatever has its name, or a file or link where it needs a folder. */
+function occupantOf(top: string, file: string): string | undefined {
+  const names = file.split('/');
+  return names
+    .map((_, at) => names.slice(0, at + 1).join('/'))
+    .find((place) => {
+      const stats = statsOf(path.join(top, place));
+      return stats && (place === file || !stats.isDirectory());
+    });
+}
+
 /** Git would overwrite them without a word, and no stash holds them. */
 async function refuseIgnoredLosses({ git }: FlowHost): Promise<void> {
   const added = await git.read(['diff', '-z', '--name-only', '--no-renames', '--diff-filter=A', 'HEAD', UPSTREAM]);
-  const present = nulRecords(added.bytes).filter((file) => fs.existsSync(path.join(git.folder, file)));
+  const present = [...new Set(nulRecords(added.bytes).flatMap((file) => occupantOf(git.folder, file) ?? []))];
   if (present.length === 0) return;
-  const input = present.map((file) => `${file}\0`).join('');
+  const input = native(present.map((file) => `${file}\0`).join(''));
   const ignored = nulRecords((await git.read(['check-ignore', '-z', '--stdin'], { input, okCodes: [1] })).bytes);
   if (ignored.length > 0) {
     throw new ExpectedError(
