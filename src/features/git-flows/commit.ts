@@ -5,11 +5,12 @@ import { keepEnds, oneLine, plural } from '../../core/text.ts';
 import { readTextIfExists } from '../../system/files/private-file.ts';
 import { GitError } from '../../system/git/run.ts';
 import { type GitStatus, readStatus, type StatusEntry } from '../../system/git/status.ts';
-import { readChanges, someOf } from './changes.ts';
+import { readChanges } from './changes.ts';
 import { Draft } from './draft.ts';
 import type { Flow, FlowHost } from './host.ts';
-import { linesOf } from './refs.ts';
+import { conflictsIn, linesOf } from './refs.ts';
 import { lastLine, printedBy } from './running.ts';
+import { someOf } from './some-of.ts';
 
 const RECENT_SUBJECTS = 8;
 const LISTED_FILES = 12;
@@ -111,7 +112,7 @@ export const commit: Flow = async (host, message) => {
   for (let isFirst = true; ; isFirst = false) {
     host.progress({ label: 'Reading the changes' });
     let [status, stamp] = await look();
-    const conflicts = pathsOf(status.entries.filter(({ kind }) => kind === 'conflict'));
+    const conflicts = conflictsIn(status);
     if (conflicts.length > 0) throw new ExpectedError(`Resolve and stage the conflicts first: ${someOf(conflicts)}.`);
     if (stagedOf(status).length === 0 && status.operation !== 'merge') {
       if (!(await offerToStage(host, status))) return undefined;

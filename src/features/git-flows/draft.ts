@@ -8,7 +8,8 @@ import { inert, keepEnds } from '../../core/text.ts';
 import { estimateTokens, fitTokens } from '../../core/tokens.ts';
 import { readTextIfExists, writePrivateFile } from '../../system/files/private-file.ts';
 import { describeError, isExpected } from '../../system/log.ts';
-import { type FileChange, fitChanges } from './changes.ts';
+import type { FileChange } from './changes.ts';
+import { fitChanges } from './fit.ts';
 import type { FlowHost, Job } from './host.ts';
 
 export interface DraftSubject {

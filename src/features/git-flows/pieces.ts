@@ -1,6 +1,7 @@
 // A diff with line numbers, handed out in pieces that fit a window.
 import { estimateTokens } from '../../core/tokens.ts';
-import { type FileChange, takeLines } from './changes.ts';
+import type { FileChange } from './changes.ts';
+import { takeLines } from './fit.ts';
 
 interface Line {
   text: string;

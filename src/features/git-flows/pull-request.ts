@@ -1,6 +1,6 @@
 import { ExpectedError, messageOf, UsageError } from '../../core/errors.ts';
 import { plural } from '../../core/text.ts';
-import { readChanges, someOf } from './changes.ts';
+import { readChanges } from './changes.ts';
 import { Draft, type DraftSubject } from './draft.ts';
 import { bringFeedback } from './feedback.ts';
 import { gh, parseAnswer } from './gh.ts';
@@ -8,6 +8,7 @@ import type { Flow, FlowHost } from './host.ts';
 import { pushBranch, pushRemote } from './push.ts';
 import { type Branch, commitOf, linesOf, mergeBase, ownBranch, remotes } from './refs.ts';
 import { overNetwork } from './running.ts';
+import { someOf } from './some-of.ts';
 
 interface Hub {
   nameWithOwner: string;

@@ -4,11 +4,11 @@ import { plural } from '../../core/text.ts';
 import { native } from '../../system/files/byte-names.ts';
 import { statsOf } from '../../system/files/stamp.ts';
 import { type GitStatus, nulRecords, readStatus } from '../../system/git/status.ts';
-import { someOf } from './changes.ts';
 import type { Flow, FlowHost } from './host.ts';
-import { linesOf, ownBranch, remotes } from './refs.ts';
+import { conflictsIn, linesOf, ownBranch, remotes } from './refs.ts';
 import { overNetwork } from './running.ts';
 import { bringBack, filesInTheWay, isInTheWay, offerBack, offerToSetAside } from './set-aside.ts';
+import { someOf } from './some-of.ts';
 
 type Way = 'forward' | 'rebase' | 'merge';
 
@@ -75,8 +75,9 @@ async function chooseWay(host: FlowHost, status: GitStatus): Promise<Way | undef
 }
 
 /** True: the user has taken the pull back. */
-async function settleConflicts(host: FlowHost, { entries, operation }: GitStatus): Promise<boolean> {
-  const conflicts = entries.filter(({ kind }) => kind === 'conflict').map((entry) => entry.path);
+async function settleConflicts(host: FlowHost, status: GitStatus): Promise<boolean> {
+  const { operation } = status;
+  const conflicts = conflictsIn(status);
   const answer = await host.ask({
     title:
       conflicts.length > 0
@@ -139,8 +140,8 @@ export const pull: Flow = async (host, argument) => {
     if (isSetAside === undefined) return undefined;
     const after = await readStatus(git, { untracked: 'no' });
     if (!after.operation) throw error;
-    if (!signal.aborted && !after.entries.some(({ kind }) => kind === 'conflict'))
-      host.notify('error', messageOf(error));
+    if (!signal.aborted && conflictsIn(after).length === 0) host.notify('error', messageOf(error));
+    // First, so that the stash stays where it is if settling fails.
     isUnfinished = true;
     isUnfinished = !(await settleConflicts(host, after));
     result = isUnfinished ? `The ${after.operation} is under way.` : 'The pull is undone.';

@@ -75,6 +75,9 @@ export async function remotes(git: Git): Promise<string[]> {
   return names;
 }
 
+export const conflictsIn = ({ entries }: GitStatus): string[] =>
+  entries.filter(({ kind }) => kind === 'conflict').map(({ path }) => path);
+
 export function refuseUnfinished({ operation }: GitStatus): void {
   if (operation) {
     throw new ExpectedError(`A ${operation} is under way. End it first: git ${operation} --continue, or --abort.`);

@@ -3,7 +3,7 @@ import { messageOf } from '../../core/errors.ts';
 import { GitError } from '../../system/git/run.ts';
 import { readStatus } from '../../system/git/status.ts';
 import type { FlowHost } from './host.ts';
-import { linesOf } from './refs.ts';
+import { conflictsIn, linesOf } from './refs.ts';
 
 const IN_THE_WAY = /would be (overwritten|removed|lost)/;
 
@@ -54,8 +54,7 @@ export async function bringBack(host: FlowHost, branch: string): Promise<boolean
     return true;
   } catch (error) {
     if (!(error instanceof GitError)) throw error;
-    const { entries } = await readStatus(host.git, { untracked: 'no' });
-    const conflicts = entries.filter(({ kind }) => kind === 'conflict').map(({ path }) => path);
+    const conflicts = conflictsIn(await readStatus(host.git, { untracked: 'no' }));
     const cause =
       conflicts.length > 0 ? `They conflict in ${conflicts.join(', ')}, which /diff shows.` : messageOf(error);
     host.notify('warning', `Your changes did not come back cleanly. They are kept whole in ${stash}. ${cause}`);
