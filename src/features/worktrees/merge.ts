@@ -2,7 +2,7 @@
 import { ExpectedError } from '../../core/errors.ts';
 import { GitError } from '../../system/git/run.ts';
 import { nulRecords } from '../../system/git/status.ts';
-import { indexInfo, type Plumbing, SUBMODULE, type Version } from './plumbing.ts';
+import { type Plumbing, SUBMODULE, type Version } from './plumbing.ts';
 import type { Snapshot } from './snapshot.ts';
 
 export interface Merge {
@@ -49,7 +49,7 @@ export async function withBothVersions(real: Plumbing, { tree, conflicts }: Merg
         ? [[`${file}${BESIDE}`, theirs]]
         : [],
     );
-    await git.run(['update-index', '-z', '--index-info'], { input: indexInfo(beside) });
+    await git.putInIndex(beside);
     return git.line(['write-tree']);
   });
 }

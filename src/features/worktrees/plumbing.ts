@@ -2,8 +2,9 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { codeOf, ExpectedError } from '../../core/errors.ts';
+import { ExpectedError } from '../../core/errors.ts';
 import { native } from '../../system/files/byte-names.ts';
+import { lstatIfExists } from '../../system/files/call-path.ts';
 import { configVariables } from '../../system/git/reading.ts';
 import { Git, type GitOutput, type GitRun } from '../../system/git/run.ts';
 import { nulRecords } from '../../system/git/status.ts';
@@ -32,9 +33,6 @@ const OWN_IDENTITY = {
 };
 
 export const nulList = (items: string[]): Buffer => Buffer.from(native(items.map((item) => `${item}\0`).join('')));
-
-export const indexInfo = (entries: [file: string, version: Version][]): Buffer =>
-  nulList(entries.map(([file, { mode, id }]) => `${mode} ${id}\t${file}`));
 
 export class Plumbing {
   readonly git: Git;
@@ -86,6 +84,11 @@ export class Plumbing {
     return nulRecords((await this.run(args, run)).bytes).filter(Boolean);
   }
 
+  async putInIndex(entries: [file: string, version: Version][]): Promise<void> {
+    const input = nulList(entries.map(([file, { mode, id }]) => `${mode} ${id}\t${file}`));
+    await this.run(['update-index', '-z', '--index-info'], { input });
+  }
+
   async resolve(revision: string): Promise<string | undefined> {
     return (await this.line(['rev-parse', '--quiet', '--verify', revision], { okCodes: [1] })) || undefined;
   }
@@ -129,12 +132,7 @@ export class Plumbing {
   }
 
   stat(file: string): fs.Stats | undefined {
-    try {
-      return fs.lstatSync(this.fileAt(file), { throwIfNoEntry: false });
-    } catch (error) {
-      if (codeOf(error) === 'ENOTDIR' || codeOf(error) === 'ELOOP') return undefined;
-      throw error;
-    }
+    return lstatIfExists(this.fileAt(file));
   }
 
   /** The file or link that stands where `file` needs a folder. */

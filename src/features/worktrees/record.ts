@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { ExpectedError, UsageError } from '../../core/errors.ts';
-import { isJsonObject, parseJson } from '../../core/json.ts';
+import { isJsonObject, objectAt, parseJson } from '../../core/json.ts';
 import { oneLine } from '../../core/text.ts';
 import { withLock } from '../../system/files/lock.ts';
 import { readTextIfExists, writePrivateFile } from '../../system/files/private-file.ts';
@@ -78,7 +78,7 @@ export function findWorktree(home: string, name: string): Worktree | undefined {
   const text = readTextIfExists(file);
   if (text === undefined) return undefined;
   const json = parseJson(text);
-  const { version, project, checkout, prefix, start, provided, conflicts } = isJsonObject(json) ? json : {};
+  const { version, project, checkout, prefix, start, provided, conflicts } = objectAt(json);
   const isWhole =
     [project, checkout, prefix, start].every((field) => typeof field === 'string') &&
     isJsonObject(provided) &&

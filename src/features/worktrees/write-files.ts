@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { attempt } from '../../core/errors.ts';
 import { nameOf } from '../../system/files/byte-names.ts';
-import { type Change, indexInfo, type Plumbing, SUBMODULE, type Version } from './plumbing.ts';
+import { type Change, type Plumbing, SUBMODULE, type Version } from './plumbing.ts';
 
 /** In the working tree, since a rename cannot cross file systems. */
 const STAGING = '.oxbow-incoming';
@@ -23,7 +23,7 @@ async function stage(git: Plumbing, changes: Change[], state: 'before' | 'after'
     const version = change[state];
     return version ? [[change.path, version]] : [];
   });
-  await git.run(['update-index', '-z', '--index-info'], { input: indexInfo(entries) });
+  await git.putInIndex(entries);
 }
 
 /** The changes whose files are not in that state. Each is read, whatever the real index says of it. */
