@@ -6,7 +6,7 @@ import { oneLine } from '../../core/text.ts';
 import type { RunContext, ToolOutput } from '../../core/tool.ts';
 import { redact } from '../../system/secrets/redact.ts';
 import { follow, type Job } from './job.ts';
-import { describeExit, formatDuration, type Outcome, report } from './report.ts';
+import { describeExit, formatElapsed, type Outcome, report } from './report.ts';
 
 export interface JobRequest {
   verb: 'jobs' | 'wait' | 'kill';
@@ -23,7 +23,7 @@ export function parseJobRequest(command: string): JobRequest | undefined {
 }
 
 function stateOf({ group, startedAt }: Job): string {
-  if (group.isAlive()) return `running for ${formatDuration(Date.now() - startedAt)}`;
+  if (group.isAlive()) return `running for ${formatElapsed(Date.now() - startedAt)}`;
   const exit = group.exit();
   return exit && exit.code !== 0 ? `ended, ${describeExit(exit)}` : 'ended';
 }

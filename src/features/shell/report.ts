@@ -1,4 +1,5 @@
 // A command's outcome in words, for the model and for the user.
+import { formatDuration } from '../../core/text.ts';
 import type { ToolOutput } from '../../core/tool.ts';
 import type { Exit } from '../../system/process/group.ts';
 import { errorLines, lastLines } from './excerpt.ts';
@@ -24,10 +25,9 @@ const HINTS: [RegExp, string][] = [
   ],
 ];
 
-export function formatDuration(ms: number): string {
-  const seconds = Math.round(ms / 1000);
-  if (seconds >= 60) return `${Math.floor(seconds / 60)}m ${seconds % 60}s`;
-  return `${ms < 10_000 ? +(ms / 1000).toFixed(1) : seconds}s`;
+/** A short time is told to a tenth of a second. */
+export function formatElapsed(ms: number): string {
+  return ms < 10_000 ? `${+(ms / 1000).toFixed(1)}s` : formatDuration(ms);
 }
 
 export function describeExit({ code, signal }: Exit): string {
@@ -42,7 +42,7 @@ export function report({ capture, advise }: Job, outcome: Outcome, elapsedMs: nu
   const hint = outcome.isError ? HINTS.find(([symptom]) => symptom.test(text))?.[1] : undefined;
   const note = [outcome.note, hint ?? advice].filter(Boolean).join('. ');
   const excerpt = outcome.isError ? errorLines(held) : lastLines(held);
-  const summary = [outcome.summary, elapsedMs >= LONG_MS && formatDuration(elapsedMs)].filter(Boolean).join(', ');
+  const summary = [outcome.summary, elapsedMs >= LONG_MS && formatElapsed(elapsedMs)].filter(Boolean).join(', ');
   return {
     text: [text.trimEnd(), note && `[${note}]`].filter(Boolean).join('\n') || '(no output)',
     ...(stored && { stored }),
