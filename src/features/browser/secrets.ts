@@ -5,7 +5,7 @@ import { defused } from '../../system/web/untrusted.ts';
 import { HIDDEN, withoutSecrets } from './cookies.ts';
 
 /** By name too, since "show password" changes a field's type. */
-export const SECRET_FIELDS = `input:is([type=password], [autocomplete*=password], [name*=passw i], [id*=passw i],
+const SECRET_FIELDS = `input:is([type=password], [autocomplete*=password], [name*=passw i], [id*=passw i],
   [autocomplete*=cc-number], [autocomplete*=cc-csc], [autocomplete*=one-time-code]):not([type=checkbox], [type=radio], [type=submit], [type=button])`;
 
 const KEY = String.raw`[\w-]{0,40}(?:passw|pwd|secret|token|api_?key|session_?id|authorization|csrf|signature|card_?number|cv[cv])[\w-]{0,40}`;

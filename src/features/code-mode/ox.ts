@@ -1,6 +1,6 @@
 // What a script's `ox` does on the host.
 import { ExpectedError } from '../../core/errors.ts';
-import { isJsonObject, type Json } from '../../core/json.ts';
+import { isJsonObject, type Json, objectAt } from '../../core/json.ts';
 import { SCRIPT_LIMITS } from '../../core/script.ts';
 import type { CallContext } from '../../core/tool.ts';
 import { FS_HELP, ScriptFiles } from './files.ts';
@@ -31,7 +31,7 @@ export async function answerOx(
   if (part === 'tools' && method) {
     if (args.length > 1 || !isJsonObject(first ?? {}))
       throw new ExpectedError(`ox.tools.${method} takes one object of arguments. ox.help("${method}") tells them.`);
-    return callTool(context, { name: method, args: isJsonObject(first) ? first : {} });
+    return callTool(context, { name: method, args: objectAt(first) });
   }
   if (part === 'user' && method === 'ask') {
     const given = isJsonObject(first) ? first : { question: first, options: second ?? [] };

@@ -1,7 +1,6 @@
 // What can be learned from a server without a reply. Where that proves nothing, a full run asks for one.
-
 import { messageOf, ProviderError } from '../../core/errors.ts';
-import { isJsonObject, type Json } from '../../core/json.ts';
+import { isJsonObject, type Json, objectAt } from '../../core/json.ts';
 import { viaSsh } from '../../core/ssh-target.ts';
 import { plural } from '../../core/text.ts';
 import { NetworkError } from '../../system/http/error.ts';
@@ -58,7 +57,7 @@ export class ServerChecks {
         ? ['/v1/messages/count_tokens', { messages: [{ role: 'user', content: text }] }]
         : ['/tokenize', this.prober.server.kind === 'vllm' ? { prompt: text } : { prompt: text, content: text }];
     const { status, json } = await request(model, this.#root + path, signal, { model: model.id, ...body });
-    const { tokens, input_tokens } = isJsonObject(json) ? json : ({} as Record<string, undefined>);
+    const { tokens, input_tokens } = objectAt(json);
     const count = Array.isArray(tokens) ? tokens.length : input_tokens;
     if (count) return pass(`${path} counts tokens`);
     if (status === 429 || status > 501) return skip(`${path} answered with HTTP ${status}`);

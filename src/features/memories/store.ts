@@ -11,7 +11,7 @@ export type Scope = (typeof SCOPES)[number];
 export type MemoryFiles = Record<Scope, string>;
 
 export const SCOPE_NAMES: Record<Scope, string> = { project: 'this project', user: 'all projects' };
-export const MAX_MEMORY_CHARS = 1000;
+const MAX_MEMORY_CHARS = 1000;
 const MAX_BYTES = 1e6;
 
 /** A list item with its indented lines, a heading, or a paragraph. */

@@ -1,7 +1,7 @@
-import fs from 'node:fs';
 import path from 'node:path';
+import { attempt } from '../../../core/errors.ts';
 import { entriesIn } from '../../../system/files/entries.ts';
-import { readTextIfExists } from '../../../system/files/private-file.ts';
+import { readSettingsFile } from '../../../system/files/read-file.ts';
 import type { Project } from '../detect.ts';
 
 export interface TestRequest {
@@ -23,19 +23,12 @@ export interface TestPlan {
 /** Undefined when the project has no way to run tests. */
 export type Planner = (request: TestRequest) => TestPlan | undefined;
 
-const MAX_FILE_BYTES = 1_000_000;
 const MAX_FOLDERS = 500;
 const SKIPPED = /^(\..*|node_modules|__pycache__|site-packages|v?env)$/;
 
 /** Empty for whatever is not a small file that can be read. */
 export function textOf(home: string, name: string): string {
-  const file = path.join(home, name);
-  try {
-    const stats = fs.statSync(file);
-    return stats.isFile() && stats.size <= MAX_FILE_BYTES ? (readTextIfExists(file) ?? '') : '';
-  } catch {
-    return '';
-  }
+  return attempt(() => readSettingsFile(path.join(home, name))) ?? '';
 }
 
 /** The files under `start` whose path matches, the nearest first. */
