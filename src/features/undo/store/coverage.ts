@@ -1,14 +1,14 @@
 // Which folders a checkpoint enters.
-
 import type fs from 'node:fs';
 import path from 'node:path';
 import ignore, { type Ignore } from 'ignore';
 import { slashed } from '../../../core/slashed.ts';
 import { credentialPaths } from '../../../system/files/guarded.ts';
 import { readTextIfExists } from '../../../system/files/private-file.ts';
+import { statsOf } from '../../../system/files/stamp.ts';
 import { isFile, isFolder, type Skip } from './entry.ts';
 import { MAX_LISTING_BYTES, MB, SMALL_IGNORED_FOLDER } from './limits.ts';
-import { childOf, foldersAbove, isWithin, lstatIfVisible, namesIn } from './names.ts';
+import { childOf, foldersAbove, isWithin, namesIn } from './names.ts';
 
 /** What a restore writes a file as, before it renames it. */
 export const DRAFT_NAME = '.oxbow-restore.tmp';
@@ -70,7 +70,7 @@ function isSmall(top: string): boolean {
     if (entries < 0) return false;
     for (const name of names) {
       if (CACHE_NAMES.has(name) || HISTORY_NAMES.has(name) || DEPENDENCY_NAMES.has(name)) continue;
-      const stats = lstatIfVisible(childOf(folder, name));
+      const stats = statsOf(childOf(folder, name));
       if (!stats) continue;
       if (!isFolder(stats)) bytes -= stats.size;
       else if (stats.size > MAX_LISTING_BYTES) return false;
@@ -84,7 +84,7 @@ function isSmall(top: string): boolean {
 export function lastChangeIn(folder: string, stats: fs.Stats): number {
   const names = stats.size > MAX_LISTING_BYTES ? [] : (namesIn(folder) ?? []);
   const shown = names.filter((name) => !name.startsWith('.') && !CACHE_NAMES.has(name)).slice(0, SIGNATURE_NAMES);
-  return Math.max(stats.ctimeMs, ...shown.map((name) => lstatIfVisible(childOf(folder, name))?.ctimeMs ?? 0));
+  return Math.max(stats.ctimeMs, ...shown.map((name) => statsOf(childOf(folder, name))?.ctimeMs ?? 0));
 }
 
 /** Judges folders for one look. It reads the `.gitignore` files under `roots`, and nothing else of git's. */
@@ -97,7 +97,7 @@ export class Coverage {
   #rulesIn(folder: string): Ignore | undefined {
     if (this.#rules.has(folder)) return this.#rules.get(folder);
     const file = childOf(folder, '.gitignore');
-    const stats = lstatIfVisible(file);
+    const stats = statsOf(file);
     let rules: Ignore | undefined;
     try {
       if (stats && isFile(stats) && stats.size < MB) {

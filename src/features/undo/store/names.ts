@@ -31,14 +31,6 @@ export function* foldersAbove(file: string): Generator<string> {
 
 export const lstat = (file: string): fs.Stats | undefined => lstatIfExists(native(file));
 
-export function lstatIfVisible(file: string): fs.Stats | undefined {
-  try {
-    return lstat(file);
-  } catch {
-    return undefined;
-  }
-}
-
 /** Whether `file` exists, is spelled as on disk, and is reached through no symlink. */
 export function isReal(file: string): boolean {
   try {

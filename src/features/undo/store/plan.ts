@@ -1,5 +1,6 @@
 // Works out what taking back some records would do to the files as they are now.
 import path from 'node:path';
+import { attempt } from '../../../core/errors.ts';
 import type { Work } from '../../../system/files/work.ts';
 import { CACHE_NAMES } from './coverage.ts';
 import { type Change, type Entry, entryOf, hasStamp, isFolder, isSymlink } from './entry.ts';
@@ -103,13 +104,7 @@ function* dropBlocked({ steps, conflicts }: Moves): Work<Moves> {
   };
 }
 
-function entryIfVisible(file: string): Entry | undefined {
-  try {
-    return entryAt(file);
-  } catch {
-    return undefined;
-  }
-}
+const entryIfVisible = (file: string): Entry | undefined => attempt(() => entryAt(file));
 
 const byPath = (changes: Change[]): Change[] => changes.sort((one, other) => (one.path < other.path ? -1 : 1));
 

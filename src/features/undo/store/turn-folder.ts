@@ -4,13 +4,13 @@ import path from 'node:path';
 import type { TurnChanges } from '../../../core/changes.ts';
 import { type Release, tryLock } from '../../../system/files/lock.ts';
 import { makePrivateFolder } from '../../../system/files/private-file.ts';
+import { statsOf } from '../../../system/files/stamp.ts';
 import type { Work } from '../../../system/files/work.ts';
 import type { CheckpointLabel } from '../checkpoints.ts';
 import { type Change, type Entry, hasStamp, isFile, storable } from './entry.ts';
 import type { Layout } from './layout.ts';
 import { Ledger } from './ledger.ts';
 import { WORKSPACE_LIMITS } from './limits.ts';
-import { lstatIfVisible } from './names.ts';
 import { newName, Packs, type PackWriter } from './packs.ts';
 import { appendLines, RecordDraft } from './records.ts';
 import { countLines, fileChangeOf, MAX_LISTED, shownPath, textOf, worthListing } from './summary.ts';
@@ -137,7 +137,7 @@ export class TurnFolder {
       // Large files that the turn wrote were left until now, since it might have written them again.
       const isOwed =
         after && isFile(after) && !after.pack && after.size <= Math.min(bulkBytes, WORKSPACE_LIMITS.fileBytes);
-      const stats = isOwed && lstatIfVisible(change.path);
+      const stats = isOwed && statsOf(change.path);
       if (stats && hasStamp(after, stats) && (yield* contents.addFile(after, change.path))) bulkBytes -= after.size;
       copies.push({ ...change, before, after });
       yield;

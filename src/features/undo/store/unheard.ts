@@ -1,7 +1,8 @@
+import { statsOf } from '../../../system/files/stamp.ts';
 import { addTo, type Touched } from '../../../system/files/watcher.ts';
 import type { Work } from '../../../system/files/work.ts';
 import { type Entry, hasStamp } from './entry.ts';
-import { childOf, lstatIfVisible } from './names.ts';
+import { childOf } from './names.ts';
 import type { Tree } from './tree.ts';
 
 const FILES_PER_STEP = 256;
@@ -21,7 +22,7 @@ export function* unheardIn(tree: Tree): Work<Touched> {
         folders.push([file, entry]);
         continue;
       }
-      const stats = entry.skip || entry.isRacy ? undefined : lstatIfVisible(file);
+      const stats = entry.skip || entry.isRacy ? undefined : statsOf(file);
       if (!stats || !hasStamp(entry, stats)) addTo(unheard, folder, name);
       if (++count % FILES_PER_STEP === 0) yield;
     }
