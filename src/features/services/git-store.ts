@@ -1,6 +1,7 @@
 // Folders of text in a git repository, read and written as objects: no checkout, filter, hook or link takes part.
 import os from 'node:os';
 import { UsageError } from '../../core/errors.ts';
+import { configVariables } from '../../system/git/reading.ts';
 import { Git, type GitOutput, type GitRun } from '../../system/git/run.ts';
 import { type Files, filesOf, isIgnored, refuseLarge } from './files.ts';
 
@@ -19,10 +20,7 @@ export class GitStore {
   /** `gitDir` is named, so that a repository around `folder` is never taken for it. */
   constructor(folder: string, gitDir: string, secretEnvNames: string[]) {
     this.#git = new Git(folder, secretEnvNames);
-    const settings = Object.entries(SETTINGS);
-    this.#env = { GIT_DIR: gitDir, GIT_NO_LAZY_FETCH: '1', GIT_CONFIG_COUNT: String(settings.length) };
-    for (const [at, [key, value]] of settings.entries())
-      Object.assign(this.#env, { [`GIT_CONFIG_KEY_${at}`]: key, [`GIT_CONFIG_VALUE_${at}`]: value });
+    this.#env = { GIT_DIR: gitDir, GIT_NO_LAZY_FETCH: '1', ...configVariables(Object.entries(SETTINGS), {}) };
   }
 
   run(args: string[], run: GitRun = {}): Promise<GitOutput> {
