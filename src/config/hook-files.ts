@@ -53,6 +53,19 @@ export interface McpExtras {
   offIn: Map<string, string>;
 }
 
+type Gathered = HookSettings & { forMcp: McpExtras };
+
+export const noHookSettings = (): Gathered => ({
+  hooks: [],
+  skipped: [],
+  rules: [],
+  disabledTools: [],
+  warnings: [],
+  notices: [],
+  folders: [],
+  forMcp: { env: {}, offIn: new Map() },
+});
+
 const SCRIPT_NAME = /\.(?:[a-z]*sh|py|[cm]?[jt]s|rb|pl|php|ps1)$/;
 const PROJECT_VARIABLE = /\$(?:(?:CLAUDE|OXBOW)_PROJECT_DIR\b|\{(?:CLAUDE|OXBOW)_PROJECT_DIR[^}]*\})/g;
 
@@ -136,7 +149,7 @@ export function describeOffered(content: string): string[] {
 }
 
 /** A file that cannot be read counts as empty, with a warning. */
-function readInto({ skipped }: HookList, file: string, name: string): JsonObject {
+export function readInto({ skipped }: HookList, file: string, name: string): JsonObject {
   try {
     return parseJsonFile(readSettingsFile(file) ?? '', name);
   } catch (error) {
@@ -147,11 +160,7 @@ function readInto({ skipped }: HookList, file: string, name: string): JsonObject
 }
 
 /** What of Claude Code's settings only restricts, and so needs no trust. */
-function addRestrictions(
-  found: Required<Pick<HookSettings, 'forMcp'>> & HookSettings,
-  file: JsonObject,
-  name: string,
-): void {
+export function addRestrictions(found: Gathered, file: JsonObject, name: string): void {
   const { rules, disabledTools, untranslated } = claudePermissions(permissionsIn(file), ['deny', 'ask'], name);
   found.rules = found.rules.concat(rules);
   found.disabledTools.push(...disabledTools);
@@ -187,23 +196,13 @@ export async function loadHookSettings(
   files: Map<string, string>,
   offers: WorkspaceFile[],
 ): Promise<HookSettings> {
-  const forMcp: McpExtras = { env: {}, offIn: new Map() };
-  const found: HookSettings & { forMcp: McpExtras } = {
-    hooks: [],
-    skipped: [],
-    rules: [],
-    disabledTools: [],
-    warnings: [],
-    notices: [],
-    folders: [],
-    forMcp,
-  };
+  const found = noHookSettings();
   const add = ({ hooks = [], skipped = [], rules = [], folders = [], env }: Partial<Offered>): void => {
     found.hooks.push(...hooks);
     found.skipped.push(...skipped);
     found.rules = found.rules.concat(rules);
     found.folders.push(...folders);
-    Object.assign(forMcp.env, env);
+    Object.assign(found.forMcp.env, env);
   };
   const trusted = new Map<string, Offered>();
 

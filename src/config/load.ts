@@ -6,6 +6,7 @@ import { inert } from '../core/text.ts';
 import { readHubVariablesFrom } from '../system/download/hub-variables.ts';
 import { readSettingsFile } from '../system/files/read-file.ts';
 import { resolvePath } from '../system/files/workspace-path.ts';
+import { repositoryTop } from '../system/git/repository-top.ts';
 import { describeError, isExpected } from '../system/log.ts';
 import { expandHome, isInside, type Paths, tildePath } from '../system/paths.ts';
 import { registerSecret } from '../system/secrets/redact.ts';
@@ -187,10 +188,11 @@ export async function loadSettings({ paths, root, env, flags }: LoadOptions): Pr
 
   const desktopWarning = dropDesktop(files[1]);
 
+  const home = resolvePath(root, '~');
   const defaults = {
     ...DEFAULTS,
     // A home folder, or one above it, is far more than a project.
-    ...((isInside(root, resolvePath(root, '~')) || root === path.dirname(root)) && { permission_mode: 'ask' as const }),
+    ...((isInside(root, home) || root === path.dirname(root)) && { permission_mode: 'ask' as const }),
     sessions_dir: path.join(paths.data, 'sessions'),
     system_prompt: defaultPrompt('system'),
   };
@@ -199,6 +201,9 @@ export async function loadSettings({ paths, root, env, flags }: LoadOptions): Pr
   const { model, effort, permissionMode } = flags;
   const hooks = await hookSettings(paths, root, workspace.files);
   const { start } = hooks;
+  // A home folder that is a repository is no project, and its files are the user's own.
+  const top = repositoryTop(root) ?? root;
+  const above = top === root || top === home ? undefined : (await import('./above.ts')).settingsAbove(top, root);
   const layers: Layer[] = [
     { origin: 'default', config: defaults },
     ...(start?.mode === 'ask' ? [{ origin: start.origin, config: { permission_mode: start.mode } }] : []),
@@ -228,10 +233,10 @@ export async function loadSettings({ paths, root, env, flags }: LoadOptions): Pr
     hooks: { hooks: hookLists.flatMap((list) => list.hooks), skipped: hookLists.flatMap((list) => list.skipped) },
     plugins,
     forMcp: hooks.forMcp,
-    rules: [...layers.flatMap(rulesOf), ...hooks.rules],
+    rules: [...layers.flatMap(rulesOf), ...hooks.rules, ...(above?.rules ?? [])],
     usesReviewer: config.permissions.reviewer,
     maxSteps: config.max_steps,
-    disabledTools: [...(config.disabled_tools ?? []), ...hooks.disabledTools],
+    disabledTools: [...(config.disabled_tools ?? []), ...hooks.disabledTools, ...(above?.disabledTools ?? [])],
     maxRetries: config.max_retries,
     ignore: config.ignore,
     preferences: {
@@ -260,6 +265,7 @@ export async function loadSettings({ paths, root, env, flags }: LoadOptions): Pr
       added.warning,
       ...workspace.warnings,
       ...hooks.warnings,
+      ...(above?.warnings ?? []),
       ...pluginWarnings,
       desktopWarning,
     ].filter((warning) => warning !== undefined),

@@ -74,3 +74,36 @@ test("the user's settings join the one question, hold in every folder, and no pr
   expect((await world.run(['exec', '-C', '../second', 'Second'])).stderr).not.toContain('Ignoring');
   expect(logOf(world).map(({ prompt }) => prompt)).toEqual(['First', 'Second']);
 });
+
+test('in a subfolder, what the top of the repository denies is denied, and its hooks are named', async () => {
+  const deny = [
+    'Bash(touch:*)',
+    'Read(**/deep.txt)',
+    'Read(name.txt)',
+    'Read(./src/path.txt)',
+    'Read(/top.txt)',
+    'Grep',
+  ];
+  const names = ['deep.txt', 'name.txt', 'path.txt', '../top.txt', 'top.txt'];
+  const world = await setUp({
+    files: {
+      '.git/HEAD': '',
+      [SHARED]: JSON.stringify({ permissions: { deny }, hooks: {} }),
+      ...Object.fromEntries(names.map((name) => [`src/${name}`, `text of ${name}`])),
+    },
+    steps: [
+      { calls: [...names.map((file) => ['read', { path: file }]), ['grep', { pattern: 'text' }]] },
+      { calls: [['bash', { command: 'touch made' }]] },
+      DONE,
+    ],
+  });
+  const { stderr } = await world.run(['exec', '-C', 'src', '--permission-mode', 'full', 'Go']);
+  expect(
+    world.model
+      .results()
+      .join()
+      .match(/text of [\w./]+/g),
+  ).toEqual(['text of top.txt']);
+  expect(fs.existsSync(path.join(world.cwd, 'src/made'))).toBe(false);
+  expect(stderr).toContain('Not used in this subfolder: the hooks of .claude/settings.json. oxbow -C .. uses them.');
+});
