@@ -71,6 +71,7 @@ export class Toolbox {
     const inner = innerCall(args);
     const tool = this.find(inner.name);
     // The model cannot know whether a tool that it has never seen needs arguments, so asking about one never runs it.
+    if (!tool && inner.name && Object.keys(inner.args).length > 0) return { name: inner.name, args: inner.args };
     const asksForHelp =
       !tool ||
       (Object.keys(inner.args).length === 0 &&

@@ -49,10 +49,12 @@ test('the other tools are described and called through that one, and answer to t
     ['tool', { name: 'think', thought: 'beside the name' }],
     ['think', { thought: 'directly' }],
     ['tool', { name: 'nothing' }],
+    ['tool', { name: 'nothing', args: { a: 1 } }],
   ];
   const { run, model } = await setUp({ steps: [{ calls }, DONE], homeFiles: LEAN });
   await run(['exec', 'task']);
   const [help, ...rest] = model.results();
+  expect(rest.pop()).toMatch(/^There is no tool "nothing"/);
   expect(help).toMatch(/^todo: .*in_progress[^\n]*$/);
   expect(rest).toEqual(['1 of 1 done', 'Noted.', 'Noted.', 'Noted.', expect.stringContaining('exit_plan_mode: ')]);
 });
