@@ -3,6 +3,7 @@ import { UsageError } from '../core/errors.ts';
 import { EFFORTS } from '../core/model.ts';
 import { PERMISSION_MODES } from '../core/permission.ts';
 import { EXIT } from './exit.ts';
+import { commandMeant, withOurFlag } from './habits.ts';
 import type { Options } from './options.ts';
 
 export interface Launcher {
@@ -19,15 +20,6 @@ Examples:
 
 const isConnecting = (options: object): boolean => 'connect' in options || 'via' in options;
 
-/** `oxbow sesions list` is no prompt. */
-async function refuseMistypedCommand(words: string[], program: Command): Promise<void> {
-  const [first = ''] = words;
-  if (words.length > 3 || !/^[a-z]{4,}$/.test(first)) return;
-  const { default: leven } = await import('leven');
-  const near = program.commands.find((command) => leven(first, command.name()) === 1);
-  if (near) throw new UsageError(`Did you mean oxbow ${near.name()}? If this is a prompt, give it in full, in quotes.`);
-}
-
 /** Parses `argv` and runs its command. Returns the exit code. */
 export async function runProgram(argv: string[], launcher: Launcher): Promise<number> {
   let exitCode = 0;
@@ -43,6 +35,7 @@ export async function runProgram(argv: string[], launcher: Launcher): Promise<nu
     .description('A coding assistant for the terminal.')
     .version(VERSION, '-v, --version')
     .exitOverride()
+    .configureOutput({ outputError: (text, write) => write(withOurFlag(text)) })
     .configureHelp({ showGlobalOptions: true })
     .showHelpAfterError('(oxbow --help shows the usage)')
     .argument('[PROMPT...]', 'the first message')
@@ -69,7 +62,11 @@ export async function runProgram(argv: string[], launcher: Launcher): Promise<nu
     })
     .action(async (words: string[], options: Options & { print?: boolean }) => {
       if (options.print) return exec(words, options);
-      await refuseMistypedCommand(words, program);
+      const meant = await commandMeant(
+        words,
+        program.commands.map((command) => command.name()),
+      );
+      if (meant) throw new UsageError(`Did you mean oxbow ${meant}? If this is a prompt, give it in full, in quotes.`);
       if (isConnecting(options)) {
         await (await import('./serve/connect-command.ts')).runConnected(words.join(' '), options);
         return end('connect');

@@ -104,6 +104,10 @@ test.each([
   [['exec', '-r', 'abc', 'x'], 'no session "abc"'],
   [[], 'needs a terminal'],
   [['sesions', 'list'], 'Did you mean oxbow sessions?'],
+  [['mpc', 'list'], 'Did you mean oxbow mcp?'],
+  [['resume'], 'Did you mean oxbow -r?'],
+  [['exec', '--yolo', 'x'], 'In Oxbow that is --permission-mode full.'],
+  [['--permission-mode', 'plan'], 'In Oxbow that is --plan.'],
   [['sessions', 'import', '.'], 'is a folder'],
 ])('wrong usage %j exits with 2', async (args, message) => {
   const { run } = await setUp();

@@ -25,7 +25,7 @@ test('servers are added, listed and removed, and the rest of the file stays as i
   const written =
     '{\r\n\t// Ours\r\n\t"mcpServers": {\r\n\t\t"theirs": {\r\n\t\t\t"command": "x"\r\n\t\t}\r\n\t}\r\n}\r\n';
   fs.writeFileSync(`${cwd}/.mcp.json`, written);
-  await mcp('add', '--scope', 'project', '--transport', 'http', 'web', model.url, '-H', 'A: b');
+  await mcp('add', '--scope', 'project', '--transport', 'http', 'web', '--url', model.url, '-H', 'A: b');
   expect(await mcp('list', '--json')).toMatchObject({
     stdout: '[]\n',
     stderr: expect.stringContaining('until you trust'),

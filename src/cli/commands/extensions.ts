@@ -56,6 +56,7 @@ const homeCommands = (bench: Workbench): Command[] => [
 function memoriesCommand(bench: Workbench): Command {
   return {
     name: 'memories',
+    aliases: ['memory'],
     usage: '[on|off]',
     description: 'See, edit and delete memories, or switch them on',
     run: async (argument) => (await import('./memories.ts')).runMemories(bench, argument),

@@ -11,6 +11,8 @@ export function addMcpActions(add: (usage: string, description: string) => Comma
   add('add <NAME> <COMMAND_OR_URL> [ARGS...]', 'add a server; put -- before a command')
     .addOption(scope())
     .addOption(new Option('-t, --transport <TYPE>').choices(['stdio', 'http', 'sse']))
+    // Codex puts it before the URL.
+    .addOption(new Option('--url').hideHelp())
     .option('-e, --env <NAME=VALUE>', 'a variable for a command', more)
     .option('-H, --header <NAME: VALUE>', 'a header for a URL', more)
     .option('--client-id <ID>', 'an OAuth client that you have registered')
