@@ -50,6 +50,13 @@ test('streamed Markdown equals one-shot rendering, however it is split', () => {
   fc.assert(property, { seed: 2, numRuns: 150 });
 });
 
+test('bold text needs no space beside its punctuation in Chinese, as it does in English', () => {
+  expect(plain('**注意：**这里。请用**“严格 `a**b`”**运行', 60).replaceAll('`', '')).toBe(
+    '注意：这里。请用“严格 a**b”运行',
+  );
+  expect(plain('a**(b)**c')).toBe('a**(b)**c');
+});
+
 test('lists hang and nest, and headings lose their hashes', () => {
   expect(plain('## Plan\n\n1. first **step** that is long enough to wrap around\n   - inner\n- [x] done', 30)).toBe(
     'Plan\n\n1. first step that is long\n   enough to wrap around\n   ◦ inner\n✓ done',
