@@ -297,3 +297,13 @@ test('the example in the description works as it stands, and a faulty revision f
     /failed at actions\/loans.js:2.*no ox.tools.read/,
   );
 });
+
+test('an answer in windows-1252 keeps its euro sign', async () => {
+  const price = (_, response) =>
+    response.setHeader('content-type', 'text/plain; charset=windows-1252') && Buffer.of(0x80, 0x35);
+  const site = await startSite({ '/': price });
+  const session = await openSession(await setUp());
+  const files = webService('shop', [site.url], { price: ['read', 'return (await ox.fetch("/")).text()'] });
+  const code = `${write('shop', files)} await ox.service.attach("shop"); ${call('shop', 'price')}`;
+  expect(await session.run(code)).toContain('€5');
+});

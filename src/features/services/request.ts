@@ -93,7 +93,9 @@ function decoded(bytes: Buffer, type = ''): string {
   const transportLayerEncodingLabel = /charset="?([\w-]+)/i.exec(type)?.[1];
   // Only a page may name its encoding within itself.
   const start = /html/i.test(type) ? bytes : bytes.subarray(0, 3);
-  return new TextDecoder(sniffEncoding(start, { transportLayerEncodingLabel, defaultEncoding: 'UTF-8' })).decode(bytes);
+  const encoding = sniffEncoding(start, { transportLayerEncodingLabel, defaultEncoding: 'UTF-8' });
+  // Unless it streams, Node 20 and 22 take windows-1252 for Latin-1.
+  return new TextDecoder(encoding).decode(bytes, { stream: true });
 }
 
 /** An option that is null counts as left out, and so do all of them: that is how `undefined` arrives. */
