@@ -161,3 +161,6 @@ export interface Command extends CommandInfo {
   duringTurn?: boolean;
   run(argument: string): Promise<Display | undefined>;
 }
+
+/** A message may start with a path, such as /etc/hosts. */
+export const commandNameIn = (text: string): string | undefined => /^\/([\w:-]+)(\s|$)/.exec(text)?.[1]?.toLowerCase();

@@ -1,6 +1,6 @@
 import type { AvailableCommand } from '@agentclientprotocol/sdk';
 import { ExpectedError } from '../../core/errors.ts';
-import { type CommandInfo, commandNamed, type Op, type Said } from '../../core/session.ts';
+import { type CommandInfo, commandNamed, commandNameIn, type Op, type Said } from '../../core/session.ts';
 import { markdownOf } from './markdown.ts';
 
 export const HELP: CommandInfo = { name: 'help', description: 'List the commands' };
@@ -30,7 +30,7 @@ export function helpText(commands: CommandInfo[]): string {
 
 /** What to send for a prompt. One that starts with a path, such as `/usr/bin/env`, is a message. */
 export function opFor(said: Said, commands: CommandInfo[]): Op | 'help' {
-  const name = /^\/([\w:-]+)(?:\s|$)/.exec(said.text)?.[1]?.toLowerCase();
+  const name = commandNameIn(said.text);
   if (name === HELP.name) return 'help';
   const command = name ? commandNamed(commands, name) : undefined;
   if (!name || command?.isMessage) return { type: 'prompt', ...said };

@@ -1,4 +1,4 @@
-import { commandNamed } from '../../core/session.ts';
+import { commandNamed, commandNameIn } from '../../core/session.ts';
 import type { Client, OwnCommand } from './client.ts';
 import { keyName, type Press } from './input/keys.ts';
 import { OWN_COMMANDS } from './own-commands.ts';
@@ -17,9 +17,6 @@ const SECOND_PRESS_HINTS = {
 const AFTER_CTRL_X: Record<string, string> = { 'ctrl+e': 'ctrl+g', 'ctrl+u': 'ctrl+_' };
 
 type FirstKey = keyof typeof SECOND_PRESS_HINTS;
-
-/** A message may start with a path, such as /etc/hosts. */
-export const commandNameIn = (text: string): string | undefined => /^\/([\w:-]+)(\s|$)/.exec(text)?.[1]?.toLowerCase();
 
 export interface ControlsHost {
   client: Client;

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
-import { ExpectedError } from '../../core/errors.ts';
+import { attempt, ExpectedError } from '../../core/errors.ts';
 import { slashed } from '../../core/slashed.ts';
 import { isInside, tildePath } from '../paths.ts';
 
@@ -12,14 +12,6 @@ const MAX_LINKS = 40;
 function joinUntidied(folder: string, name: string): string {
   if (process.platform === 'win32') return path.resolve(folder, name);
   return path.isAbsolute(name) ? name : `${folder}/${name}`;
-}
-
-function orUndefined(lookUp: () => string): string | undefined {
-  try {
-    return lookUp();
-  } catch {
-    return undefined;
-  }
 }
 
 /**
@@ -34,11 +26,11 @@ export function resolvePath(root: string, input: string): string {
 
   function follow(file: string): string {
     // Asked first, since an error costs twenty times as much as an answer.
-    const real = fs.existsSync(file) ? orUndefined(() => fs.realpathSync.native(file)) : undefined;
+    const real = fs.existsSync(file) ? attempt(() => fs.realpathSync.native(file)) : undefined;
     if (real !== undefined || path.dirname(file) === file) return real ?? file;
     const folder = follow(path.dirname(file));
     const entry = path.join(folder, path.basename(file));
-    const target = fs.existsSync(folder) ? orUndefined(() => fs.readlinkSync(entry)) : undefined;
+    const target = fs.existsSync(folder) ? attempt(() => fs.readlinkSync(entry)) : undefined;
     if (target === undefined) return entry;
     if (++links > MAX_LINKS) throw new ExpectedError(`${input} leads through a loop of symbolic links.`);
     return follow(joinUntidied(folder, target));

@@ -1,6 +1,12 @@
 // The REPL for dumb terminals and screen readers: whole lines, written once, with no escape sequence.
-import { type CommandInfo, commandNamed, type Session, type SessionEvent, type Status } from '../../../core/session.ts';
-import { commandNameIn } from '../controls.ts';
+import {
+  type CommandInfo,
+  commandNamed,
+  commandNameIn,
+  type Session,
+  type SessionEvent,
+  type Status,
+} from '../../../core/session.ts';
 import { HELP, OWN_COMMANDS, QUIT } from '../own-commands.ts';
 import { unstyled } from '../terminal/matches.ts';
 import { farewellRows } from '../view/farewell.ts';

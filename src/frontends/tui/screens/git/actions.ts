@@ -70,7 +70,7 @@ export const edit: Action = async ({ client }, browser) => {
   if (!file) return undefined;
   if (file.letter === 'D' || !file.path.isWellFormed()) return `${oneRow(file.path)} cannot be opened from here.`;
   const [root = ''] = await (await client.session.service('workspace')).folders();
-  const name = file.area === 'turn' ? file.path.replace(/^~(?=\/)/, os.homedir()) : file.path;
+  const name = file.area === 'turn' ? file.path.replace(/^~(?=\/)/, () => os.homedir()) : file.path;
   await editSessionFile(client, path.resolve(root, name), browser.pane?.line?.after);
   return undefined;
 };
