@@ -13,6 +13,8 @@ import { startLlamaServer } from '../tests/real/support/servers.ts';
 import { tempFolder } from '../tests/support/folders.ts';
 
 const RUNS = 3;
+/** A reply takes half a second, which a moment of noise can double. */
+const PAIRS = 15;
 const SYSTEM = fs.readFileSync(packagePath('config/system-prompt.md'), 'utf8');
 const ask = (...messages) => ({ system: SYSTEM, tools: TOOLS.slice(0, 6), messages });
 const assistant = (...parts) => ({ role: 'assistant', model: '', parts });
@@ -79,16 +81,20 @@ const readRate = (runs, clock) =>
   );
 const pair = (a, b) => `${a.toFixed(0)} / ${b.toFixed(0)} = ${(a / b).toFixed(2)}`;
 
-test('against llama-server', async () => {
+test.each([
+  ['with tools', ask(STORY)],
+  // About as long, and with no grammar on either side.
+  ['without tools', { system: SYSTEM + JSON.stringify(TOOLS.slice(0, 6)), tools: [], messages: [STORY] }],
+])('against llama-server, %s', async (kind, request) => {
   const { url } = await startLlamaServer({ model: MODEL, args: ['-ngl', 0] });
   const provider = realProvider({ request: { ...REQUEST, saved_state_mb: 0, prompt_lookup: false } });
   // The server gets the very text that Oxbow writes, and no grammar.
   const { chat_template } = await (await fetch(`${url}/props`)).json();
-  const prompt = formatOf(chat_template).writer.pieces(ask(STORY)).join('');
+  const prompt = formatOf(chat_template).writer.pieces(request).join('');
   const [ours, theirs] = [[], []];
-  while (ours.length < RUNS) {
+  while (ours.length < PAIRS) {
     await reset(provider);
-    ours.push({ cold: await embedded(provider, ask(STORY)), again: await embedded(provider, ask(STORY)) });
+    ours.push({ cold: await embedded(provider, request), again: await embedded(provider, request) });
     theirs.push({ cold: await served(url, prompt, false), again: await served(url, prompt, true) });
   }
   // A process that ends takes its CPU time with it, which must not happen during the next measurement.
@@ -98,7 +104,7 @@ test('against llama-server', async () => {
     ['Prefill', 'read', readRate],
     ['Generation', 'written', writeRate],
   ]) {
-    row(`${label}, tokens/s: Oxbow / llama-server (${sizes(field)})`, (clock) =>
+    row(`${label} ${kind}, tokens/s: Oxbow / llama-server (${sizes(field)})`, (clock) =>
       pair(rate(ours, clock), rate(theirs, clock)),
     );
   }
