@@ -4,6 +4,7 @@ import { wayBack } from '../core/long-output.ts';
 import { type AssistantMessage, assistantText, type CallPart, callsOf, newCallId } from '../core/message.ts';
 import type { Mode } from '../core/permission.ts';
 import type { Said } from '../core/session.ts';
+import { plural } from '../core/text.ts';
 import type { Facts } from '../core/tool.ts';
 import type { Journal } from '../history/journal.ts';
 import { newId } from '../history/store.ts';
@@ -85,7 +86,10 @@ export class Turn {
         answeredAt = step;
       }
       if (step - answeredAt >= maxSteps) {
-        throw new LimitError('steps', `Stopped at the limit of ${maxSteps} steps. Say "continue", or raise max_steps.`);
+        throw new LimitError(
+          'steps',
+          `Stopped at the limit of ${plural(maxSteps, 'step')}. Say "continue", or raise max_steps.`,
+        );
       }
       if (!message) this.#tell('', { notes: [EMPTY_NUDGE] });
     }

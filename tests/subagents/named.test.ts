@@ -65,8 +65,8 @@ test('a named agent has its own prompt, tools and model, from each place where o
   expect(resultsIn(seen['job-code'][1])[0]).toContain('switched bash off');
   expect(seen['job-helper'][0].body.messages[0].content).toMatch(/See \/.*plugins\/kit\/notes/);
   expect(resultsIn(seen.parent[1])).toEqual(
-    [/^Reviewed/, /limit of 1 steps/, /^Helped/, /maxTurns is "many"/, /no agent "nobody".*code-reviewer/].map((each) =>
-      expect.stringMatching(each),
+    [/^Reviewed/, /limit of 1 step\./, /^Helped/, /maxTurns is "many"/, /no agent "nobody".*code-reviewer/].map(
+      (each) => expect.stringMatching(each),
     ),
   );
 });
