@@ -70,8 +70,8 @@ export class Toolbox {
     if (own !== GATEWAY) return this.#claimed(own, args);
     const inner = innerCall(args);
     const tool = this.find(inner.name);
-    // The model cannot know whether a tool that it has never seen needs arguments, so asking about one never runs it.
     if (!tool && inner.name && Object.keys(inner.args).length > 0) return { name: inner.name, args: inner.args };
+    // The model cannot know whether a tool that it has never seen needs arguments, so asking about one never runs it.
     const asksForHelp =
       !tool ||
       (Object.keys(inner.args).length === 0 &&

@@ -174,6 +174,11 @@ export function addRestrictions(found: Gathered, file: JsonObject, name: string)
     );
 }
 
+export function warningsIn({ skipped, warnings }: Gathered): string[] {
+  const warned = skipped.filter(({ warns }) => warns).map(({ origin, text }) => `${origin}: skipping ${text}`);
+  return [...warned, ...warnings].map(inert);
+}
+
 /** A project neither switches the user's hooks off nor gives them variables. */
 function hooksInForce(hooks: Hook[], trusted: Map<string, Offered>): Hook[] {
   const seen = new Set<string>();
@@ -225,6 +230,5 @@ export async function loadHookSettings(
     ];
     found.notices.push(...unused.map((text) => ({ about, text: inert(`${name}: ${text}`) })));
   }
-  const warned = found.skipped.filter(({ warns }) => warns).map(({ origin, text }) => `${origin}: skipping ${text}`);
-  return { ...found, hooks: hooksInForce(found.hooks, trusted), warnings: [...warned, ...found.warnings].map(inert) };
+  return { ...found, hooks: hooksInForce(found.hooks, trusted), warnings: warningsIn(found) };
 }

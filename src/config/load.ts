@@ -12,6 +12,7 @@ import { expandHome, isInside, type Paths, tildePath } from '../system/paths.ts'
 import { registerSecret } from '../system/secrets/redact.ts';
 import { listSecrets } from '../system/secrets/store.ts';
 import { foldersFromWorktree, projectRoot } from '../system/worktree-origin.ts';
+import type { SettingsAbove } from './above.ts';
 import { rememberedFolders } from './added-folders.ts';
 import {
   offerDefaultConfig,
@@ -25,6 +26,7 @@ import { parseUrl } from './endpoint.ts';
 import { readUserVariables, type Variables, valueIn } from './env-file.ts';
 import type { HookSettings } from './hook-files.ts';
 import { anchorPaths, DEFAULTS, type Layer, mergeLayers } from './layers.ts';
+import { WORKSPACE_MCP_FILES } from './mcp-files.ts';
 import { foldersIn, WORKSPACE_PLUGINS } from './plugin-folders.ts';
 import type { PluginSettings } from './plugins.ts';
 import { defaultPrompt, ownPrompt, ownPromptFile } from './prompts.ts';
@@ -144,6 +146,16 @@ async function hookSettings(paths: Paths, root: string, files: WorkspaceFile[]):
   return (await import('./hook-files.ts')).loadHookSettings({ paths, root }, ownFile, named, offers);
 }
 
+/** For a subfolder of a repository. A home folder that is one is no project, and its files are the user's own. */
+async function topSettings(root: string, home: string): Promise<SettingsAbove | undefined> {
+  const top = repositoryTop(root) ?? root;
+  if (top === root || top === home) return undefined;
+  const names = [WORKSPACE_CONFIG, ...WORKSPACE_HOOKS, ...WORKSPACE_MCP_FILES].filter((name) =>
+    fs.existsSync(path.join(top, name)),
+  );
+  return names.length > 0 ? (await import('./above.ts')).settingsAbove(top, names, root) : undefined;
+}
+
 async function pluginSettings(
   paths: Paths,
   root: string,
@@ -201,9 +213,7 @@ export async function loadSettings({ paths, root, env, flags }: LoadOptions): Pr
   const { model, effort, permissionMode } = flags;
   const hooks = await hookSettings(paths, root, workspace.files);
   const { start } = hooks;
-  // A home folder that is a repository is no project, and its files are the user's own.
-  const top = repositoryTop(root) ?? root;
-  const above = top === root || top === home ? undefined : (await import('./above.ts')).settingsAbove(top, root);
+  const above = await topSettings(root, home);
   const layers: Layer[] = [
     { origin: 'default', config: defaults },
     ...(start?.mode === 'ask' ? [{ origin: start.origin, config: { permission_mode: start.mode } }] : []),
