@@ -61,3 +61,8 @@ export function shellWord(text: string): string {
 
 /** The regular expression that matches just `text`, in JavaScript, ripgrep and POSIX alike. */
 export const regexLiteral = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+
+/** "a, b and 3 more". */
+export function someOf(names: string[], count = 4): string {
+  return names.slice(0, count).join(', ') + (names.length > count ? ` and ${names.length - count} more` : '');
+}

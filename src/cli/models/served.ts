@@ -8,7 +8,7 @@ import { addressesToSearch, USUAL_SERVERS, usualServer } from '../../config/usua
 import { UsageError } from '../../core/errors.ts';
 import type { ServerKind } from '../../core/model.ts';
 import { viaSsh } from '../../core/ssh-target.ts';
-import { inert } from '../../core/text.ts';
+import { inert, someOf } from '../../core/text.ts';
 import { presetFor } from '../../providers/presets.ts';
 import { isHostedService } from '../../providers/servers/hosts.ts';
 import { inspectServer } from '../../providers/servers/inspect.ts';
@@ -139,6 +139,6 @@ export async function bestModelOf(settings: Settings, shortName?: string): Promi
     const cause = wantsKey ? 'does not list its models to Oxbow' : 'lists no model yet';
     throw new UsageError(`${server.baseUrl} ${cause}. Name one, as in -m ${shortName ? `${shortName}:` : ''}ID.`);
   }
-  const rest = others.slice(0, 8).join(', ') + (others.length > 8 ? ` and ${others.length - 8} more` : '');
+  const rest = someOf(others, 8);
   return { name, note: rest ? inert(`Using ${name}. The server also has ${rest}.`) : undefined };
 }

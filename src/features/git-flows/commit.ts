@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { ExpectedError } from '../../core/errors.ts';
 import type { Choice } from '../../core/question.ts';
-import { keepEnds, oneLine, plural } from '../../core/text.ts';
+import { keepEnds, oneLine, plural, someOf } from '../../core/text.ts';
 import { readTextIfExists } from '../../system/files/private-file.ts';
 import { GitError } from '../../system/git/run.ts';
 import { type GitStatus, readStatus, type StatusEntry } from '../../system/git/status.ts';
@@ -10,7 +10,6 @@ import { Draft } from './draft.ts';
 import type { Flow, FlowHost } from './host.ts';
 import { conflictsIn, linesOf } from './refs.ts';
 import { lastLine, printedBy } from './running.ts';
-import { someOf } from './some-of.ts';
 
 const RECENT_SUBJECTS = 8;
 const LISTED_FILES = 12;

@@ -1,5 +1,5 @@
 import { ExpectedError, messageOf, UsageError } from '../../core/errors.ts';
-import { plural } from '../../core/text.ts';
+import { plural, someOf } from '../../core/text.ts';
 import { readChanges } from './changes.ts';
 import { Draft, type DraftSubject } from './draft.ts';
 import { bringFeedback } from './feedback.ts';
@@ -8,7 +8,6 @@ import type { Flow, FlowHost } from './host.ts';
 import { pushBranch, pushRemote } from './push.ts';
 import { type Branch, commitOf, linesOf, mergeBase, ownBranch, remotes } from './refs.ts';
 import { overNetwork } from './running.ts';
-import { someOf } from './some-of.ts';
 
 interface Hub {
   nameWithOwner: string;

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { ExpectedError, messageOf, UsageError } from '../../core/errors.ts';
-import { plural } from '../../core/text.ts';
+import { plural, someOf } from '../../core/text.ts';
 import { native } from '../../system/files/byte-names.ts';
 import { statsOf } from '../../system/files/stamp.ts';
 import { type GitStatus, nulRecords, readStatus } from '../../system/git/status.ts';
@@ -8,7 +8,6 @@ import type { Flow, FlowHost } from './host.ts';
 import { conflictsIn, linesOf, ownBranch, remotes } from './refs.ts';
 import { overNetwork } from './running.ts';
 import { bringBack, filesInTheWay, isInTheWay, offerBack, offerToSetAside } from './set-aside.ts';
-import { someOf } from './some-of.ts';
 
 type Way = 'forward' | 'rebase' | 'merge';
 

@@ -1,5 +1,5 @@
 import { ExpectedError } from '../../core/errors.ts';
-import { keepEnds, plural } from '../../core/text.ts';
+import { keepEnds, plural, someOf } from '../../core/text.ts';
 import { estimateTokens, fitTokens } from '../../core/tokens.ts';
 import { readStatus } from '../../system/git/status.ts';
 import { describeError, isExpected } from '../../system/log.ts';
@@ -7,7 +7,6 @@ import { type Changes, readChanges } from './changes.ts';
 import type { Flow, FlowHost, Writer } from './host.ts';
 import { Pieces } from './pieces.ts';
 import { commitOf, linesOf, mainBranch, mergeBase } from './refs.ts';
-import { someOf } from './some-of.ts';
 
 interface Target {
   /** It completes "a review of". */

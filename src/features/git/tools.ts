@@ -2,7 +2,7 @@ import path from 'node:path';
 import { ExpectedError } from '../../core/errors.ts';
 import type { Area, ChangedFile } from '../../core/git-service.ts';
 import { slashed } from '../../core/slashed.ts';
-import { plural } from '../../core/text.ts';
+import { plural, someOf } from '../../core/text.ts';
 import type { PreparedCall } from '../../core/tool.ts';
 import { displayPath, resolvePath } from '../../system/files/workspace-path.ts';
 import { asText, PATCH_FLAGS, type Section, sectionsOf } from '../../system/git/patch.ts';
@@ -120,12 +120,9 @@ export function prepareDiff(settings: GitToolSettings, { path: given, staged, ba
       const untracked = others ? nulRecords(others.bytes).map((file) => ({ path: file })) : [];
       const sections = visible(settings, changed, relative);
       const names = visible(settings, untracked, relative).map((file) => quoted(file.path));
-      const more = names.length > MAX_UNTRACKED_NAMES ? ` and ${names.length - MAX_UNTRACKED_NAMES} more` : '';
       const lines = [
         ...sections.map(sectionText),
-        ...(names.length > 0
-          ? [`Untracked, so not shown: ${names.slice(0, MAX_UNTRACKED_NAMES).join(', ')}${more}`]
-          : []),
+        ...(names.length > 0 ? [`Untracked, so not shown: ${someOf(names, MAX_UNTRACKED_NAMES)}`] : []),
         ...leftOut(changed.length + untracked.length - sections.length - names.length),
       ];
       const count = sections.length + names.length;

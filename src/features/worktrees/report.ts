@@ -1,5 +1,5 @@
 // What the user, or a parent agent, is told about a worktree.
-import { plural } from '../../core/text.ts';
+import { plural, someOf } from '../../core/text.ts';
 import { currentBranch } from '../../system/git/branch.ts';
 import { tildePath } from '../../system/paths.ts';
 import { branchOf, type Worktree } from './record.ts';
@@ -11,10 +11,7 @@ export type Spelling = (action: string) => string;
 
 const NAMED_FILES = 10;
 
-export function named(files: string[]): string {
-  const rest = files.length > NAMED_FILES ? ` and ${files.length - NAMED_FILES} more` : '';
-  return `${files.slice(0, NAMED_FILES).join(', ')}${rest}`;
-}
+export const named = (files: string[]): string => someOf(files, NAMED_FILES);
 
 export const destinationOf = ({ record }: Worktree): string => currentBranch(record.checkout) ?? 'your checkout';
 
